@@ -1,0 +1,25 @@
+# One make for the whole tree. Each folder lists what it builds in its local.mk.
+
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/lib -I$(srcdir) -I$(builddir)
+# Contraction is off so that a result has the same bits on every instruction set.
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
+	$(WERROR_CFLAGS) $(SANITIZER_FLAGS)
+AM_LDFLAGS = -pthread $(SANITIZER_FLAGS)
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+TESTS =
+
+include lib/base/local.mk
+
+include tests/local.mk

@@ -1,0 +1,40 @@
+AC_PREREQ([2.69])
+AC_INIT([npud], [0.1.0])
+AC_CONFIG_SRCDIR([lib/base/arena.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+AC_CANONICAL_HOST
+
+PKG_CHECK_MODULES([UV], [libuv >= 1.40])
+PKG_CHECK_MODULES([PROTOBUF_C], [libprotobuf-c >= 1.3])
+PKG_CHECK_MODULES([YAML], [yaml-0.1])
+PKG_CHECK_MODULES([SODIUM], [libsodium])
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [],
+                  [AC_MSG_WARN([Check is missing, so "make check" will not build])])
+AC_CHECK_PROGS([PROTOC_C], [protoc-c])
+AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (Debian: protobuf-c-compiler)])])
+
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+dnl erf is among the last functions that libmvec gained, in glibc 2.35.
+AC_CHECK_LIB([mvec], [_ZGVeN16v_erff],
+             [AC_DEFINE([HAVE_LIBMVEC], [1], [Define if glibc has its full vector math library.])
+              AC_SUBST([MVEC_LIBS], [-lmvec])], [], [-lm])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_CFLAGS], [-Werror])])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [AC_SUBST([SANITIZER_FLAGS],
+                ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
+AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,64 @@
+/* Outcomes: a status for programs, and a sentence and a source line for people. */
+#pragma once
+
+#include <stdarg.h>
+
+#include "base/macros.h"
+
+/* X(id, name, exit code of npuctl). A row's position travels on the wire: only append. */
+#define STATUS_TABLE(X)                  \
+    X(OK, "ok", 0)                       \
+    X(MISMATCH, "mismatch", 1)           \
+    X(BAD_INPUT, "bad_input", 2)         \
+    X(COMPILE_ERROR, "compile_error", 3) \
+    X(UB_OVERFLOW, "ub_overflow", 3)     \
+    X(L1_OVERFLOW, "l1_overflow", 3)     \
+    X(L0C_OVERFLOW, "l0c_overflow", 3)   \
+    X(CORE_DIM, "core_dim", 4)           \
+    X(BAD_ADDRESS, "bad_address", 4)     \
+    X(ASSERT_FAILED, "assert_failed", 4) \
+    X(DATA_RACE, "data_race", 4)         \
+    X(HANG, "hang", 5)                   \
+    X(UNAVAILABLE, "unavailable", 6)     \
+    X(REFUSED, "refused", 6)             \
+    X(CANCELLED, "cancelled", 6)         \
+    X(WORKER_DIED, "worker_died", 6)
+
+enum status {
+#define X(id, name, exit_code) STATUS_##id,
+    STATUS_TABLE(X)
+#undef X
+    STATUS_COUNT
+};
+
+enum {
+    ERROR_MESSAGE_SIZE = 1024,
+    ERROR_SOURCE_SIZE = 512
+};
+
+struct error {
+    enum status status;
+    char message[ERROR_MESSAGE_SIZE];
+    char source[ERROR_SOURCE_SIZE]; /* "kernel.py:9", or empty */
+};
+
+/* Returns from the calling function unless `call` gives STATUS_OK. */
+#define TRY(call)                    \
+    do {                             \
+        enum status tried_ = (call); \
+        if (tried_ != STATUS_OK)     \
+            return tried_;           \
+    } while (0)
+
+const char *status_name(enum status status);
+int status_exit_code(enum status status);
+
+/* Fill `error`, clear its source and return `status`. A message that is too long is cut. */
+enum status error_set(struct error *error, enum status status, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+enum status error_vset(struct error *error, enum status status, const char *format, va_list args)
+    PRINTF_LIKE(3, 0);
+enum status error_out_of_memory(struct error *error);
+
+/* Puts context in front of the message, and returns the error's status. */
+enum status error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);

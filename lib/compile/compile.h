@@ -1,0 +1,50 @@
+/* The compiler: TTIR text in, a blob for the executor and a summary for everyone else out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/dtype.h"
+#include "base/error.h"
+
+enum core_type {
+    CORE_AIV, /* vector cores only */
+    CORE_AIC, /* cube cores only */
+    CORE_MIX,
+};
+
+struct kernel_param {
+    const char *name; /* as in the Python source, else as in the IR, such as "arg0" */
+    enum dtype dtype; /* of the scalar, or of what the pointer points to */
+    bool is_pointer;
+};
+
+struct kernel_summary {
+    const char *name;
+    enum core_type core_type;
+    const struct kernel_param *params;
+    size_t param_count;
+};
+
+struct compile_request {
+    const char *ir_name; /* names the text in diagnostics; has no effect on the result */
+    const char *ir;      /* needs no terminator */
+    size_t ir_size;
+    bool general_paths_only; /* skip the address and mask analysis; results do not change */
+    struct buffer *dump;     /* if set, receives the IR after each pass */
+};
+
+struct compiled_kernel {
+    struct kernel_summary summary;
+    const void *blob; /* pointer-free, for executable_load() */
+    size_t blob_size;
+};
+
+/*
+ * Compiles the module's public function. Everything, the result included, comes from `arena`.
+ * Fails with STATUS_COMPILE_ERROR, or STATUS_REFUSED when memory runs out.
+ */
+MUST_USE enum status compile_kernel(const struct compile_request *request, struct arena *arena,
+                                    struct compiled_kernel *out_kernel, struct error *error);

@@ -1,0 +1,11 @@
+# A test program is one or more Check files that define test_suite(), linked with the runner.
+
+TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) \
+	-DSOURCE_DIR='"$(abs_srcdir)"' -DBUILD_DIR='"$(abs_builddir)"'
+TEST_LIBS = tests/librunner.la $(CHECK_LIBS)
+
+check_LTLIBRARIES += tests/librunner.la
+tests_librunner_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_librunner_la_SOURCES = tests/support/runner.c tests/support/runner.h
+
+include tests/base/local.mk
