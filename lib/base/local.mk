@@ -6,4 +6,13 @@ lib_libbase_la_SOURCES = \
 	lib/base/checked.h \
 	lib/base/dtype.c lib/base/dtype.h \
 	lib/base/error.c lib/base/error.h \
-	lib/base/macros.h
+	lib/base/file.c lib/base/file.h \
+	lib/base/macros.h \
+	lib/base/nearest.c lib/base/nearest.h \
+	lib/base/number.c lib/base/number.h
+
+# Apart from libbase, which it needs, so that only programs that read YAML depend on libyaml.
+noinst_LTLIBRARIES += lib/libbaseyaml.la
+lib_libbaseyaml_la_CPPFLAGS = $(AM_CPPFLAGS) $(YAML_CFLAGS)
+lib_libbaseyaml_la_LIBADD = $(YAML_LIBS)
+lib_libbaseyaml_la_SOURCES = lib/base/yaml.c lib/base/yaml.h lib/base/yaml_value.c
