@@ -7,6 +7,8 @@ lib_libbase_la_SOURCES = \
 	lib/base/dtype.c lib/base/dtype.h \
 	lib/base/error.c lib/base/error.h \
 	lib/base/file.c lib/base/file.h \
+	lib/base/list.h \
+	lib/base/log.c lib/base/log.h \
 	lib/base/macros.h \
 	lib/base/nearest.c lib/base/nearest.h \
 	lib/base/number.c lib/base/number.h
@@ -16,3 +18,9 @@ noinst_LTLIBRARIES += lib/libbaseyaml.la
 lib_libbaseyaml_la_CPPFLAGS = $(AM_CPPFLAGS) $(YAML_CFLAGS)
 lib_libbaseyaml_la_LIBADD = $(YAML_LIBS)
 lib_libbaseyaml_la_SOURCES = lib/base/yaml.c lib/base/yaml.h lib/base/yaml_value.c
+
+# Likewise for libsodium.
+noinst_LTLIBRARIES += lib/libbasehash.la
+lib_libbasehash_la_CPPFLAGS = $(AM_CPPFLAGS) $(SODIUM_CFLAGS)
+lib_libbasehash_la_LIBADD = $(SODIUM_LIBS)
+lib_libbasehash_la_SOURCES = lib/base/hash.c lib/base/hash.h
