@@ -1,0 +1,7 @@
+noinst_LTLIBRARIES += lib/libwire.la
+lib_libwire_la_LIBADD = proto/libproto.la
+lib_libwire_la_SOURCES = \
+	lib/wire/address.c lib/wire/address.h \
+	lib/wire/channel.c lib/wire/channel.h \
+	lib/wire/message.c lib/wire/message.h \
+	lib/wire/protocol.h
