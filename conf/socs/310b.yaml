@@ -1,0 +1,12 @@
+# The 310B family (dav-m300).
+# Figures are from NPUTargetSpec.td in Ascend/AscendNPU-IR. Memories are per core.
+
+ub_kib: 256
+l1_kib: 1024
+l0c_kib: 128
+
+socs:
+  - cube_cores: 1
+    vector_cores: 1
+    names:
+      [Ascend310B1, Ascend310B2, Ascend310B3, Ascend310B4]

@@ -1,0 +1,155 @@
+#include "soc/soc.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/nearest.h"
+#include "base/yaml.h"
+
+enum {
+    MAX_CORES = 1024,
+    MAX_MEMORY_KIB = 1 << 20,
+};
+
+static const struct {
+    const char *file_name, *yaml;
+} builtin_families[] = {
+#include "lib/soc/families.inc"
+};
+
+static int fold(char letter)
+{
+    return letter == '-' ? '_' : tolower((unsigned char)letter);
+}
+
+static bool same_name(const char *a, const char *b)
+{
+    while (*a && fold(*a) == fold(*b)) {
+        a++;
+        b++;
+    }
+    return *a == *b;
+}
+
+static const struct soc *lookup(const struct soc_catalog *catalog, const char *name)
+{
+    const struct soc *soc = catalog->first;
+
+    while (soc && !same_name(soc->name, name))
+        soc = soc->next;
+    return soc;
+}
+
+static enum status read_count(const struct yaml_node *mapping, const char *key, int64_t max,
+                              int64_t *out_count, struct error *error)
+{
+    const struct yaml_node *value;
+
+    TRY(yaml_require(mapping, key, &value, error));
+    return yaml_as_integer(value, 1, max, out_count, error);
+}
+
+static enum status read_list(const struct yaml_node *mapping, const char *key,
+                             const struct yaml_node **out_list, struct error *error)
+{
+    TRY(yaml_require(mapping, key, out_list, error));
+    return (*out_list)->kind == YAML_LIST ? STATUS_OK
+                                          : yaml_fail_expected(*out_list, "a list", error);
+}
+
+static enum status add_soc(struct soc_catalog *catalog, const struct yaml_node *name,
+                           struct soc model, struct error *error)
+{
+    TRY(yaml_as_string(name, &model.name, error));
+    if (lookup(catalog, model.name))
+        return yaml_fail(name, error, "%s is already described", model.name);
+
+    struct soc *soc = arena_alloc(&catalog->arena, sizeof *soc);
+    if (!soc)
+        return error_out_of_memory(error);
+    *soc = model;
+    soc->next = catalog->first;
+    catalog->first = soc;
+    return STATUS_OK;
+}
+
+/* A group is the chips of a family that have the same numbers of cores. */
+static enum status add_group(struct soc_catalog *catalog, const struct yaml_node *group,
+                             struct soc model, struct error *error)
+{
+    static const char *const keys[] = {"cube_cores", "vector_cores", "names"};
+    const struct yaml_node *names;
+    int64_t cube_cores, vector_cores;
+
+    TRY(YAML_CHECK_KEYS(group, keys, error));
+    TRY(read_count(group, "cube_cores", MAX_CORES, &cube_cores, error));
+    TRY(read_count(group, "vector_cores", MAX_CORES, &vector_cores, error));
+    TRY(read_list(group, "names", &names, error));
+
+    model.cube_cores = cube_cores;
+    model.vector_cores = vector_cores;
+    for (size_t i = 0; i < names->count; i++)
+        TRY(add_soc(catalog, &names->items[i], model, error));
+    return STATUS_OK;
+}
+
+enum status soc_catalog_add_family(struct soc_catalog *catalog, const char *file_name,
+                                   const char *yaml, struct error *error)
+{
+    static const char *const keys[] = {"ub_kib", "l1_kib", "l0c_kib", "socs"};
+    const struct yaml_node *family, *groups;
+    int64_t ub_kib, l1_kib, l0c_kib;
+
+    TRY(yaml_read_text(&catalog->arena, file_name, yaml, strlen(yaml), &family, error));
+    TRY(YAML_CHECK_KEYS(family, keys, error));
+    TRY(read_count(family, "ub_kib", MAX_MEMORY_KIB, &ub_kib, error));
+    TRY(read_count(family, "l1_kib", MAX_MEMORY_KIB, &l1_kib, error));
+    TRY(read_count(family, "l0c_kib", MAX_MEMORY_KIB, &l0c_kib, error));
+    TRY(read_list(family, "socs", &groups, error));
+
+    struct soc model = {
+        .ub_bytes = ub_kib * 1024, .l1_bytes = l1_kib * 1024, .l0c_bytes = l0c_kib * 1024};
+    for (size_t i = 0; i < groups->count; i++)
+        TRY(add_group(catalog, &groups->items[i], model, error));
+    return STATUS_OK;
+}
+
+enum status soc_catalog_add_builtin(struct soc_catalog *catalog, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(builtin_families); i++)
+        TRY(soc_catalog_add_family(catalog, builtin_families[i].file_name, builtin_families[i].yaml,
+                                   error));
+    return STATUS_OK;
+}
+
+void soc_catalog_release(struct soc_catalog *catalog)
+{
+    arena_release(&catalog->arena);
+    catalog->first = NULL;
+}
+
+enum status soc_find(const struct soc_catalog *catalog, const char *name,
+                     const struct soc **out_soc, struct error *error)
+{
+    struct nearest nearest = {.given = name};
+
+    *out_soc = lookup(catalog, name);
+    if (*out_soc)
+        return STATUS_OK;
+
+    for (const struct soc *soc = catalog->first; soc; soc = soc->next)
+        nearest_offer(&nearest, soc->name);
+    if (nearest.best)
+        return error_set(error, STATUS_BAD_INPUT, "unknown SoC '%s'; did you mean '%s'?", name,
+                         nearest.best);
+    return error_set(error, STATUS_BAD_INPUT, "unknown SoC '%s'; the default is '%s'", name,
+                     DEFAULT_SOC);
+}
+
+void soc_describe(const struct soc *soc, struct buffer *text)
+{
+    buffer_printf(text, "%s cube=%u vector=%u ub=%" PRIu64 " l1=%" PRIu64 " l0c=%" PRIu64,
+                  soc->name, soc->cube_cores, soc->vector_cores, soc->ub_bytes, soc->l1_bytes,
+                  soc->l0c_bytes);
+}

@@ -1,0 +1,37 @@
+/* The chips that can be simulated. Their descriptions are the YAML files in conf/socs. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/error.h"
+
+#define DEFAULT_SOC "Ascend910B3"
+
+struct soc {
+    const char *name;
+    unsigned cube_cores, vector_cores;
+    uint64_t ub_bytes, l1_bytes, l0c_bytes; /* for each core */
+    const struct soc *next;                 /* in its catalog */
+};
+
+/* A zeroed catalog is an empty one. */
+struct soc_catalog {
+    struct arena arena;
+    const struct soc *first;
+};
+
+/* Add the families that were compiled in, or one more. A bad one is STATUS_BAD_INPUT. */
+MUST_USE enum status soc_catalog_add_builtin(struct soc_catalog *catalog, struct error *error);
+MUST_USE enum status soc_catalog_add_family(struct soc_catalog *catalog, const char *file_name,
+                                            const char *yaml, struct error *error);
+void soc_catalog_release(struct soc_catalog *catalog);
+
+/* Letter case makes no difference, nor does "-" for "_". An unknown name is STATUS_BAD_INPUT. */
+MUST_USE enum status soc_find(const struct soc_catalog *catalog, const char *name,
+                              const struct soc **out_soc, struct error *error);
+
+/* Appends everything about the chip that could change a compile, for cache keys. */
+void soc_describe(const struct soc *soc, struct buffer *text);
