@@ -1,0 +1,141 @@
+#include "kernel.h"
+
+#include <stdlib.h>
+
+#include "base/dtype.h"
+#include "client.h"
+#include "outcome.h"
+#include "wire/message.h"
+
+static const char *const core_type_names[] = {
+    [WIRE__SUMMARY__CORE_TYPE__AIV] = "aiv",
+    [WIRE__SUMMARY__CORE_TYPE__AIC] = "aic",
+    [WIRE__SUMMARY__CORE_TYPE__MIX] = "mix",
+};
+
+static bool is_usable(const Wire__Kernel *kernel)
+{
+    if (!kernel || !kernel->chip || !kernel->summary ||
+        (unsigned)kernel->summary->core_type >= COUNT_OF(core_type_names))
+        return false;
+    for (size_t i = 0; i < kernel->summary->n_params; i++) {
+        if (kernel->summary->params[i]->dtype >= DTYPE_COUNT)
+            return false;
+    }
+    return true;
+}
+
+static enum status adopt_kernel(npu_client *client, Wire__Reply *reply, npu_kernel **out_kernel,
+                                struct error *error)
+{
+    if (!is_usable(reply->kernel))
+        return client_bad_reply(error);
+
+    *out_kernel = malloc(sizeof **out_kernel);
+    if (!*out_kernel) {
+        client_release_kernel(client, reply->kernel->handle);
+        return error_out_of_memory(error);
+    }
+    **out_kernel = (npu_kernel){.client = client, .wire = reply->kernel};
+    reply->kernel = NULL;
+    return STATUS_OK;
+}
+
+npu_status npu_compile(npu_client *client, const char *ir, size_t ir_size, const char *ir_name,
+                       const char *soc, const char *const *options, npu_kernel **out_kernel)
+{
+    struct error *error = thread_error();
+    Wire__Request request = WIRE__REQUEST__INIT;
+    Wire__Compile compile = WIRE__COMPILE__INIT;
+    Wire__Reply *reply;
+
+    /* protobuf-c has no const members, but packing only reads. */
+    compile.ir = (ProtobufCBinaryData){.len = ir_size, .data = (uint8_t *)ir};
+    compile.ir_name = (char *)(ir_name ? ir_name : "kernel.ttir");
+    compile.soc = (char *)(soc ? soc : "");
+    compile.options = (char **)options;
+    while (options && options[compile.n_options])
+        compile.n_options++;
+    request.body_case = WIRE__REQUEST__BODY_COMPILE;
+    request.compile = &compile;
+
+    *out_kernel = NULL;
+    enum status status = client_call(client, &request, &reply, error);
+    if (status == STATUS_OK)
+        status = adopt_kernel(client, reply, out_kernel, error);
+    message_free(reply);
+    return public_status(status);
+}
+
+void npu_kernel_free(npu_kernel *kernel)
+{
+    if (!kernel)
+        return;
+    client_release_kernel(kernel->client, kernel->wire->handle);
+    message_free(kernel->wire);
+    free(kernel);
+}
+
+const char *npu_kernel_name(const npu_kernel *kernel)
+{
+    return kernel->wire->summary->name;
+}
+
+const char *npu_kernel_soc(const npu_kernel *kernel)
+{
+    return kernel->wire->chip->name;
+}
+
+const char *npu_kernel_core_type(const npu_kernel *kernel)
+{
+    return core_type_names[kernel->wire->summary->core_type];
+}
+
+bool npu_kernel_cache_hit(const npu_kernel *kernel)
+{
+    return kernel->wire->cache_hit;
+}
+
+uint64_t npu_kernel_capacity(const npu_kernel *kernel, npu_chip_memory memory)
+{
+    switch (memory) {
+    case NPU_UB:
+        return kernel->wire->chip->ub_bytes;
+    case NPU_L1:
+        return kernel->wire->chip->l1_bytes;
+    case NPU_L0C:
+        return kernel->wire->chip->l0c_bytes;
+    }
+    return 0;
+}
+
+size_t npu_kernel_param_count(const npu_kernel *kernel)
+{
+    return kernel->wire->summary->n_params;
+}
+
+static const Wire__Param *param_at(const npu_kernel *kernel, size_t index)
+{
+    return index < npu_kernel_param_count(kernel) ? kernel->wire->summary->params[index] : NULL;
+}
+
+const char *npu_kernel_param_name(const npu_kernel *kernel, size_t index)
+{
+    const Wire__Param *param = param_at(kernel, index);
+
+    return param ? param->name : NULL;
+}
+
+const char *npu_kernel_param_type(const npu_kernel *kernel, size_t index)
+{
+    const Wire__Param *param = param_at(kernel, index);
+
+    return param ? dtype_name(param->dtype) : NULL;
+}
+
+bool npu_kernel_param_is_pointer(const npu_kernel *kernel, size_t index)
+{
+    const Wire__Param *param = param_at(kernel, index);
+
+    return param && param->is_pointer;
+}

@@ -1,0 +1,10 @@
+/* A compiled kernel, as the rest of the library sees it. */
+#pragma once
+
+#include "npuclient.h"
+#include "proto/npud.pb-c.h"
+
+struct npu_kernel {
+    npu_client *client;
+    Wire__Kernel *wire; /* whole, and with every enumeration in range */
+};

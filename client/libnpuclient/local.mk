@@ -1,0 +1,24 @@
+include_HEADERS = client/libnpuclient/npuclient.h
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = client/libnpuclient/npuclient.pc
+
+# The library's insides, which tests link with directly.
+noinst_LTLIBRARIES += client/libinternal.la
+client_libinternal_la_LIBADD = lib/libwire.la lib/libbase.la
+client_libinternal_la_SOURCES = \
+	client/libnpuclient/arguments.c client/libnpuclient/arguments.h \
+	client/libnpuclient/client.c client/libnpuclient/client.h \
+	client/libnpuclient/endpoint.c client/libnpuclient/endpoint.h \
+	client/libnpuclient/heap.c client/libnpuclient/heap.h \
+	client/libnpuclient/kernel.c client/libnpuclient/kernel.h \
+	client/libnpuclient/launch.c \
+	client/libnpuclient/memory.c client/libnpuclient/memory.h \
+	client/libnpuclient/outcome.c client/libnpuclient/outcome.h \
+	client/libnpuclient/stats.c
+
+# --gc-sections drops the parts of libbase that the library does not call, logging among them.
+lib_LTLIBRARIES += client/libnpuclient.la
+client_libnpuclient_la_SOURCES =
+client_libnpuclient_la_LIBADD = client/libinternal.la
+client_libnpuclient_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -Wl,--gc-sections
