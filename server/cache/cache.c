@@ -1,0 +1,177 @@
+#include "server/cache/cache.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "wire/message.h"
+
+/* ---- In memory ---- */
+
+/* An entry starts with its key, so this compares either with either. */
+static int compare_keys(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct digest));
+}
+
+static struct cache_entry *ref(struct cache_entry *entry)
+{
+    entry->references++;
+    return entry;
+}
+
+void cache_entry_unref(struct cache_entry *entry)
+{
+    if (--entry->references > 0)
+        return;
+    message_free(entry->artifact);
+    free(entry);
+}
+
+static void evict_down_to(struct cache *cache, uint64_t size)
+{
+    while (cache->size > size) {
+        struct cache_entry *oldest =
+            CONTAINER_OF(list_take_first(&cache->by_use), struct cache_entry, by_use);
+
+        tdelete(oldest, &cache->entries, compare_keys);
+        cache->count--;
+        cache->size -= oldest->size;
+        cache_entry_unref(oldest);
+    }
+}
+
+static struct cache_entry *find_in_memory(struct cache *cache, const struct digest *key)
+{
+    struct cache_entry **found = tfind(key, &cache->entries, compare_keys);
+
+    if (!found)
+        return NULL;
+    list_remove(&(*found)->by_use);
+    list_append(&cache->by_use, &(*found)->by_use);
+    return ref(*found);
+}
+
+static struct cache_entry *add_to_memory(struct cache *cache, const struct digest *key,
+                                         Wire__Artifact *artifact)
+{
+    /* Another client may have got there first. */
+    struct cache_entry *existing = find_in_memory(cache, key);
+    bool is_whole = artifact && artifact->summary && artifact->blob.len > 0;
+    struct cache_entry *entry = is_whole && !existing ? malloc(sizeof *entry) : NULL;
+
+    if (!entry) {
+        message_free(artifact);
+        return existing;
+    }
+    *entry = (struct cache_entry){.key = *key,
+                                  .artifact = artifact,
+                                  .size = sizeof *entry + wire__artifact__get_packed_size(artifact),
+                                  .references = 1};
+    if (entry->size > cache->limit)
+        return entry;
+
+    evict_down_to(cache, cache->limit - entry->size);
+    if (tsearch(entry, &cache->entries, compare_keys)) {
+        list_append(&cache->by_use, &ref(entry)->by_use);
+        cache->count++;
+        cache->size += entry->size;
+    }
+    return entry;
+}
+
+/* ---- Finding ---- */
+
+static void finish_lookup(struct cache_lookup *lookup, struct cache_entry *entry)
+{
+    if (entry)
+        lookup->cache->hits++;
+    else
+        lookup->cache->misses++;
+    lookup->done(lookup, entry);
+}
+
+static void read_off_loop(uv_work_t *work)
+{
+    struct cache_lookup *lookup = CONTAINER_OF(work, struct cache_lookup, work);
+
+    lookup->from_disk = disk_cache_read(&lookup->cache->disk, &lookup->key);
+}
+
+static void after_read(uv_work_t *work, int result)
+{
+    struct cache_lookup *lookup = CONTAINER_OF(work, struct cache_lookup, work);
+
+    (void)result;
+    finish_lookup(lookup, add_to_memory(lookup->cache, &lookup->key, lookup->from_disk));
+}
+
+void cache_find(struct cache *cache, struct cache_lookup *lookup)
+{
+    struct cache_entry *entry = find_in_memory(cache, &lookup->key);
+
+    lookup->cache = cache;
+    if (entry || !cache->disk.folder)
+        finish_lookup(lookup, entry);
+    else
+        uv_queue_work(cache->loop, &lookup->work, read_off_loop, after_read);
+}
+
+/* ---- Adding ---- */
+
+struct disk_write {
+    uv_work_t work;
+    struct cache *cache;
+    struct cache_entry *entry;
+    enum status status;
+    struct error error;
+};
+
+static void write_off_loop(uv_work_t *work)
+{
+    struct disk_write *write = CONTAINER_OF(work, struct disk_write, work);
+
+    write->status = disk_cache_write(&write->cache->disk, &write->entry->key,
+                                     write->entry->artifact, &write->error);
+}
+
+static void after_write(uv_work_t *work, int result)
+{
+    struct disk_write *write = CONTAINER_OF(work, struct disk_write, work);
+
+    (void)result;
+    if (write->status != STATUS_OK && !write->cache->disk_is_failing)
+        log_warning("%s", write->error.message);
+    write->cache->disk_is_failing = write->status != STATUS_OK;
+    cache_entry_unref(write->entry);
+    free(write);
+}
+
+struct cache_entry *cache_add(struct cache *cache, const struct digest *key,
+                              Wire__Artifact *artifact)
+{
+    struct cache_entry *entry = add_to_memory(cache, key, artifact);
+    struct disk_write *write = entry && cache->disk.folder ? malloc(sizeof *write) : NULL;
+
+    if (write) {
+        *write = (struct disk_write){.cache = cache, .entry = ref(entry)};
+        uv_queue_work(cache->loop, &write->work, write_off_loop, after_write);
+    }
+    return entry;
+}
+
+/* ---- The whole ---- */
+
+void cache_init(struct cache *cache, uv_loop_t *loop, uint64_t memory_limit, struct disk_cache disk)
+{
+    *cache = (struct cache){.loop = loop, .limit = memory_limit};
+    list_init(&cache->by_use);
+    if (disk.folder && disk.folder[0] && disk.limit > 0)
+        cache->disk = disk;
+}
+
+void cache_release(struct cache *cache)
+{
+    evict_down_to(cache, 0);
+}

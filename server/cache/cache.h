@@ -1,0 +1,57 @@
+/* Compiled kernels by key: in memory, and behind that on disk. The disk is used off the loop. */
+#pragma once
+
+#include <stdbool.h>
+#include <uv.h>
+
+#include "base/list.h"
+#include "server/cache/disk.h"
+
+/* It never changes, and lives for as long as anything refers to it, evicted or not. */
+struct cache_entry {
+    struct digest key;
+    Wire__Artifact *artifact; /* with a summary and a blob */
+    size_t size;
+    unsigned references;
+    struct list by_use;
+};
+
+struct cache {
+    uv_loop_t *loop;
+    struct disk_cache disk; /* with no folder if there is no such level */
+    bool disk_is_failing;   /* so that a run of failures is logged once */
+
+    void *entries;      /* a tsearch() tree */
+    struct list by_use; /* the same entries, the one used longest ago first */
+    uint64_t count, size, limit;
+    uint64_t hits, misses;
+};
+
+/* Set `key` and `done`. The callback gets a reference to the entry, or NULL for a miss. */
+struct cache_lookup {
+    struct digest key;
+    void (*done)(struct cache_lookup *lookup, struct cache_entry *entry);
+
+    struct cache *cache;
+    uv_work_t work;
+    Wire__Artifact *from_disk;
+};
+
+/* `disk.folder` may be NULL, and is borrowed. */
+void cache_init(struct cache *cache, uv_loop_t *loop, uint64_t memory_limit,
+                struct disk_cache disk);
+
+/* For after the loop has ended, and with it all work on the disk. */
+void cache_release(struct cache *cache);
+
+/* Calls back at once, unless it has to go to the disk. */
+void cache_find(struct cache *cache, struct cache_lookup *lookup);
+
+/*
+ * Takes an unpacked artifact and returns a reference to its entry, or NULL if it is incomplete or
+ * memory ran out. It reaches the disk later, if it can.
+ */
+struct cache_entry *cache_add(struct cache *cache, const struct digest *key,
+                              Wire__Artifact *artifact);
+
+void cache_entry_unref(struct cache_entry *entry);
