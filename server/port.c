@@ -1,0 +1,105 @@
+#include "server/port.h"
+
+#include <sys/socket.h>
+
+static void on_ready(uv_poll_t *poll, int result, int events);
+
+/* libuv makes a system call at every change, so it hears only of real ones. */
+static void watch(struct port *port)
+{
+    int events = channel_has_output(&port->channel) ? UV_READABLE | UV_WRITABLE : UV_READABLE;
+
+    if (events != port->events)
+        uv_poll_start(&port->poll, events, on_ready);
+    port->events = events;
+}
+
+static void flush(struct port *port)
+{
+    struct error error;
+
+    /* The reading side then meets the end, and reports it from the loop. */
+    if (channel_flush(&port->channel, &error) != STATUS_OK)
+        shutdown(port->channel.fd, SHUT_RDWR);
+    watch(port);
+}
+
+/* One read for each turn of the loop, so that no peer can keep it to itself. */
+static enum status receive(struct port *port, struct error *error)
+{
+    struct frame frame;
+
+    TRY(channel_fill(&port->channel, error));
+    while (port_is_open(port)) {
+        TRY(channel_take(&port->channel, port->type->incoming, &frame, error));
+        if (!frame.message)
+            break;
+        port->type->on_frame(port, &frame);
+        frame_release(&frame);
+    }
+    return STATUS_OK;
+}
+
+static void on_ready(uv_poll_t *poll, int result, int events)
+{
+    struct port *port = poll->data;
+    enum status status = STATUS_OK;
+    struct error error;
+
+    if (events & UV_WRITABLE)
+        flush(port);
+    if (result < 0)
+        status = error_set(&error, STATUS_UNAVAILABLE, "the connection was reset");
+    else if (events & UV_READABLE)
+        status = receive(port, &error);
+
+    if (status != STATUS_OK) {
+        port_close(port);
+        port->type->on_broken(port, &error);
+    }
+}
+
+enum status port_open(struct port *port, const struct port_type *type, uv_loop_t *loop,
+                      int socket_fd, struct error *error)
+{
+    *port = (struct port){.type = type, .channel.fd = socket_fd, .poll.data = port};
+
+    int result = uv_poll_init(loop, &port->poll, socket_fd);
+    if (result < 0) {
+        channel_close(&port->channel);
+        return error_set(error, STATUS_UNAVAILABLE, "cannot watch a socket: %s",
+                         uv_strerror(result));
+    }
+    watch(port);
+    return STATUS_OK;
+}
+
+enum status port_send(struct port *port, uint32_t serial, const ProtobufCMessage *message,
+                      const struct fd_list *attached, struct error *error)
+{
+    if (port_is_open(port)) {
+        TRY(channel_queue(&port->channel, serial, message, attached, error));
+        flush(port);
+    }
+    return STATUS_OK;
+}
+
+static void on_poll_closed(uv_handle_t *poll)
+{
+    struct port *port = poll->data;
+
+    port->type->on_closed(port);
+}
+
+void port_close(struct port *port)
+{
+    if (!port_is_open(port))
+        return;
+    uv_close((uv_handle_t *)&port->poll, on_poll_closed);
+    channel_close(&port->channel);
+}
+
+bool port_is_open(const struct port *port)
+{
+    return port->channel.fd >= 0;
+}

@@ -1,0 +1,40 @@
+/* A channel driven by the event loop. Its callbacks come from the loop, never from these calls. */
+#pragma once
+
+#include <uv.h>
+
+#include "wire/channel.h"
+
+struct port;
+
+struct port_type {
+    const ProtobufCMessageDescriptor *incoming;
+
+    /* The frame is released afterwards, less what the callback took from it. */
+    void (*on_frame)(struct port *port, struct frame *frame);
+
+    /* The peer left or broke the rules. The port is already closing. */
+    void (*on_broken)(struct port *port, const struct error *error);
+
+    /* The last callback, after which the port's memory may be freed. */
+    void (*on_closed)(struct port *port);
+};
+
+struct port {
+    const struct port_type *type;
+    struct channel channel;
+    uv_poll_t poll;
+    int events; /* that are being polled for */
+};
+
+/* Takes the socket, on failure too, when no callback will come. */
+MUST_USE enum status port_open(struct port *port, const struct port_type *type, uv_loop_t *loop,
+                               int socket_fd, struct error *error);
+
+/* Fails only if the frame cannot be queued; a peer that has gone is reported by on_broken. */
+MUST_USE enum status port_send(struct port *port, uint32_t serial, const ProtobufCMessage *message,
+                               const struct fd_list *attached, struct error *error);
+
+/* Drops what has not been sent. Closing twice is harmless. */
+void port_close(struct port *port);
+bool port_is_open(const struct port *port);

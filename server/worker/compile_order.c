@@ -1,0 +1,62 @@
+#include "compile/compile.h"
+#include "server/worker/orders.h"
+
+/* So that no kernel, however it unrolls or inlines, takes the host's memory with it. */
+#define MAX_COMPILE_BYTES ((size_t)2 << 30)
+
+static const Wire__Summary__CoreType wire_core_types[] = {
+    [CORE_AIV] = WIRE__SUMMARY__CORE_TYPE__AIV,
+    [CORE_AIC] = WIRE__SUMMARY__CORE_TYPE__AIC,
+    [CORE_MIX] = WIRE__SUMMARY__CORE_TYPE__MIX,
+};
+
+static enum status encode_summary(const struct kernel_summary *summary, struct arena *arena,
+                                  Wire__Summary *wire, struct error *error)
+{
+    Wire__Param *params = arena_array(arena, summary->param_count, sizeof *params);
+
+    wire->params = arena_array(arena, summary->param_count, sizeof *wire->params);
+    if (!params || !wire->params)
+        return error_out_of_memory(error);
+    wire->name = (char *)summary->name;
+    wire->core_type = wire_core_types[summary->core_type];
+    wire->n_params = summary->param_count;
+    for (size_t i = 0; i < summary->param_count; i++) {
+        wire__param__init(&params[i]);
+        params[i].name = (char *)summary->params[i].name;
+        params[i].dtype = summary->params[i].dtype;
+        params[i].is_pointer = summary->params[i].is_pointer;
+        wire->params[i] = &params[i];
+    }
+    return STATUS_OK;
+}
+
+static enum status compile(const Wire__Compile *order, struct arena *arena,
+                           Wire__Artifact *artifact, struct error *error)
+{
+    struct compile_request request = {.ir_name = order->ir_name,
+                                      .ir = order->ir.len ? (const char *)order->ir.data : "",
+                                      .ir_size = order->ir.len};
+    struct compiled_kernel kernel;
+
+    TRY(compile_kernel(&request, arena, &kernel, error));
+    artifact->blob = (ProtobufCBinaryData){.len = kernel.blob_size, .data = (uint8_t *)kernel.blob};
+    return encode_summary(&kernel.summary, arena, artifact->summary, error);
+}
+
+enum status worker_compile(struct worker_state *worker, const Wire__Compile *order,
+                           struct error *error)
+{
+    struct arena arena = {.limit = MAX_COMPILE_BYTES};
+    Wire__Outcome outcome = WIRE__OUTCOME__INIT;
+    Wire__Artifact artifact = WIRE__ARTIFACT__INIT;
+    Wire__Summary summary = WIRE__SUMMARY__INIT;
+
+    artifact.summary = &summary;
+    enum status status = compile(order, &arena, &artifact, error);
+    if (status == STATUS_OK)
+        outcome.artifact = &artifact;
+    status = worker_answer(worker, &outcome, status, error);
+    arena_release(&arena);
+    return status;
+}

@@ -1,0 +1,168 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "server/space.h"
+#include "server/worker/orders.h"
+
+/* ---- Clients' memory, which stays mapped between launches ---- */
+
+struct mapped_space {
+    struct list in_worker;
+    uint64_t id;
+    struct space space;
+};
+
+static enum status map_region(struct region *region, struct error *error)
+{
+    void *host = mmap(NULL, region->size, PROT_READ | PROT_WRITE, MAP_SHARED, region->fd, 0);
+
+    if (host == MAP_FAILED)
+        return error_set(error, STATUS_REFUSED, "cannot map %" PRIu64 " bytes of device memory: %s",
+                         region->size, strerror(errno));
+    close(region->fd);
+    region->fd = -1;
+    region->host = host;
+    return STATUS_OK;
+}
+
+static void unmap_region(struct region *region)
+{
+    munmap(region->host, region->size);
+}
+
+static struct mapped_space *find_space(struct worker_state *worker, uint64_t id)
+{
+    for (struct list *at = worker->spaces.next; at != &worker->spaces; at = at->next) {
+        struct mapped_space *mapped = CONTAINER_OF(at, struct mapped_space, in_worker);
+
+        if (mapped->id == id)
+            return mapped;
+    }
+    return NULL;
+}
+
+static struct space *find_or_add_space(struct worker_state *worker, uint64_t id)
+{
+    struct mapped_space *mapped = find_space(worker, id);
+
+    if (mapped)
+        return &mapped->space;
+    mapped = malloc(sizeof *mapped);
+    if (!mapped)
+        return NULL;
+    *mapped =
+        (struct mapped_space){.id = id, .space = {.on_open = map_region, .on_close = unmap_region}};
+    list_append(&worker->spaces, &mapped->in_worker);
+    return &mapped->space;
+}
+
+static void free_space(struct mapped_space *mapped)
+{
+    list_remove(&mapped->in_worker);
+    space_release(&mapped->space);
+    free(mapped);
+}
+
+void worker_forget_space(struct worker_state *worker, uint64_t id)
+{
+    struct mapped_space *mapped = find_space(worker, id);
+
+    if (mapped)
+        free_space(mapped);
+}
+
+static void empty_slot(struct executable **slot)
+{
+    if (*slot)
+        executable_free(*slot);
+    *slot = NULL;
+}
+
+void worker_forget_all(struct worker_state *worker)
+{
+    for (struct list *link; (link = list_take_first(&worker->spaces));)
+        free_space(CONTAINER_OF(link, struct mapped_space, in_worker));
+    for (size_t i = 0; i < WORKER_SLOTS; i++)
+        empty_slot(&worker->slots[i]);
+}
+
+/* ---- Launches ---- */
+
+/* Brings the client's memory and the kernel's slot to the state that the daemon expects. */
+static enum status prepare(struct worker_state *worker, const Wire__LaunchOrder *order,
+                           struct fd_list *attached, struct launch *out_launch, struct error *error)
+{
+    const Wire__Launch *wanted = order->launch;
+    struct executable **slot = &worker->slots[order->slot];
+    struct space *space = find_or_add_space(worker, order->space);
+
+    if (!space)
+        return error_out_of_memory(error);
+    TRY(space_apply(space, wanted->changes, attached, error));
+    if (order->blob.len > 0) {
+        empty_slot(slot);
+        TRY(executable_load(worker->executor, order->blob.data, order->blob.len, slot, error));
+    }
+
+    const struct allocation_table *visible = &space->devices[wanted->device];
+    *out_launch = (struct launch){.grid = {wanted->grid[0], wanted->grid[1], wanted->grid[2]},
+                                  .args = wanted->args,
+                                  .arg_count = wanted->n_args,
+                                  .allocations = visible->sorted,
+                                  .allocation_count = visible->count,
+                                  .cores = order->cores,
+                                  .strict = wanted->strict,
+                                  .ir_name = order->ir_name};
+    return STATUS_OK;
+}
+
+static enum status answer_with_report(struct worker_state *worker,
+                                      const struct launch_report *report, enum status status,
+                                      struct error *error)
+{
+    Wire__Finding findings[LAUNCH_MAX_FINDINGS], *finding_pointers[LAUNCH_MAX_FINDINGS];
+    Wire__Outcome outcome = WIRE__OUTCOME__INIT;
+    Wire__Report wire = WIRE__REPORT__INIT;
+
+    wire.output.data = (uint8_t *)report->output;
+    wire.output.len = report->output_size;
+    wire.findings = finding_pointers;
+    wire.n_findings = report->finding_count;
+    for (size_t i = 0; i < report->finding_count; i++) {
+        wire__finding__init(&findings[i]);
+        findings[i].rule = (char *)report->findings[i].rule;
+        findings[i].source = (char *)report->findings[i].source;
+        findings[i].message = (char *)report->findings[i].message;
+        finding_pointers[i] = &findings[i];
+    }
+    if (report->output_size > 0 || report->finding_count > 0)
+        outcome.report = &wire;
+    return worker_answer(worker, &outcome, status, error);
+}
+
+enum status worker_launch(struct worker_state *worker, const Wire__LaunchOrder *order,
+                          struct fd_list *attached, struct error *error)
+{
+    Wire__Outcome refusal = WIRE__OUTCOME__INIT;
+    struct launch_report report = {0};
+    struct launch launch;
+
+    if (!worker->executor) {
+        /* A new worker might find the threads or memory that this one lacked; not a new setting. */
+        *error = worker->executor_error;
+        refusal.unfit = error->status != STATUS_BAD_INPUT;
+        return worker_answer(worker, &refusal, error->status, error);
+    }
+
+    enum status status = prepare(worker, order, attached, &launch, error);
+    if (status != STATUS_OK) {
+        refusal.unfit = true;
+        return worker_answer(worker, &refusal, status, error);
+    }
+    status = executor_run(worker->executor, worker->slots[order->slot], &launch, &report, error);
+    return answer_with_report(worker, &report, status, error);
+}
