@@ -2,7 +2,8 @@
 
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/lib -I$(srcdir) -I$(builddir)
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/lib -I$(srcdir) -I$(builddir) \
+	$(PROTOBUF_C_CFLAGS)
 # Contraction is off so that a result has the same bits on every instruction set.
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
@@ -20,6 +21,11 @@ CLEANFILES =
 EXTRA_DIST =
 TESTS =
 
+include proto/local.mk
 include lib/base/local.mk
+include lib/wire/local.mk
+include lib/soc/local.mk
+include server/local.mk
+include client/libnpuclient/local.mk
 
 include tests/local.mk

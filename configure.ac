@@ -36,5 +36,16 @@ AS_IF([test "$enable_sanitizers" = yes],
                 ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
 AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
 
-AC_CONFIG_FILES([Makefile])
+dnl libnpuclient looks for npud relative to itself, so that an installed tree can be moved.
+expand_dir() (
+  test "$prefix" = NONE && prefix=$ac_default_prefix
+  test "$exec_prefix" = NONE && exec_prefix=$prefix
+  eval "dir=\"$1\"" && eval "echo \"$dir\""
+)
+full_bindir=$(expand_dir "$bindir")
+bindir_from_libdir=$(realpath -ms --relative-to="$(expand_dir "$libdir")" "$full_bindir")
+AC_DEFINE_UNQUOTED([BINDIR], ["$full_bindir"], [Where npud is installed.])
+AC_DEFINE_UNQUOTED([BINDIR_FROM_LIBDIR], ["$bindir_from_libdir"], [The same, seen from libdir.])
+
+AC_CONFIG_FILES([Makefile client/libnpuclient/npuclient.pc])
 AC_OUTPUT
