@@ -54,6 +54,12 @@ enum status yaml_fail(const struct yaml_node *node, struct error *error, const c
 enum status yaml_fail_expected(const struct yaml_node *node, const char *wanted,
                                struct error *error);
 
+/*
+ * Says what a failure at or below `node` concerns, as "file:line: subject: ...". A message that has
+ * no place yet gets that of `node`. Returns the error's status.
+ */
+enum status yaml_blame(const struct yaml_node *node, const char *subject, struct error *error);
+
 /* The value of `key`, or NULL if there is none or `mapping` is something else. */
 const struct yaml_node *yaml_find(const struct yaml_node *mapping, const char *key);
 MUST_USE enum status yaml_require(const struct yaml_node *mapping, const char *key,

@@ -2,12 +2,22 @@
 #include "base/yaml.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/buffer.h"
 #include "base/nearest.h"
 #include "base/number.h"
+
+static enum status add_place(const char *origin, unsigned line, const char *subject,
+                             struct error *error)
+{
+    if (subject)
+        error_prefix(error, "%.80s: ", subject);
+    return line ? error_prefix(error, "%s:%u: ", origin, line)
+                : error_prefix(error, "%s: ", origin);
+}
 
 enum status yaml_fail(const struct yaml_node *node, struct error *error, const char *format, ...)
 {
@@ -16,14 +26,22 @@ enum status yaml_fail(const struct yaml_node *node, struct error *error, const c
     va_start(args, format);
     error_vset(error, STATUS_BAD_INPUT, format, args);
     va_end(args);
+    return add_place(node->origin, node->line, node->key, error);
+}
 
-    if (node->key)
-        error_prefix(error, "%.80s: ", node->key);
-    if (node->line)
-        error_prefix(error, "%s:%u: ", node->origin, node->line);
-    else
-        error_prefix(error, "%s: ", node->origin);
-    return STATUS_BAD_INPUT;
+enum status yaml_blame(const struct yaml_node *node, const char *subject, struct error *error)
+{
+    size_t length = strlen(node->origin);
+    unsigned line = node->line;
+
+    if (strncmp(error->message, node->origin, length) == 0 && error->message[length] == ':') {
+        const char *rest = error->message + length + 1;
+        line = node->line ? strtoul(rest, NULL, 10) : 0;
+        rest += strcspn(rest, " ");
+        rest += *rest == ' ';
+        memmove(error->message, rest, strlen(rest) + 1);
+    }
+    return add_place(node->origin, line, subject, error);
 }
 
 enum status yaml_fail_expected(const struct yaml_node *node, const char *wanted,
