@@ -1,0 +1,43 @@
+/* What an argument means, once the type of its parameter is known. */
+#pragma once
+
+#include <npuclient.h>
+
+#include "client/npuctl/job/signature.h"
+#include "client/npuctl/tensor/compare.h"
+#include "client/npuctl/tensor/tensor.h"
+
+enum fill {
+    FILL_FILE,
+    FILL_RANDOM,
+    FILL_ZEROS,
+};
+
+struct argument {
+    const struct param *param;
+    const struct job_argument *given;
+    npu_arg scalar;
+
+    /* The rest is for pointers. */
+    enum fill fill;
+    const char *file, *expect, *save; /* paths, or NULL */
+    struct shape shape;               /* unless it comes from the file */
+    const struct yaml_node *range;    /* a list of two bounds, or NULL */
+    int64_t seed;
+    struct tolerance tolerance;
+
+    /* Set by argument_load(). A tensor of zeros has no data. */
+    struct tensor initial, expected;
+};
+
+/* Gives an argument for each parameter, in their order. Opens no file. */
+MUST_USE enum status arguments_read(const struct job *job, const struct signature *signature,
+                                    struct arena *arena, struct argument **out_arguments,
+                                    struct error *error);
+
+/* Reads or makes the tensors of a pointer's argument. */
+MUST_USE enum status argument_load(struct argument *argument, struct arena *arena,
+                                   struct error *error);
+
+/* Puts the argument's place and name in front of a message, and returns the error's status. */
+enum status argument_blame(const struct argument *argument, struct error *error);
