@@ -1,0 +1,202 @@
+/* Not getopt, which would take a kernel's argument of -100 for options. */
+#include "client/npuctl/command_line.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/nearest.h"
+#include "base/number.h"
+#include "client/npuctl/options.h"
+
+enum {
+    HELP_COLUMN = 22
+};
+
+struct parser {
+    char *const *next; /* in argv, which ends with NULL */
+    struct request *request;
+    const struct option *most_demanding; /* of those seen, the one of the highest level */
+    struct error *error;
+};
+
+static enum status fail_unknown(const char *kind, const struct nearest *nearest,
+                                struct error *error)
+{
+    if (nearest->best)
+        return error_set(error, STATUS_BAD_INPUT, "unknown %s '%s'; did you mean '%s'?", kind,
+                         nearest->given, nearest->best);
+    return error_set(error, STATUS_BAD_INPUT, "unknown %s '%s'; see npuctl --help", kind,
+                     nearest->given);
+}
+
+static bool is_option(const char *word)
+{
+    double number;
+
+    return word[0] == '-' && word[1] && !number_parse_real(word, &number);
+}
+
+/* Whether `word` is this option, perhaps with its value: "--soc=NAME" or "-ONAME=VALUE". */
+static bool match_option(const struct option *option, const char *word, const char **out_value)
+{
+    size_t length = strlen(option->name);
+    bool is_short = option->name[1] != '-';
+
+    if (strncmp(word, option->name, length) != 0)
+        return false;
+    *out_value = word[length] ? word + length + !is_short : NULL;
+    return !word[length] || (is_short ? option->value_name != NULL : word[length] == '=');
+}
+
+static enum status parse_option(struct parser *parser, const char *word)
+{
+    struct nearest nearest = {.given = word};
+    const struct option *option = options;
+    const char *value = NULL;
+
+    for (; option->name && !match_option(option, word, &value); option++)
+        nearest_offer(&nearest, option->name);
+    if (!option->name)
+        return fail_unknown("option", &nearest, parser->error);
+
+    if (value && !option->value_name)
+        return error_set(parser->error, STATUS_BAD_INPUT, "%s takes no value", option->name);
+    if (!value && option->value_name && *parser->next && !is_option(*parser->next))
+        value = *parser->next++;
+    if (option->value_name && (!value || !value[0]))
+        return error_set(parser->error, STATUS_BAD_INPUT, "%s needs a value: %s %s", option->name,
+                         option->name, option->value_name);
+
+    if (!parser->most_demanding || option->level > parser->most_demanding->level)
+        parser->most_demanding = option;
+    return option_apply(option, value, parser->request, parser->error);
+}
+
+static enum status parse_command(struct parser *parser, const char *word)
+{
+    struct nearest nearest = {.given = word};
+
+    if (strcmp(word, "help") == 0) {
+        parser->request->help = true;
+        return STATUS_OK;
+    }
+    for (const struct command *command = commands; command->name; command++) {
+        nearest_offer(&nearest, command->name);
+        if (strcmp(command->name, word) != 0)
+            continue;
+        if (!command->run)
+            return error_set(parser->error, STATUS_BAD_INPUT,
+                             "this version of npud does not have '%s' yet", word);
+        parser->request->command = command;
+        return STATUS_OK;
+    }
+    return fail_unknown("command", &nearest, parser->error);
+}
+
+static enum status parse_operand(struct parser *parser, const char *word)
+{
+    struct request *request = parser->request;
+
+    if (!request->command)
+        return parse_command(parser, word);
+
+    if (request->command->level >= LEVEL_COMPILE && !request->input)
+        request->input = word;
+    else if (request->command->level >= LEVEL_LAUNCH)
+        request->arguments.words[request->arguments.count++] = word;
+    else
+        return error_set(parser->error, STATUS_BAD_INPUT, "unexpected '%s'; see npuctl %s --help",
+                         word, request->command->name);
+    return STATUS_OK;
+}
+
+static enum status check_request(const struct parser *parser)
+{
+    const struct request *request = parser->request;
+    const struct command *command = request->command;
+
+    if (request->help || request->version)
+        return STATUS_OK;
+    if (!command)
+        return error_set(parser->error, STATUS_BAD_INPUT,
+                         "give a command, as in 'npuctl run JOB.yaml'; see npuctl --help");
+    if (parser->most_demanding && parser->most_demanding->level > command->level)
+        return error_set(parser->error, STATUS_BAD_INPUT, "%s is not an option of '%s'",
+                         parser->most_demanding->name, command->name);
+    if (request->socket && request->private_daemon)
+        return error_set(parser->error, STATUS_BAD_INPUT, "give --socket or --private, not both");
+    if (command->level >= LEVEL_COMPILE && !request->input)
+        return error_set(parser->error, STATUS_BAD_INPUT, "give a file: npuctl %s %s",
+                         command->name, command->operands);
+    return STATUS_OK;
+}
+
+enum status command_line_parse(int argc, char *const *argv, struct arena *arena,
+                               struct request *out_request, struct error *error)
+{
+    struct parser parser = {.next = argv + (argc > 0), .request = out_request, .error = error};
+    bool takes_options = true;
+
+    *out_request = (struct request){
+        .arguments.words = arena_array(arena, argc, sizeof(const char *)),
+        .options.words = arena_array(arena, argc, sizeof(const char *)),
+        .repeat = 1,
+    };
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        out_request->json |= strcmp(argv[i], "--json") == 0;
+    if (!out_request->arguments.words || !out_request->options.words)
+        return error_out_of_memory(error);
+
+    while (*parser.next) {
+        const char *word = *parser.next++;
+        if (takes_options && strcmp(word, "--") == 0)
+            takes_options = false;
+        else if (takes_options && is_option(word))
+            TRY(parse_option(&parser, word));
+        else
+            TRY(parse_operand(&parser, word));
+    }
+    return check_request(&parser);
+}
+
+static void describe_options(enum command_level level, struct buffer *text)
+{
+    buffer_puts(text, "\nOptions:\n");
+    for (const struct option *option = options; option->name; option++) {
+        if (option->help && option->level <= level)
+            buffer_printf(text, "  %s %-*s%s\n", option->name,
+                          HELP_COLUMN - (int)strlen(option->name) - 3,
+                          option->value_name ? option->value_name : "", option->help);
+    }
+}
+
+static void describe_program(struct buffer *text)
+{
+    buffer_puts(text, "Usage: npuctl COMMAND [OPTION]...\n"
+                      "Runs Triton kernels on simulated Ascend NPUs. No daemon need be running.\n"
+                      "\nCommands:\n");
+    for (const struct command *command = commands; command->name; command++) {
+        if (command->run)
+            buffer_printf(text, "  %-8s%s\n", command->name, command->summary);
+    }
+    describe_options(LEVEL_DAEMON, text);
+    buffer_puts(text, "\nExamples:\n");
+    for (const struct command *command = commands; command->name; command++) {
+        if (command->run)
+            buffer_puts(text, command->examples);
+    }
+    buffer_puts(text, "\nFor a command's own options, see npuctl COMMAND --help.\n");
+}
+
+void command_line_help(const struct command *command, struct buffer *text)
+{
+    if (!command) {
+        describe_program(text);
+        return;
+    }
+    buffer_printf(text, "Usage: npuctl %s [OPTION]...%s%s\n%c%s.\n", command->name,
+                  command->operands[0] ? " " : "", command->operands, toupper(command->summary[0]),
+                  command->summary + 1);
+    describe_options(command->level, text);
+    buffer_printf(text, "\nExamples:\n%s", command->examples);
+}

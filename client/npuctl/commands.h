@@ -1,0 +1,28 @@
+/* npuctl's commands. A new one is a row in commands.c and a function. */
+#pragma once
+
+#include "client/npuctl/report/report.h"
+#include "client/npuctl/request.h"
+
+/* How far a command goes with a kernel. Each level takes the options of those before it. */
+enum command_level {
+    LEVEL_DAEMON,
+    LEVEL_COMPILE,
+    LEVEL_LAUNCH,
+};
+
+struct command {
+    const char *name;
+    enum command_level level;
+    const char *operands, *summary, *examples; /* for the help */
+
+    /* Leaves its status and message in `report->outcome`. NULL if the name is only reserved. */
+    enum status (*run)(const struct request *request, struct report *report);
+};
+
+/* Ends with a row that has no name. */
+extern const struct command commands[];
+
+enum status command_run(const struct request *request, struct report *report);
+enum status command_check(const struct request *request, struct report *report);
+enum status command_status(const struct request *request, struct report *report);

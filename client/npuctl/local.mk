@@ -1,0 +1,37 @@
+NPUCTL_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/client/libnpuclient
+
+# The parts that need no daemon, which tests link with directly.
+noinst_LTLIBRARIES += client/npuctl/libparts.la
+client_npuctl_libparts_la_CPPFLAGS = $(NPUCTL_CPPFLAGS)
+client_npuctl_libparts_la_LIBADD = lib/libbaseyaml.la lib/libbase.la
+client_npuctl_libparts_la_SOURCES = \
+	client/npuctl/job/argument.c client/npuctl/job/argument.h \
+	client/npuctl/job/argument_load.c \
+	client/npuctl/job/job.c client/npuctl/job/job.h \
+	client/npuctl/job/kernel_file.c client/npuctl/job/kernel_file.h \
+	client/npuctl/job/path.c client/npuctl/job/path.h \
+	client/npuctl/job/saves.c client/npuctl/job/saves.h \
+	client/npuctl/job/signature.c client/npuctl/job/signature.h \
+	client/npuctl/report/quote.c client/npuctl/report/quote.h \
+	client/npuctl/report/report.c client/npuctl/report/report.h \
+	client/npuctl/report/report_json.c \
+	client/npuctl/report/report_text.c \
+	client/npuctl/tensor/compare.c client/npuctl/tensor/compare.h \
+	client/npuctl/tensor/npy.c client/npuctl/tensor/npy.h \
+	client/npuctl/tensor/npy_header.c client/npuctl/tensor/npy_header.h \
+	client/npuctl/tensor/random.c client/npuctl/tensor/random.h \
+	client/npuctl/tensor/tensor.c client/npuctl/tensor/tensor.h
+
+bin_PROGRAMS += client/npuctl/npuctl
+client_npuctl_npuctl_CPPFLAGS = $(NPUCTL_CPPFLAGS)
+client_npuctl_npuctl_LDADD = client/npuctl/libparts.la client/libnpuclient.la
+client_npuctl_npuctl_SOURCES = \
+	client/npuctl/check.c \
+	client/npuctl/command_line.c client/npuctl/command_line.h \
+	client/npuctl/commands.c client/npuctl/commands.h \
+	client/npuctl/main.c \
+	client/npuctl/options.c client/npuctl/options.h \
+	client/npuctl/request.h \
+	client/npuctl/run.c \
+	client/npuctl/session.c client/npuctl/session.h \
+	client/npuctl/status.c

@@ -1,0 +1,106 @@
+#include "client/npuctl/options.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MAX_REPEAT = 1000000,
+    MAX_TIMEOUT_SECONDS = 365 * 24 * 60 * 60,
+};
+
+static enum status parse_launch_option(const struct yaml_node *value, struct request *request,
+                                       struct error *error)
+{
+    if (!strchr(value->text, '='))
+        return yaml_fail_expected(value, "NAME=VALUE", error);
+    request->options.words[request->options.count++] = value->text;
+    return STATUS_OK;
+}
+
+static enum status parse_grid(const struct yaml_node *value, struct request *request,
+                              struct error *error)
+{
+    struct arena arena = {0};
+    struct buffer list = {0};
+    const struct yaml_node *sizes;
+
+    buffer_printf(&list, value->text[0] == '[' ? "%s" : "[%s]", value->text);
+    enum status status = yaml_read_word(&arena, value->origin, buffer_text(&list), &sizes, error);
+    if (status == STATUS_OK)
+        status = grid_read(sizes, &request->grid, error);
+    buffer_release(&list);
+    arena_release(&arena);
+    return status;
+}
+
+static enum status parse_repeat(const struct yaml_node *value, struct request *request,
+                                struct error *error)
+{
+    int64_t repeat;
+
+    TRY(yaml_as_integer(value, 1, MAX_REPEAT, &repeat, error));
+    request->repeat = repeat;
+    return STATUS_OK;
+}
+
+static enum status parse_timeout(const struct yaml_node *value, struct request *request,
+                                 struct error *error)
+{
+    double seconds;
+
+    TRY(yaml_as_real(value, &seconds, error));
+    if (!(seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS))
+        return yaml_fail_expected(value, "seconds, more than 0 and at most a year's", error);
+    request->timeout_ms = (uint64_t)ceil(seconds * 1000);
+    return STATUS_OK;
+}
+
+static enum status refuse_defect(const struct yaml_node *value, struct request *request,
+                                 struct error *error)
+{
+    (void)request;
+    return yaml_fail(value, error, "this version of npud cannot simulate compiler defects");
+}
+
+#define FIELD(member) .field = offsetof(struct request, member)
+
+const struct option options[] = {
+    {"--grid", "X[,Y[,Z]]", LEVEL_LAUNCH, "launch this many programs", .parse = parse_grid},
+    {"--repeat", "N", LEVEL_LAUNCH, "launch N times, refilling the tensors each time",
+     .parse = parse_repeat},
+    {"--strict", NULL, LEVEL_LAUNCH, "make every read outside a tensor a fault", FIELD(strict)},
+    {"--timeout", "SECONDS", LEVEL_LAUNCH, "call a launch that takes longer a hang",
+     .parse = parse_timeout},
+    {"--no-retry", NULL, LEVEL_LAUNCH, "stop at the first hang, as this version always does",
+     FIELD(no_retry)},
+    {"--defect", "NAME", LEVEL_LAUNCH, NULL, .parse = refuse_defect},
+    {"--save-all", "DIR", LEVEL_LAUNCH, "save each tensor that has no 'save' as DIR/NAME.npy",
+     FIELD(save_folder)},
+    {"--soc", "NAME", LEVEL_COMPILE, "compile for this chip (default Ascend910B3)", FIELD(soc)},
+    {"-O", "NAME=VALUE", LEVEL_COMPILE, "set one of triton-ascend's launch options",
+     .parse = parse_launch_option},
+    {"--socket", "PATH", LEVEL_DAEMON, "use the daemon at PATH (default $NPUD_SOCKET)",
+     FIELD(socket)},
+    {"--private", NULL, LEVEL_DAEMON, "start a private daemon, even if another is running",
+     FIELD(private_daemon)},
+    {"--json", NULL, LEVEL_DAEMON, "print one JSON object, on failure too", FIELD(json)},
+    {"--help", NULL, LEVEL_DAEMON, "show this help", FIELD(help)},
+    {"-h", NULL, LEVEL_DAEMON, NULL, FIELD(help)},
+    {"--version", NULL, LEVEL_DAEMON, "show the version", FIELD(version)},
+    {0},
+};
+
+enum status option_apply(const struct option *option, const char *value, struct request *request,
+                         struct error *error)
+{
+    struct yaml_node node = {.kind = YAML_SCALAR, .text = value, .origin = option->name};
+    void *field = (char *)request + option->field;
+
+    if (option->parse)
+        return option->parse(&node, request, error);
+    if (option->value_name)
+        *(const char **)field = value;
+    else
+        *(bool *)field = true;
+    return STATUS_OK;
+}

@@ -1,0 +1,12 @@
+/* Makes any bytes safe to print. Both functions append valid UTF-8. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+
+/* A JSON string, or null for NULL. A byte that is not UTF-8 becomes U+FFFD. */
+void quote_json(struct buffer *out, const char *text);
+
+/* Spells out, as \x1b, what could steer a terminal. Tabs and newlines stay if `keep_layout`. */
+void quote_terminal(struct buffer *out, const char *text, bool keep_layout);

@@ -1,0 +1,70 @@
+/*
+ * What a command found out. Commands fill a report and print nothing, so that every outcome,
+ * however early the failure, is shown in one place and in one form. A zeroed report is an empty
+ * one.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/error.h"
+
+enum {
+    REPORT_MEMORIES = 3 /* UB, L1 and L0C */
+};
+
+struct report_finding {
+    const char *rule, *source, *message;
+};
+
+struct report_value {
+    const char *name, *text;
+    bool is_number;
+};
+
+struct report {
+    struct error outcome; /* on success too it has a message */
+    struct buffer output; /* what the kernel printed, or the help */
+
+    /* NULL until the kernel has compiled. */
+    const char *kernel, *soc, *core_type, *cache;
+    uint64_t capacities[REPORT_MEMORIES];
+
+    bool attempted;
+    enum status attempt_status;
+    double *launch_ms;
+    size_t launch_count;
+    struct report_finding *findings;
+    size_t finding_count;
+
+    struct report_value *daemon; /* the answer of `npuctl status`, or NULL */
+    size_t daemon_count;
+
+    struct buffer details; /* lines for people, which follow the message; already quoted */
+
+    struct arena arena;
+    bool out_of_memory;
+};
+
+/* These set `out_of_memory` if they give NULL for that reason. Copying NULL gives NULL. */
+const char *report_copy(struct report *report, const char *text);
+void *report_array(struct report *report, size_t count, size_t size);
+
+/* Adds a line of detail, in two columns. */
+void report_detail(struct report *report, const char *label, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* Whether any part of the report was lost for lack of memory. */
+bool report_is_incomplete(const struct report *report);
+
+/* One line that holds one object, always with the same keys. */
+void report_as_json(const struct report *report, struct buffer *out);
+
+/* Results go to `out`; warnings and the reason for a failure go to `complaints`. */
+void report_as_text(const struct report *report, struct buffer *out, struct buffer *complaints);
+
+void report_release(struct report *report);

@@ -1,0 +1,126 @@
+/* A report for programs. The keys are a contract (docs/command-line.md): only add to them. */
+#include "client/npuctl/report/report.h"
+
+#include <inttypes.h>
+
+#include "client/npuctl/report/quote.h"
+
+/* Starts a member or an item, after a comma unless it is the first of its object or list. */
+static void begin_item(struct buffer *out)
+{
+    char last = out->size ? out->data[out->size - 1] : '{';
+
+    if (last != '{' && last != '[')
+        buffer_puts(out, ", ");
+}
+
+static void begin_member(struct buffer *out, const char *key)
+{
+    begin_item(out);
+    quote_json(out, key);
+    buffer_puts(out, ": ");
+}
+
+static void put_string(struct buffer *out, const char *key, const char *text)
+{
+    begin_member(out, key);
+    quote_json(out, text);
+}
+
+/* `json` is a number, a constant, or the bracket that opens an object or a list. */
+static void put_raw(struct buffer *out, const char *key, const char *json)
+{
+    begin_member(out, key);
+    buffer_puts(out, json);
+}
+
+static void put_memory(const struct report *report, struct buffer *out)
+{
+    static const char *const names[REPORT_MEMORIES] = {"ub", "l1", "l0c"};
+
+    put_raw(out, "memory", "{");
+    for (size_t i = 0; i < REPORT_MEMORIES; i++) {
+        put_raw(out, names[i], "{");
+        put_raw(out, "needed", "null"); /* there is no memory planner to ask */
+        begin_member(out, "available");
+        if (report->kernel)
+            buffer_printf(out, "%" PRIu64 "}", report->capacities[i]);
+        else
+            buffer_puts(out, "null}");
+    }
+    buffer_puts(out, "}");
+}
+
+static void put_attempts(const struct report *report, struct buffer *out)
+{
+    put_raw(out, "attempts", "[");
+    if (report->attempted) {
+        buffer_puts(out, "{");
+        put_raw(out, "options", "{}");
+        put_string(out, "status", status_name(report->attempt_status));
+        buffer_puts(out, "}");
+    }
+    buffer_puts(out, "]");
+}
+
+static void put_launches(const struct report *report, struct buffer *out)
+{
+    put_raw(out, "launches", "[");
+    for (size_t i = 0; i < report->launch_count; i++) {
+        begin_item(out);
+        buffer_printf(out, "{\"host_ms\": %.6f", report->launch_ms[i]);
+        put_raw(out, "device_us", "null"); /* there is no simulated clock to ask */
+        buffer_puts(out, "}");
+    }
+    buffer_puts(out, "]");
+}
+
+static void put_findings(const struct report *report, struct buffer *out)
+{
+    put_raw(out, "findings", "[");
+    for (size_t i = 0; i < report->finding_count; i++) {
+        begin_item(out);
+        buffer_puts(out, "{");
+        put_string(out, "rule", report->findings[i].rule);
+        put_string(out, "source", report->findings[i].source);
+        put_string(out, "message", report->findings[i].message);
+        buffer_puts(out, "}");
+    }
+    buffer_puts(out, "]");
+}
+
+static void put_daemon(const struct report *report, struct buffer *out)
+{
+    put_raw(out, "daemon", report->daemon ? "{" : "null");
+    if (!report->daemon)
+        return;
+    for (size_t i = 0; i < report->daemon_count; i++) {
+        const struct report_value *value = &report->daemon[i];
+        if (value->is_number)
+            put_raw(out, value->name, value->text);
+        else
+            put_string(out, value->name, value->text);
+    }
+    buffer_puts(out, "}");
+}
+
+void report_as_json(const struct report *report, struct buffer *out)
+{
+    const struct error *outcome = &report->outcome;
+
+    buffer_puts(out, "{");
+    put_string(out, "status", status_name(outcome->status));
+    put_string(out, "message", outcome->message);
+    put_string(out, "source", outcome->source[0] ? outcome->source : NULL);
+    put_string(out, "kernel", report->kernel);
+    put_string(out, "soc", report->soc);
+    put_string(out, "core_type", report->core_type);
+    put_string(out, "cache", report->cache);
+    put_memory(report, out);
+    put_attempts(report, out);
+    put_launches(report, out);
+    put_findings(report, out);
+    put_string(out, "output", buffer_text(&report->output));
+    put_daemon(report, out);
+    buffer_puts(out, "}\n");
+}

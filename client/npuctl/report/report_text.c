@@ -1,0 +1,61 @@
+/* A report for people. Complaints start with "file:line:", which editors can follow. */
+#include "client/npuctl/report/report.h"
+
+#include <string.h>
+
+#include "client/npuctl/report/quote.h"
+
+static void print_complaint(struct buffer *out, const char *source, const char *kind,
+                            const char *message)
+{
+    quote_terminal(out, source && source[0] ? source : "npuctl", false);
+    buffer_printf(out, ": %s: ", kind);
+    quote_terminal(out, message, false);
+}
+
+static void print_daemon(const struct report *report, struct buffer *out)
+{
+    size_t width = 0;
+
+    for (size_t i = 0; i < report->daemon_count; i++)
+        width = MAX_OF(width, strlen(report->daemon[i].name));
+    for (size_t i = 0; i < report->daemon_count; i++) {
+        const struct report_value *value = &report->daemon[i];
+        buffer_puts(out, "  ");
+        quote_terminal(out, value->name, false);
+        buffer_printf(out, "%*s  ", (int)(width - strlen(value->name)), "");
+        quote_terminal(out, value->text, false);
+        buffer_puts(out, "\n");
+    }
+}
+
+void report_as_text(const struct report *report, struct buffer *out, struct buffer *complaints)
+{
+    const struct error *outcome = &report->outcome;
+
+    quote_terminal(out, buffer_text(&report->output), true);
+    if (outcome->status == STATUS_OK && outcome->message[0]) {
+        buffer_puts(out, "ok: ");
+        quote_terminal(out, outcome->message, false);
+        buffer_puts(out, "\n");
+    }
+    if (outcome->status == STATUS_OK) {
+        buffer_puts(out, buffer_text(&report->details));
+        print_daemon(report, out);
+    }
+
+    for (size_t i = 0; i < report->finding_count; i++) {
+        const struct report_finding *finding = &report->findings[i];
+        print_complaint(complaints, finding->source, "warning", finding->message);
+        buffer_puts(complaints, " [");
+        quote_terminal(complaints, finding->rule, false);
+        buffer_puts(complaints, "]\n");
+    }
+    if (outcome->status != STATUS_OK) {
+        print_complaint(complaints, outcome->source, status_name(outcome->status),
+                        outcome->message);
+        buffer_puts(complaints, "\n");
+    }
+    if (outcome->status == STATUS_MISMATCH)
+        buffer_puts(complaints, buffer_text(&report->details));
+}

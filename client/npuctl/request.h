@@ -1,0 +1,25 @@
+/* What the command line asks for. Strings point into argv. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "client/npuctl/job/job.h"
+
+struct word_list {
+    const char **words;
+    size_t count;
+};
+
+struct request {
+    const struct command *command; /* NULL if only --help or --version was given */
+    const char *input;             /* the job or kernel file */
+    struct word_list arguments;    /* the kernel's */
+    struct word_list options;      /* of -O */
+    const char *socket, *soc, *save_folder;
+    struct grid grid;
+    size_t repeat;
+    uint64_t timeout_ms; /* 0 for the daemon's own */
+    bool private_daemon, json, strict, no_retry, help, version;
+};

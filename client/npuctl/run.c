@@ -1,0 +1,238 @@
+/* npuctl run */
+#include "client/npuctl/commands.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+
+#include "client/npuctl/job/argument.h"
+#include "client/npuctl/job/saves.h"
+#include "client/npuctl/session.h"
+#include "client/npuctl/tensor/npy.h"
+
+struct run {
+    const struct request *request;
+    struct report *report;
+    struct error *error;
+    struct session session;
+
+    /* One of each for every parameter. */
+    struct argument *arguments;
+    npu_arg *values;
+    size_t count;
+
+    npu_launch *launch;
+};
+
+static void *device_memory(const struct run *run, size_t index)
+{
+    return (void *)run->values[index].value.pointer;
+}
+
+static enum status read_arguments(struct run *run)
+{
+    struct session *session = &run->session;
+    const char *save_folder = run->request->save_folder;
+
+    run->count = session->signature.count;
+    TRY(arguments_read(&session->job, &session->signature, &session->arena, &run->arguments,
+                       run->error));
+    if (session->job.grid.rank == 0)
+        return error_set(run->error, STATUS_BAD_INPUT,
+                         "a kernel without a job file needs its grid, such as --grid 4,2");
+    if (save_folder)
+        TRY(saves_add_all(run->arguments, run->count, save_folder, &session->arena, run->error));
+    return saves_check(&session->job, run->arguments, run->count, &session->arena, run->error);
+}
+
+static enum status make_value(struct run *run, struct argument *argument, npu_arg *out_value)
+{
+    void *memory;
+
+    if (!argument->param->is_pointer) {
+        *out_value = argument->scalar;
+        return STATUS_OK;
+    }
+    TRY(argument_load(argument, &run->session.arena, run->error));
+
+    npu_status status =
+        npu_alloc(run->session.client, 0, tensor_bytes(&argument->initial), &memory);
+    if (from_library(status, run->error) != STATUS_OK)
+        return argument_blame(argument, run->error);
+    *out_value = (npu_arg)NPU_POINTER(memory);
+    return STATUS_OK;
+}
+
+static enum status prepare(struct run *run)
+{
+    struct report *report = run->report;
+
+    TRY(read_arguments(run));
+    run->values = arena_array(&run->session.arena, run->count, sizeof *run->values);
+    report->launch_ms = report_array(report, run->request->repeat, sizeof *report->launch_ms);
+    if (!run->values || !report->launch_ms)
+        return error_out_of_memory(run->error);
+    for (size_t i = 0; i < run->count; i++)
+        TRY(make_value(run, &run->arguments[i], &run->values[i]));
+
+    TRY(from_library(npu_launch_create(run->session.kernel, &run->launch), run->error));
+    npu_launch_set_strict(run->launch, run->request->strict);
+    npu_launch_set_timeout(run->launch, run->request->timeout_ms);
+    return STATUS_OK;
+}
+
+static void fill_tensors(const struct run *run)
+{
+    for (size_t i = 0; i < run->count; i++) {
+        const struct tensor *initial = &run->arguments[i].initial;
+        if (initial->data)
+            memcpy(device_memory(run, i), initial->data, tensor_bytes(initial));
+        else if (run->arguments[i].param->is_pointer)
+            memset(device_memory(run, i), 0, tensor_bytes(initial));
+    }
+}
+
+static double now_ms(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static enum status launch_once(struct run *run)
+{
+    struct report *report = run->report;
+
+    fill_tensors(run);
+    double start = now_ms();
+    npu_status status =
+        npu_launch_run(run->launch, run->session.job.grid.sizes, run->values, run->count);
+    report->launch_ms[report->launch_count++] = now_ms() - start;
+
+    report->attempted = true;
+    report->attempt_status = from_library(status, run->error);
+    return report->attempt_status;
+}
+
+/* One message covers all the tensors that differ. */
+static enum status compare_tensors(struct run *run)
+{
+    struct buffer message = {0};
+    enum status status = STATUS_OK;
+
+    for (size_t i = 0; i < run->count; i++) {
+        const struct argument *argument = &run->arguments[i];
+        struct error mismatch;
+
+        if (!argument->expect || tensor_compare(device_memory(run, i), &argument->expected,
+                                                argument->tolerance, &mismatch) == STATUS_OK)
+            continue;
+        buffer_printf(&message, "%s%s: %s", status == STATUS_OK ? "" : "; and ",
+                      argument->param->name, mismatch.message);
+        status = STATUS_MISMATCH;
+    }
+    if (status != STATUS_OK)
+        error_set(run->error, status, "%s", buffer_text(&message));
+    buffer_release(&message);
+    return status;
+}
+
+static enum status launch_repeatedly(struct run *run)
+{
+    for (size_t i = 0; i < run->request->repeat; i++) {
+        TRY(launch_once(run));
+        TRY(compare_tensors(run));
+    }
+    return STATUS_OK;
+}
+
+/* Every repeat would say the same, so only the last one speaks. */
+static void report_kernel_messages(const npu_launch *launch, struct report *report)
+{
+    size_t count = npu_launch_finding_count(launch);
+
+    buffer_puts(&report->output, npu_launch_output(launch));
+    report->findings = report_array(report, count, sizeof *report->findings);
+    for (size_t i = 0; report->findings && i < count; i++) {
+        report->findings[report->finding_count++] = (struct report_finding){
+            .rule = report_copy(report, npu_launch_finding_rule(launch, i)),
+            .source = report_copy(report, npu_launch_finding_source(launch, i)),
+            .message = report_copy(report, npu_launch_finding_message(launch, i)),
+        };
+    }
+}
+
+static void report_launches(const struct grid *grid, struct report *report)
+{
+    struct buffer text = {0};
+    double fastest = report->launch_ms[0];
+
+    for (size_t i = 1; i < report->launch_count; i++)
+        fastest = MIN_OF(fastest, report->launch_ms[i]);
+    for (unsigned axis = 0; axis < grid->rank; axis++)
+        buffer_printf(&text, "%s%" PRIu32, axis ? " x " : "", grid->sizes[axis]);
+    buffer_printf(&text, " in %.3f ms on this host", fastest);
+    if (report->launch_count > 1)
+        buffer_printf(&text, ", the fastest of %zu", report->launch_count);
+    report_detail(report, "launched", "a grid of %s", buffer_text(&text));
+    buffer_release(&text);
+}
+
+static enum status save_tensors(struct run *run)
+{
+    for (size_t i = 0; i < run->count; i++) {
+        const struct argument *argument = &run->arguments[i];
+        if (!argument->save)
+            continue;
+
+        /* Integers are saved with the sign that the user's own files have. */
+        struct tensor result = argument->expect ? argument->expected : argument->initial;
+        result.data = device_memory(run, i);
+        if (npy_write(argument->save, &result, run->error) != STATUS_OK)
+            return argument_blame(argument, run->error);
+        report_detail(run->report, "saved", "%s as %s", argument->param->name, argument->save);
+    }
+    return STATUS_OK;
+}
+
+static enum status report_success(struct run *run)
+{
+    bool compared = false;
+
+    for (size_t i = 0; i < run->count; i++) {
+        const struct argument *argument = &run->arguments[i];
+        if (argument->expect)
+            report_detail(run->report, "matched", "%s with %s", argument->param->name,
+                          argument->expect);
+        compared = compared || argument->expect;
+    }
+    return error_set(run->error, STATUS_OK, "%s ran, %s", run->session.signature.name,
+                     compared ? "and gave the expected values" : "with no values to compare");
+}
+
+static enum status run_job(struct run *run)
+{
+    TRY(session_open(&run->session, run->request, run->report));
+    TRY(prepare(run));
+
+    enum status status = launch_repeatedly(run);
+    report_kernel_messages(run->launch, run->report);
+    if (status != STATUS_OK && status != STATUS_MISMATCH)
+        return status;
+
+    /* Wrong values are saved too: they are what the user wants to look at. */
+    report_launches(&run->session.job.grid, run->report);
+    TRY(save_tensors(run));
+    return status == STATUS_OK ? report_success(run) : status;
+}
+
+enum status command_run(const struct request *request, struct report *report)
+{
+    struct run run = {.request = request, .report = report, .error = &report->outcome};
+    enum status status = run_job(&run);
+
+    npu_launch_free(run.launch);
+    session_close(&run.session);
+    return status;
+}
