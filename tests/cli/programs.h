@@ -1,0 +1,42 @@
+/* Runs the real npud and npuctl, as a user would. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/yaml.h"
+#include "tests/cli/workspace.h"
+
+struct daemon {
+    const char *setting; /* "NAME=value" for its environment, or NULL */
+    char *folder;        /* holds its socket and cache */
+    pid_t pid;
+};
+
+/* Returns once the daemon listens. */
+void daemon_start(struct daemon *daemon);
+
+/* Ends the test program if the daemon does not stop cleanly, as after a leak. */
+void daemon_stop(struct daemon *daemon);
+
+/* Points $NPUD_SOCKET at the daemon. */
+void daemon_use(const struct daemon *daemon);
+
+/* Gives `test_case` one daemon, which each of its tests uses, and workspaces. */
+void use_daemon(TCase *test_case);
+
+struct result {
+    int exit_code;
+    const char *out, *err;
+};
+
+/* The arguments are split and unquoted as by a shell. */
+struct result npuctl(const char *arguments);
+
+/* Adds --json, and asserts the status, its exit code and the keys that every report has. */
+const struct yaml_node *npuctl_json(enum status status, const char *arguments);
+
+/* The value at a path such as "launches.0.host_ms", which must exist. */
+const struct yaml_node *json_at(const struct yaml_node *root, const char *path);
+
+/* Its text, or "null". */
+const char *json_text(const struct yaml_node *root, const char *path);
