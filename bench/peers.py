@@ -1,0 +1,166 @@
+"""Times benchmark jobs on one peer, and prints JSON for compare.py.
+
+Usage: TRITON_INTERPRET=1 peers.py torch|interpreter REPEAT JOB_FOLDER...
+"""
+
+import json
+import math
+import re
+import runpy
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import triton
+import yaml
+from torch import Tensor
+from torch.nn import functional
+from triton.runtime import interpreter
+
+INTERPRETER_SECONDS = 2  # of each job; the time is then scaled to the whole grid
+DTYPES = {
+    "f16": torch.float16,
+    "bf16": torch.bfloat16,
+    "f32": torch.float32,
+    "i32": torch.int32,
+    "i64": torch.int64,
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+    kernel_name: str
+    grid: tuple[int, ...]
+    arguments: list[Any]
+    constexprs: dict[str, int]
+
+
+def make_tensor(description: dict[str, Any], dtype: torch.dtype) -> Tensor:
+    if "zeros" in description:
+        return torch.zeros(description["zeros"], dtype=dtype)
+    if "range" in description:
+        return torch.randint(*description["range"], description["random"], dtype=dtype)
+    return torch.randn(description["random"]).to(dtype)
+
+
+def read_job(folder: Path) -> Job:
+    text = (folder / "job.yaml").read_text()
+    job = yaml.safe_load(text)
+    ir = (folder / job["kernel"]).read_text()
+    pointees = dict(re.findall(r"%(\w+): !tt\.ptr<(\w+)>", ir))
+
+    def make_argument(name: str, value: Any) -> Any:
+        if name in pointees:
+            return make_tensor(value, DTYPES[pointees[name]])
+        return float(value) if isinstance(value, str) else value  # PyYAML takes 1e-05 for text
+
+    return Job(
+        folder=folder,
+        kernel_name=re.findall(r"public @(\w+)", ir)[0],
+        grid=tuple(job["grid"]),
+        arguments=[make_argument(name, value) for name, value in job["args"].items()],
+        # They are in the job's comment, "compiled with BLOCK=4096".
+        constexprs={name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", text)},
+    )
+
+
+def add(x: Tensor, y: Tensor, out: Tensor, *_: int) -> None:
+    torch.add(x, y, out=out)
+
+
+def attention(q: Tensor, k: Tensor, v: Tensor, out: Tensor, *_: float) -> None:
+    q, k, v = (tensor.float()[None] for tensor in (q, k, v))
+    out.copy_(functional.scaled_dot_product_attention(q, k, v, is_causal=True)[0])
+
+
+def cross_entropy(logits: Tensor, labels: Tensor, loss: Tensor, *_: int) -> None:
+    log_probabilities = torch.log_softmax(logits, 1)
+    loss.copy_(functional.nll_loss(log_probabilities, labels, reduction="none"))
+    torch.exp(log_probabilities, out=logits)
+    logits[torch.arange(len(labels)), labels] -= 1
+
+
+# Each takes its kernel's arguments. Matrix products go through f32, which is PyTorch's fast path
+# for f16 on a CPU without f16 arithmetic.
+TORCH_EQUIVALENTS: dict[str, Callable[..., object]] = {
+    "add": add,
+    "add_small_tiles": add,
+    "attention": attention,
+    "cross_entropy": cross_entropy,
+    "empty_launch": add,
+    "gather": lambda x, indices, out, *_: torch.gather(x, 1, indices, out=out),
+    "gelu": lambda x, out, *_: torch.ops.aten.gelu.out(x, out=out),
+    "layernorm": lambda x, weight, bias, *_: functional.layer_norm(x, weight.shape, weight, bias),
+    "matmul": lambda a, b, out, *_: out.copy_(a.float() @ b.float()),
+    "softmax": lambda x, out, *_: torch.softmax(x, 1, out=out),
+    "transpose": lambda x, out, *_: out.copy_(x.t()),
+}
+
+
+def milliseconds(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return (time.perf_counter() - start) * 1e3
+
+
+def time_torch(job: Job, repeat: int) -> float:
+    equivalent = TORCH_EQUIVALENTS[job.folder.name]
+    return min(milliseconds(lambda: equivalent(*job.arguments)) for _ in range(repeat))
+
+
+class SampleComplete(BaseException):
+    """Not an Exception, which the interpreter would wrap in one of its own."""
+
+
+def allow_array_indices() -> None:
+    """Triton 3.6's interpreter calls int() on one-element arrays, which newer NumPy refuses."""
+    patch = interpreter._patch_lang_tensor
+
+    def patch_further(tensor: Any, scope: Any) -> None:
+        patch(tensor, scope)
+        scope.set_attr(tensor, "__index__", lambda self: int(self.handle.data.item()))
+
+    interpreter._patch_lang_tensor = patch_further
+
+
+def time_interpreter(job: Job) -> float:
+    """Counts from the first program's start, which leaves out preparing the kernel."""
+    kernel = runpy.run_path(str(job.folder / "kernel.py"))[job.kernel_name]
+    builder = interpreter.interpreter_builder
+    starts: list[float] = []
+
+    def start_program(*position: int) -> None:
+        if starts and time.perf_counter() - starts[0] > INTERPRETER_SECONDS:
+            raise SampleComplete
+        starts.append(time.perf_counter())
+        type(builder).set_grid_idx(builder, *position)
+
+    builder.set_grid_idx = start_program
+    with suppress(SampleComplete):
+        kernel[job.grid](*job.arguments, **job.constexprs)
+    return (time.perf_counter() - starts[0]) * 1e3 / len(starts) * math.prod(job.grid)
+
+
+def main(peer: str, repeat: str, *folders: str) -> None:
+    jobs = (read_job(Path(folder)) for folder in folders)
+    if peer == "torch":
+        description = f"PyTorch {torch.__version__} (eager, {torch.get_num_threads()} threads)"
+        times = {job.folder.name: time_torch(job, int(repeat)) for job in jobs}
+    else:
+        allow_array_indices()
+        description = (
+            f"Triton {triton.__version__}'s interpreter: the programs that it runs in the first "
+            f"{INTERPRETER_SECONDS} seconds, scaled to the whole grid"
+        )
+        times = {job.folder.name: time_interpreter(job) for job in jobs}
+    print(json.dumps({"milliseconds": times, "description": description}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
