@@ -18,7 +18,7 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = dev docs examples/vector_add
 TESTS =
 
 include proto/local.mk
@@ -27,5 +27,7 @@ include lib/wire/local.mk
 include lib/soc/local.mk
 include server/local.mk
 include client/libnpuclient/local.mk
+include client/npuctl/local.mk
+include bench/local.mk
 
 include tests/local.mk

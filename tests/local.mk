@@ -9,3 +9,4 @@ tests_librunner_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_librunner_la_SOURCES = tests/support/runner.c tests/support/runner.h
 
 include tests/base/local.mk
+include tests/cli/local.mk
