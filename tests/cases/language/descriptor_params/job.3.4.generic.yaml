@@ -1,0 +1,16 @@
+# descriptors made on the host and passed as parameters
+# Triton 3.4; tensors of fp32
+# right answers: H100
+kernel: kernel.3.4.generic.ttir
+grid: [2, 2]
+args:
+  - {file: source.npy}
+  - 11
+  - 20
+  - 20
+  - 1
+  - {zeros: [11, 20], expect: target.expected.npy}
+  - 11
+  - 20
+  - 20
+  - 1

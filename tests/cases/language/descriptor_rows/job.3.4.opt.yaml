@@ -1,0 +1,13 @@
+# rows gathered and scattered through descriptors
+# Triton 3.4; tensors of fp32, i32
+# right answers: NumPy
+kernel: kernel.3.4.opt.ttir
+grid: [1]
+args:
+  - {file: x_ptr.npy}
+  - {file: from_ptr.npy}
+  - {file: to_ptr.npy}
+  - {zeros: [10, 20], expect: out_ptr.expected.npy}
+  - 10
+  - 20
+  - 8

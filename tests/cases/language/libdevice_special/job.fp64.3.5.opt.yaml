@@ -1,0 +1,9 @@
+# the transcendental functions of libdevice
+# Triton 3.5; tensors of fp64
+# right answers: H100
+kernel: kernel.fp64.3.5.opt.ttir
+grid: [1]
+args:
+  x_ptr: {file: fp64.x_ptr.npy}
+  y_ptr: {file: fp64.y_ptr.npy}
+  out_ptr: {zeros: [53, 8], expect: fp64.out_ptr.expected.npy, rtol: 2e-14, atol: 2e-15}

@@ -1,0 +1,9 @@
+# the math dialect, division and remainder
+# Triton 3.3; tensors of fp32; N=64
+# right answers: H100
+kernel: kernel.fp32.3.3.generic.ttir
+grid: [1]
+args:
+  - {file: fp32.x_ptr.npy}
+  - {file: fp32.y_ptr.npy}
+  - {zeros: [16, 64], expect: fp32.out_ptr.expected.npy, rtol: 2e-06, atol: 1e-06}

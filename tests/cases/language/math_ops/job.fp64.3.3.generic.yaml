@@ -1,0 +1,9 @@
+# the math dialect, division and remainder
+# Triton 3.3; tensors of fp64; N=64
+# right answers: H100
+kernel: kernel.fp64.3.3.generic.ttir
+grid: [1]
+args:
+  - {file: fp64.x_ptr.npy}
+  - {file: fp64.y_ptr.npy}
+  - {zeros: [16, 64], expect: fp64.out_ptr.expected.npy, rtol: 1e-14, atol: 5e-15}

@@ -1,0 +1,8 @@
+# tiles of one element turned into scalars
+# Triton 3.5; tensors of i32
+# right answers: H100
+kernel: kernel.3.5.generic.ttir
+grid: [1]
+args:
+  - {file: x_ptr.npy}
+  - {zeros: [2], expect: out_ptr.expected.npy}
