@@ -71,9 +71,17 @@ double dtype_to_double(enum dtype dtype, uint64_t bits)
 static uint64_t round_magnitude(const struct dtype_info *format, double value,
                                 enum rounding rounding)
 {
-    int exponent = MAX_OF(ilogb(value), 1 - format->bias);
-    double steps = ldexp(value, format->mantissa_bits - exponent);
-    uint64_t significand = (uint64_t)(rounding == ROUND_TOWARD_ZERO ? trunc(steps) : rint(steps));
+    const struct dtype_info *wide = &dtype_table[DTYPE_F64];
+    uint64_t bits = dtype_load(DTYPE_F64, &value), leading_one = UINT64_C(1) << wide->mantissa_bits;
+    uint64_t significand = (bits & (leading_one - 1)) | leading_one;
+    int own_exponent = (int)(bits >> wide->mantissa_bits) - wide->bias;
+    int exponent = MAX_OF(own_exponent, 1 - format->bias);
+    int dropped = MIN_OF(wide->mantissa_bits - format->mantissa_bits + exponent - own_exponent, 63);
+
+    /* Just under half a step, or just half if that takes a tie to the even side. */
+    if (rounding == ROUND_NEAREST_EVEN)
+        significand += (UINT64_C(1) << (dropped - 1)) - 1 + (significand >> dropped & 1);
+    significand >>= dropped;
 
     /* The leading one, and a carry out of the mantissa, both add to the exponent field. */
     return ((uint64_t)(exponent + format->bias - 1) << format->mantissa_bits) + significand;
@@ -100,5 +108,6 @@ uint64_t dtype_round(enum dtype dtype, double value, enum rounding rounding)
                            rounding == ROUND_TOWARD_ZERO ? largest : overflowed);
 
     bool keeps_sign = magnitude != 0 || format->style != FLOAT_UZ;
-    return signbit(value) && keeps_sign ? magnitude | sign_bit(format) : magnitude;
+    bool negative = signbit(value);
+    return magnitude | (negative & keeps_sign) * sign_bit(format); /* a branch would mispredict */
 }
