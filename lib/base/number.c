@@ -59,7 +59,7 @@ static int prefix_base(const char *digits)
 
 bool number_parse_integer(const char *text, wide_int *out_value)
 {
-    struct numeral numeral;
+    struct numeral numeral = {0};
     uint64_t magnitude;
     double real;
 

@@ -11,7 +11,7 @@
 static struct tensor tensor;
 static struct error error;
 
-static void write_npy(char version, const char *header, const void *data, size_t size)
+static void write_npy(unsigned version, const char *header, const void *data, size_t size)
 {
     struct buffer file = {0};
     char length[4] = {(char)strlen(header)};
@@ -31,22 +31,20 @@ static enum status read_as(enum dtype dtype)
 
 /* Each is [[[1, 2], [3, 4], [5, 6]]]. */
 static const struct {
-    char version;
-    const char *header;
-    unsigned char data[12];
+    unsigned version;
+    const char *header, *data;
 } layouts[] = {
-    {1, HEADER("<i2", "False", "(1, 3, 2)"), {1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0}},
-    {2, HEADER(">i2", "False", "(1, 3, 2)"), {0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6}},
-    {3, HEADER("<u2", "True", "(1, 3, 2)"), {1, 0, 3, 0, 5, 0, 2, 0, 4, 0, 6, 0}},
-    {1, HEADER(">i2", "True", "(1L, 3L, 2L)"), {0, 1, 0, 3, 0, 5, 0, 2, 0, 4, 0, 6}},
-    {1,
-     "{\"shape\":(1,3,2,),\"fortran_order\":False,\"descr\":\"<i2\"}",
-     {1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0}},
+    {1, HEADER("<i2", "False", "(1, 3, 2)"), "\1\0\2\0\3\0\4\0\5\0\6\0"},
+    {2, HEADER(">i2", "False", "(1, 3, 2)"), "\0\1\0\2\0\3\0\4\0\5\0\6"},
+    {3, HEADER("<u2", "True", "(1, 3, 2)"), "\1\0\3\0\5\0\2\0\4\0\6\0"},
+    {1, HEADER(">i2", "True", "(1L, 3L, 2L)"), "\0\1\0\3\0\5\0\2\0\4\0\6"},
+    {1, "{\"shape\":(1,3,2,),\"fortran_order\":False,\"descr\":\"<i2\"}",
+     "\1\0\2\0\3\0\4\0\5\0\6\0"},
 };
 
 START_TEST(every_layout_gives_the_same_tensor)
 {
-    write_npy(layouts[_i].version, layouts[_i].header, layouts[_i].data, sizeof layouts[_i].data);
+    write_npy(layouts[_i].version, layouts[_i].header, layouts[_i].data, 12);
     ck_assert_msg(read_as(DTYPE_I16) == STATUS_OK, "%s", error.message);
     ck_assert(shape_equal(&tensor.shape, &(struct shape){3, {1, 3, 2}}));
     ck_assert(memcmp(tensor.data, (int16_t[]){1, 2, 3, 4, 5, 6}, 12) == 0);
@@ -87,7 +85,7 @@ START_TEST(types_are_never_reinterpreted)
 END_TEST
 
 static const struct {
-    char version;
+    unsigned version;
     const char *header, *complaint;
 } damages[] = {
     {4, HEADER("<i4", "False", "(1,)"), "t.npy is of .npy version 4"},
