@@ -18,7 +18,7 @@ static const struct foreign_format {
      "launch the kernel once with Triton, and give the .ttir file that appears in "
      "~/.triton/cache, or the text of the launch's .asm[\"ttir\"]",
      false,
-     {"import triton", "from triton", "@triton.jit"}},
+     {"import triton", "@triton.jit", "\ndef "}},
     {"Linalg IR", TAKE_THE_EARLIER_STAGE, false, {"linalg.", "memref<"}},
     {"LLVM IR", TAKE_THE_EARLIER_STAGE, false, {"llvm.func", "; ModuleID"}},
     {"PTX", TAKE_THE_EARLIER_STAGE, false, {".visible .entry"}},
