@@ -2,11 +2,13 @@
 
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) \
 	-DSOURCE_DIR='"$(abs_srcdir)"' -DBUILD_DIR='"$(abs_builddir)"'
-TEST_LIBS = tests/librunner.la $(CHECK_LIBS)
+TEST_LIBS = tests/librunner.la lib/libbase.la $(CHECK_LIBS)
 
 check_LTLIBRARIES += tests/librunner.la
 tests_librunner_la_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_librunner_la_SOURCES = tests/support/runner.c tests/support/runner.h
+tests_librunner_la_SOURCES = \
+	tests/support/runner.c tests/support/runner.h \
+	tests/support/workspace.c tests/support/workspace.h
 
 include tests/base/local.mk
 include tests/cli/local.mk

@@ -5,9 +5,7 @@ CLI_TEST_LIBS = tests/cli/libharness.la client/npuctl/libparts.la $(TEST_LIBS)
 
 check_LTLIBRARIES += tests/cli/libharness.la
 tests_cli_libharness_la_CPPFLAGS = $(CLI_TEST_CPPFLAGS)
-tests_cli_libharness_la_SOURCES = \
-	tests/cli/programs.c tests/cli/programs.h \
-	tests/cli/workspace.c tests/cli/workspace.h
+tests_cli_libharness_la_SOURCES = tests/cli/programs.c tests/cli/programs.h
 
 CLI_TESTS = tests/cli/cases_test tests/cli/commands_test tests/cli/mistakes_test \
 	tests/cli/npy_test tests/cli/report_test tests/cli/tensor_test

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 
 #include "client/npuctl/tensor/npy.h"
-#include "tests/cli/workspace.h"
+#include "tests/support/workspace.h"
 
 #define HEADER(descr, fortran, shape) \
     "{'descr': '" descr "', 'fortran_order': " fortran ", 'shape': " shape ", }\n"

@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "base/yaml.h"
-#include "tests/cli/workspace.h"
+#include "tests/support/workspace.h"
 
 struct daemon {
     const char *setting; /* "NAME=value" for its environment, or NULL */

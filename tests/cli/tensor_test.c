@@ -3,7 +3,7 @@
 
 #include "client/npuctl/tensor/compare.h"
 #include "client/npuctl/tensor/random.h"
-#include "tests/cli/workspace.h"
+#include "tests/support/workspace.h"
 
 enum {
     SAMPLES = 20001

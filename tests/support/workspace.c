@@ -1,6 +1,7 @@
-#include "tests/cli/workspace.h"
+#include "tests/support/workspace.h"
 
 #include <ftw.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -99,6 +100,29 @@ const char *read_bytes(const char *path, size_t *out_size)
     if (out_size)
         *out_size = contents.size;
     return keep(&contents);
+}
+
+const char *read_text(const char *path)
+{
+    return read_bytes(path, NULL);
+}
+
+bool exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+size_t count_paths(const char *pattern, const char **out_first)
+{
+    glob_t found;
+
+    if (glob(pattern, 0, NULL, &found) != 0)
+        return 0;
+    size_t count = found.gl_pathc;
+    if (out_first)
+        *out_first = format("%s", found.gl_pathv[0]);
+    globfree(&found);
+    return count;
 }
 
 void copy_file(const char *from, const char *to)

@@ -28,6 +28,12 @@ void write_text(const char *path, const char *text);
 
 /* The contents, with a terminator. `out_size` may be NULL. */
 const char *read_bytes(const char *path, size_t *out_size);
+const char *read_text(const char *path);
+
+bool exists(const char *path);
+
+/* How many paths match a shell pattern. `out_first` may be NULL. */
+size_t count_paths(const char *pattern, const char **out_first);
 
 void copy_file(const char *from, const char *to);
 bool same_contents(const char *path, const char *other_path);
