@@ -11,4 +11,9 @@ tests_librunner_la_SOURCES = \
 	tests/support/workspace.c tests/support/workspace.h
 
 include tests/base/local.mk
+include tests/wire/local.mk
+include tests/soc/local.mk
+include tests/server/local.mk
+include tests/client/local.mk
+include tests/service/local.mk
 include tests/cli/local.mk

@@ -1,0 +1,158 @@
+#include "client/libnpuclient/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "tests/support/runner.h"
+
+enum {
+    MIB = 1 << 20
+};
+
+static struct memory memory;
+static struct error error;
+
+static void set_up(void)
+{
+    memory_init(&memory);
+}
+
+static void release(void)
+{
+    memory_release(&memory);
+}
+
+static unsigned char *allocate(size_t size)
+{
+    void *start = NULL;
+
+    if (memory_allocate(&memory, 0, size, &start, &error) != STATUS_OK)
+        ck_abort_msg("%s", error.message);
+    return start;
+}
+
+static void give_back(void *start)
+{
+    if (memory_free(&memory, start, &error) != STATUS_OK)
+        ck_abort_msg("%s", error.message);
+}
+
+static bool is_filled_with(const unsigned char *bytes, size_t size, unsigned char value)
+{
+    return size == 0 || (bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+static size_t resident_bytes(void)
+{
+    struct stat file;
+
+    ck_assert_int_eq(fstat(memory.regions[0].fd, &file), 0);
+    return file.st_blocks * 512;
+}
+
+/* Checks what the daemon would be told, and takes it as told. */
+static void assert_news(size_t freed, size_t closed, size_t opened, size_t allocated)
+{
+    struct memory_news news;
+
+    ck_assert_int_eq(memory_gather_news(&memory, &news, &error), STATUS_OK);
+    ck_assert_uint_eq(news.changes.n_freed, freed);
+    ck_assert_uint_eq(news.changes.n_closed, closed);
+    ck_assert_uint_eq(news.changes.n_opened, opened);
+    ck_assert_uint_eq(news.changes.n_allocated, allocated);
+    memory_news_release(&news);
+    memory_mark_announced(&memory);
+    ck_assert(!memory_has_news(&memory));
+}
+
+START_TEST(allocations_come_zeroed_and_keep_their_contents)
+{
+    struct {
+        unsigned char *start;
+        size_t size;
+    } live[255] = {0};
+    unsigned short seed[3] = {1, 2, 3};
+
+    for (int round = 0; round < 20000; round++) {
+        size_t i = nrand48(seed) % COUNT_OF(live);
+        unsigned char mark = i + 1;
+
+        if (live[i].start) {
+            if (!is_filled_with(live[i].start, live[i].size, mark))
+                ck_abort_msg("round %d: an allocation was overwritten", round);
+            give_back(live[i].start);
+        }
+        size_t scale = (size_t)1 << nrand48(seed) % 17;
+        live[i].size = nrand48(seed) % scale;
+        live[i].start = allocate(live[i].size);
+
+        /* The byte after it is in the gap, and so is nobody's. */
+        if ((uintptr_t)live[i].start % 512 || !is_filled_with(live[i].start, live[i].size + 1, 0))
+            ck_abort_msg("round %d: an allocation is misplaced or dirty", round);
+        memset(live[i].start, mark, live[i].size);
+    }
+    ck_assert_uint_eq(memory.region_count, 1);
+}
+
+START_TEST(freed_pages_go_back_to_the_system)
+{
+    unsigned char *pieces[1000];
+
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        pieces[i] = allocate(3000);
+        memset(pieces[i], 1, 3000);
+    }
+    ck_assert_uint_ge(resident_bytes(), 3000 * COUNT_OF(pieces));
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        give_back(pieces[i * 7 % COUNT_OF(pieces)]);
+    ck_assert_uint_eq(resident_bytes(), 0);
+}
+
+START_TEST(only_net_changes_are_news)
+{
+    unsigned char *small = allocate(1);
+
+    give_back(allocate(1));
+    give_back(allocate(500 * MIB));
+    assert_news(0, 0, 1, 1);
+
+    unsigned char *large = allocate(500 * MIB);
+    assert_news(0, 0, 1, 1);
+    give_back(large);
+    give_back(small);
+    assert_news(2, 1, 0, 0);
+}
+
+START_TEST(much_memory_takes_few_regions)
+{
+    for (int i = 0; i < 2000; i++)
+        allocate(40 * MIB);
+    ck_assert_uint_lt(memory.region_count, MAX_REGIONS / 2);
+}
+
+START_TEST(mistakes_are_refused)
+{
+    unsigned char *start = allocate(1024);
+    void *none;
+
+    ck_assert_int_eq(memory_free(&memory, start + 512, &error), STATUS_BAD_INPUT);
+    give_back(start);
+    ck_assert_int_eq(memory_free(&memory, start, &error), STATUS_BAD_INPUT);
+    ck_assert_int_eq(memory_allocate(&memory, MAX_DEVICES, 1, &none, &error), STATUS_BAD_INPUT);
+    ck_assert_int_eq(memory_allocate(&memory, 0, SIZE_MAX, &none, &error), STATUS_REFUSED);
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("memory");
+    TCase *tests = add_test_case(suite, "memory");
+
+    tcase_add_checked_fixture(tests, set_up, release);
+    tcase_add_test(tests, allocations_come_zeroed_and_keep_their_contents);
+    tcase_add_test(tests, freed_pages_go_back_to_the_system);
+    tcase_add_test(tests, only_net_changes_are_news);
+    tcase_add_test(tests, much_memory_takes_few_regions);
+    tcase_add_test(tests, mistakes_are_refused);
+    return suite;
+}

@@ -1,0 +1,39 @@
+# The real daemon and the real shared library, on sockets of their own.
+
+check_LTLIBRARIES += tests/service/libservice.la
+tests_service_libservice_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_libservice_la_SOURCES = tests/service/service.c tests/service/service.h
+
+SERVICE_TEST_LIBS = tests/service/libservice.la client/libnpuclient.la $(TEST_LIBS)
+EXTRA_DIST += tests/service/kernels
+
+check_PROGRAMS += tests/service/cache_test
+TESTS += tests/service/cache_test
+tests_service_cache_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_cache_test_LDADD = $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/launch_test
+TESTS += tests/service/launch_test
+tests_service_launch_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_launch_test_LDADD = $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/lifecycle_test
+TESTS += tests/service/lifecycle_test
+tests_service_lifecycle_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_lifecycle_test_LDADD = $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/protocol_test
+TESTS += tests/service/protocol_test
+tests_service_protocol_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_protocol_test_LDADD = lib/libwire.la $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/worker_test
+TESTS += tests/service/worker_test
+tests_service_worker_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_worker_test_LDADD = $(SERVICE_TEST_LIBS)
+
+TESTS += tests/service/install_test.sh
+EXTRA_DIST += tests/service/install_test.sh examples/vector_add.c
+AM_TESTS_ENVIRONMENT = export MAKE='$(MAKE)' CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' \
+	SANITIZER_FLAGS='$(SANITIZER_FLAGS)' \
+	bindir='$(bindir)' libdir='$(libdir)' includedir='$(includedir)';

@@ -1,0 +1,222 @@
+/* Clients that do not use the library, and get the protocol wrong. None may harm a good one. */
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "tests/service/service.h"
+#include "wire/address.h"
+#include "wire/channel.h"
+#include "wire/message.h"
+
+static npu_client *good;
+static struct channel raw;
+static uint32_t serial;
+static struct error error;
+
+static void set_up(void)
+{
+    struct sockaddr_un address;
+
+    daemon_start("");
+    good = connect_client();
+    raw = (struct channel){.fd = socket(AF_UNIX, SOCK_STREAM, 0)};
+    ck_assert_int_eq(socket_address(SOCKET, &address, &error), STATUS_OK);
+    ck_assert_int_eq(connect(raw.fd, (struct sockaddr *)&address, sizeof address), 0);
+}
+
+static void check_the_good_client(void)
+{
+    channel_close(&raw);
+    assert_client_works(good);
+    WAIT_UNTIL(stat_of(good, "clients") == 1);
+    ck_assert_uint_eq(stat_of(good, "worker_deaths"), 0);
+    npu_disconnect(good);
+}
+
+static enum status send_body(Wire__Request__BodyCase kind, void *body, const struct fd_list *fds)
+{
+    Wire__Request request = WIRE__REQUEST__INIT;
+
+    request.body_case = kind;
+    request.hello = body; /* any member of the union will do */
+    ck_assert_int_eq(channel_queue(&raw, serial += 100, &request.base, fds, &error), STATUS_OK);
+    return channel_flush(&raw, &error);
+}
+
+static enum status call(Wire__Request__BodyCase kind, void *body, const struct fd_list *fds)
+{
+    struct frame frame;
+
+    TRY(send_body(kind, body, fds));
+    TRY(channel_receive(&raw, &wire__reply__descriptor, -1, &frame, &error));
+    ck_assert_uint_eq(frame.serial, serial);
+    enum status status = failure_to_error(((Wire__Reply *)frame.message)->failure, &error);
+    frame_release(&frame);
+    return status;
+}
+
+static enum status say_hello(uint32_t protocol)
+{
+    Wire__Hello hello = WIRE__HELLO__INIT;
+
+    hello.protocol = protocol;
+    return call(WIRE__REQUEST__BODY_HELLO, &hello, NULL);
+}
+
+/* The kernel gets handle 1. */
+static void greet_and_compile(const char *name)
+{
+    Wire__Compile request = WIRE__COMPILE__INIT;
+
+    request.ir.data = (uint8_t *)kernel_text(name);
+    request.ir.len = strlen((char *)request.ir.data);
+    ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_OK);
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_COMPILE, &request, NULL), STATUS_OK);
+}
+
+static Wire__Launch launch_of(uint32_t kernel)
+{
+    Wire__Launch launch = WIRE__LAUNCH__INIT;
+
+    launch.kernel = kernel;
+    launch.grid = (uint32_t *)one_program;
+    launch.n_grid = 3;
+    return launch;
+}
+
+static void assert_dropped(const char *reason)
+{
+    char bytes[4096];
+
+    while (read(raw.fd, bytes, sizeof bytes) > 0)
+        continue;
+    WAIT_UNTIL(strstr(read_text(LOG), reason));
+}
+
+START_TEST(another_version_is_told_so)
+{
+    ck_assert_int_eq(say_hello(99), STATUS_REFUSED);
+    ASSERT_CONTAINS(error.message, "the client speaks protocol version 99, but npud");
+    assert_dropped("protocol version 99");
+}
+
+START_TEST(hello_comes_first)
+{
+    Wire__StatsQuery query = WIRE__STATS_QUERY__INIT;
+
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_STATS, &query, NULL), STATUS_BAD_INPUT);
+    assert_dropped("starts with one Hello");
+}
+
+START_TEST(a_request_from_the_future_is_refused_and_no_more)
+{
+    ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_OK);
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY__NOT_SET, NULL, NULL), STATUS_REFUSED);
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY__NOT_SET, NULL, NULL), STATUS_REFUSED);
+}
+
+START_TEST(another_protocol_is_dropped)
+{
+    static const char text[] = "GET / HTTP/1.1\r\n\r\n";
+
+    ck_assert_int_eq(write(raw.fd, text, sizeof text), sizeof text);
+    assert_dropped("over the limit");
+}
+
+START_TEST(half_a_frame_holds_up_nobody)
+{
+    ck_assert_int_eq(write(raw.fd, "\x40\0\0\0\1\0\0\0\0\0\0\0abc", 15), 15);
+    assert_client_works(good);
+}
+
+START_TEST(a_client_that_never_reads_is_dropped)
+{
+    Wire__StatsQuery query = WIRE__STATS_QUERY__INIT;
+
+    ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_OK);
+    while (send_body(WIRE__REQUEST__BODY_STATS, &query, NULL) == STATUS_OK)
+        continue;
+    assert_dropped("before it had read the last reply");
+}
+
+START_TEST(handles_belong_to_their_connection)
+{
+    npu_kernel *first = compile(good, "empty"), *second = compile(good, "empty");
+    Wire__Launch own = launch_of(1), foreign = launch_of(2);
+
+    greet_and_compile("empty");
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_LAUNCH, &foreign, NULL), STATUS_BAD_INPUT);
+    ASSERT_CONTAINS(error.message, "no kernel 2");
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_LAUNCH, &own, NULL), STATUS_OK);
+    npu_kernel_free(first);
+    npu_kernel_free(second);
+}
+
+START_TEST(a_malformed_launch_reaches_no_worker)
+{
+    Wire__Launch launches[] = {launch_of(0), launch_of(1), launch_of(1), launch_of(1)};
+
+    launches[1].n_grid = 0;
+    launches[2].device = MAX_DEVICES;
+    launches[3].args = (uint64_t[]){0};
+    launches[3].n_args = 1;
+    greet_and_compile("empty");
+    for (size_t i = 0; i < COUNT_OF(launches); i++)
+        ck_assert_int_eq(call(WIRE__REQUEST__BODY_LAUNCH, &launches[i], NULL), STATUS_BAD_INPUT);
+}
+
+static const struct {
+    size_t regions, descriptors;
+    const char *complaint;
+} bad_memory[] = {
+    {1, 1, "sealed against shrinking"},
+    {1, 0, "0 descriptors came for 1 regions"},
+    {0, 1, "1 descriptors came for 0 regions"},
+};
+
+START_TEST(bad_memory_ends_the_connection)
+{
+    Wire__Launch launch = launch_of(1);
+    Wire__MemoryChanges changes = WIRE__MEMORY_CHANGES__INIT;
+    Wire__Region region = WIRE__REGION__INIT, *regions[] = {&region};
+    struct fd_list unsealed = {bad_memory[_i].descriptors, {memfd_create("unsealed", 0)}};
+
+    region.size = 4096;
+    changes.opened = regions;
+    changes.n_opened = bad_memory[_i].regions;
+    launch.changes = &changes;
+    ck_assert_int_eq(ftruncate(unsealed.fds[0], region.size), 0);
+    greet_and_compile("empty");
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_LAUNCH, &launch, &unsealed), STATUS_BAD_INPUT);
+    assert_dropped(bad_memory[_i].complaint);
+}
+
+START_TEST(a_client_may_leave_at_any_point_of_a_compile)
+{
+    Wire__Compile request = WIRE__COMPILE__INIT;
+
+    request.ir.data = (uint8_t *)kernel_text("follow");
+    request.ir.len = strlen((char *)request.ir.data);
+    ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_OK);
+    ck_assert_int_eq(send_body(WIRE__REQUEST__BODY_COMPILE, &request, NULL), STATUS_OK);
+    usleep(_i * _i * 200);
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("protocol");
+    TCase *tests = add_service_case(suite, "protocol");
+
+    tcase_add_checked_fixture(tests, set_up, check_the_good_client);
+    tcase_add_test(tests, another_version_is_told_so);
+    tcase_add_test(tests, hello_comes_first);
+    tcase_add_test(tests, a_request_from_the_future_is_refused_and_no_more);
+    tcase_add_test(tests, another_protocol_is_dropped);
+    tcase_add_test(tests, half_a_frame_holds_up_nobody);
+    tcase_add_test(tests, a_client_that_never_reads_is_dropped);
+    tcase_add_test(tests, handles_belong_to_their_connection);
+    tcase_add_test(tests, a_malformed_launch_reaches_no_worker);
+    tcase_add_loop_test(tests, bad_memory_ends_the_connection, 0, COUNT_OF(bad_memory));
+    tcase_add_loop_test(tests, a_client_may_leave_at_any_point_of_a_compile, 0, 6);
+    return suite;
+}
