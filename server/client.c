@@ -90,7 +90,7 @@ static void on_port_broken(struct port *port, const struct error *error)
 
 /* ---- Answering ---- */
 
-void client_reply(struct client *client, Wire__Reply *reply)
+static void send_reply(struct client *client, Wire__Reply *reply)
 {
     struct error error;
 
@@ -99,16 +99,27 @@ void client_reply(struct client *client, Wire__Reply *reply)
         drop(client, error.message);
     message_free(client->request);
     client->request = NULL;
-    free_if_unused(client);
 }
 
-void client_fail(struct client *client, struct error *error)
+static void send_failure(struct client *client, struct error *error)
 {
     Wire__Failure failure = failure_from_error(error);
     Wire__Reply reply = WIRE__REPLY__INIT;
 
     reply.failure = &failure;
-    client_reply(client, &reply);
+    send_reply(client, &reply);
+}
+
+void client_reply(struct client *client, Wire__Reply *reply)
+{
+    send_reply(client, reply);
+    free_if_unused(client);
+}
+
+void client_fail(struct client *client, struct error *error)
+{
+    send_failure(client, error);
+    free_if_unused(client);
 }
 
 /* ---- Requests ---- */
@@ -123,7 +134,7 @@ static enum status handle_hello(struct client *client, const Wire__Hello *hello,
                          "the client speaks protocol version %u, but npud %s speaks version %d",
                          hello->protocol, PACKAGE_VERSION, PROTOCOL_VERSION);
     client->has_greeted = true;
-    client_reply(client, &reply);
+    send_reply(client, &reply);
     return STATUS_OK;
 }
 
@@ -153,7 +164,7 @@ static enum status handle(struct client *client, struct fd_list *attached, struc
         break;
     default:
         error_set(error, STATUS_REFUSED, "npud %s does not know this request", PACKAGE_VERSION);
-        client_fail(client, error);
+        send_failure(client, error);
     }
     return STATUS_OK;
 }
@@ -172,7 +183,7 @@ static void on_request(struct port *port, struct frame *frame)
     client->serial = frame->serial;
     frame->message = NULL;
     if (handle(client, &frame->attached, &error) != STATUS_OK) {
-        client_fail(client, &error);
+        send_failure(client, &error);
         drop(client, error.message);
     }
 }

@@ -223,7 +223,7 @@ static enum status start_worker(struct worker *worker, const int ends[2], struct
     if (port_open(&worker->port, &worker_port, loop, ends[0], error) != STATUS_OK) {
         close(ends[1]);
         free(worker);
-        return error->status;
+        return STATUS_UNAVAILABLE;
     }
 
     int result = spawn_process(worker, ends[1]);

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Installs into a temporary root, builds the C example against that with pkg-config, and runs it
-# from there and from a moved copy. The variables come from AM_TESTS_ENVIRONMENT.
+# from there and from a moved copy.
 set -eu
+: "${srcdir:?}" "${bindir:?}" "${libdir:?}" "${includedir:?}" # from "make check"
 
 work=$(mktemp -d)
 daemon=
