@@ -33,7 +33,7 @@ static struct arena_chunk *add_chunk(struct arena *arena, size_t needed)
 
     /* A chunk that one allocation fills goes behind the first, which still has room. */
     struct arena_chunk **link =
-        needed >= CHUNK_SIZE && arena->chunks ? &arena->chunks->next : &arena->chunks;
+        needed == size && arena->chunks ? &arena->chunks->next : &arena->chunks;
     chunk->next = *link;
     *link = chunk;
     return chunk;
