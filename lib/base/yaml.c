@@ -39,15 +39,35 @@ static struct yaml_node node_at(const struct reader *reader, yaml_mark_t mark)
     };
 }
 
-static bool is_indented_by_tab(const struct reader *reader, size_t line)
-{
-    size_t at = 0;
+/* What comes in with pasted text, and what libyaml's own messages would not lead anyone to. */
+static const struct slip {
+    const char *mark;
+    bool starts_line;
+    const char *advice;
+} slips[] = {
+    {"\t", true, "YAML is indented with spaces, not tabs"},
+    {"```", true, "remove this Markdown fence"},
+    {"//", true, "comments start with '#', not '//'"},
+    {"\u00a0", false, "replace the no-break space (U+00A0) with a plain one"},
+    {"\uff1a", false, "replace the full-width colon (U+FF1A) with a plain one and a space"},
+};
 
-    for (; at < reader->size && line > 0; at++)
-        line -= reader->text[at] == '\n';
-    while (at < reader->size && reader->text[at] == ' ')
-        at++;
-    return at < reader->size && reader->text[at] == '\t';
+/* `line` counts from 0. */
+static const struct slip *find_slip(const struct reader *reader, size_t line)
+{
+    const char *start = reader->text, *end = start + reader->size;
+
+    while (start < end && (line > 0 || *start == ' '))
+        line -= *start++ == '\n';
+
+    const char *newline = memchr(start, '\n', end - start);
+    size_t length = (newline ? newline : end) - start;
+    for (const struct slip *slip = slips; slip < slips + COUNT_OF(slips); slip++) {
+        const char *found = memmem(start, length, slip->mark, strlen(slip->mark));
+        if (found && (found == start || !slip->starts_line))
+            return slip;
+    }
+    return NULL;
 }
 
 static enum status fail_syntax(const struct reader *reader)
@@ -63,8 +83,15 @@ static enum status fail_syntax(const struct reader *reader)
         return yaml_fail(&place, reader->error, "%s; this must be YAML text in UTF-8",
                          parser->problem);
     }
-    if (is_indented_by_tab(reader, parser->problem_mark.line))
-        return yaml_fail(&place, reader->error, "YAML is indented with spaces, not tabs");
+    /* A spoilt key is often noticed only on the next line. */
+    for (size_t back = 0; back <= MIN_OF(parser->problem_mark.line, 1); back++) {
+        yaml_mark_t mark = {.line = parser->problem_mark.line - back};
+        const struct slip *slip = find_slip(reader, mark.line);
+        if (slip) {
+            place = node_at(reader, mark);
+            return yaml_fail(&place, reader->error, "%s", slip->advice);
+        }
+    }
     return yaml_fail(&place, reader->error, "%s%s%s", parser->problem, parser->context ? " " : "",
                      parser->context ? parser->context : "");
 }
