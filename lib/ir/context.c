@@ -1,0 +1,130 @@
+#include "ir/context.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct map_entry {
+    const void *key;
+    size_t size;
+    uint64_t hash;
+    void *value;
+};
+
+enum status ir_guard(struct context *context, void (*work)(struct context *, void *), void *data)
+{
+    if (setjmp(context->escape))
+        return context->error->status;
+    work(context, data);
+    return STATUS_OK;
+}
+
+void ir_fail(struct context *context, struct origin origin, const char *format, ...)
+{
+    struct error *error = context->error;
+    va_list args;
+
+    va_start(args, format);
+    error_vset(error, STATUS_COMPILE_ERROR, format, args);
+    va_end(args);
+    error_prefix(error, "%s:%u:%u: ", context->ir_name, origin.ir_line, origin.ir_column);
+    snprintf(error->source, sizeof error->source, "%s:%u",
+             origin.file ? origin.file : context->ir_name,
+             origin.file ? origin.line : origin.ir_line);
+    longjmp(context->escape, 1);
+}
+
+void *ir_alloc(struct context *context, size_t count, size_t size)
+{
+    void *memory = arena_array(context->arena, count, size);
+
+    if (!memory) {
+        error_out_of_memory(context->error);
+        longjmp(context->escape, 1);
+    }
+    return memory;
+}
+
+char *ir_strndup(struct context *context, const char *text, size_t length)
+{
+    char *copy = ir_alloc(context, length + 1, 1);
+
+    if (length)
+        memcpy(copy, text, length);
+    return copy;
+}
+
+char *ir_format(struct context *context, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    int length = vsnprintf(NULL, 0, format, args);
+    va_end(args);
+
+    size_t size = (size_t)MAX_OF(length, 0) + 1;
+    char *text = ir_alloc(context, size, 1);
+    va_start(args, format);
+    vsnprintf(text, size, format, args);
+    va_end(args);
+    return text;
+}
+
+void *ir_reserve(struct context *context, void *items, size_t count, size_t *capacity,
+                 size_t item_size)
+{
+    if (items && count < *capacity)
+        return items;
+
+    *capacity = MAX_OF(2 * count, 2);
+    void *grown = ir_alloc(context, *capacity, item_size);
+    if (items)
+        memcpy(grown, items, count * item_size);
+    return grown;
+}
+
+/* FNV-1a, with the well-mixed high half folded into the low bits that pick a bucket. */
+static uint64_t hash_bytes(const unsigned char *bytes, size_t size)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
+    return hash ^ hash >> 32;
+}
+
+static struct map_entry *probe(struct map *map, const void *key, size_t size, uint64_t hash)
+{
+    for (size_t i = hash;; i++) {
+        struct map_entry *entry = &map->entries[i & (map->capacity - 1)];
+        if (!entry->key ||
+            (entry->hash == hash && entry->size == size && memcmp(entry->key, key, size) == 0))
+            return entry;
+    }
+}
+
+static void grow(struct context *context, struct map *map)
+{
+    struct map old = *map;
+
+    map->capacity = MAX_OF(2 * old.capacity, 16);
+    map->entries = NEW_ARRAY(context, struct map_entry, map->capacity);
+    for (size_t i = 0; i < old.capacity; i++) {
+        const struct map_entry *entry = &old.entries[i];
+        if (entry->key)
+            *probe(map, entry->key, entry->size, entry->hash) = *entry;
+    }
+}
+
+void **map_slot(struct context *context, struct map *map, const void *key, size_t size)
+{
+    if (2 * map->count >= map->capacity)
+        grow(context, map);
+
+    uint64_t hash = hash_bytes(key, size);
+    struct map_entry *entry = probe(map, key, size, hash);
+    if (!entry->key) {
+        *entry = (struct map_entry){ir_strndup(context, key, size), size, hash, NULL};
+        map->count++;
+    }
+    return &entry->value;
+}

@@ -1,0 +1,30 @@
+noinst_LTLIBRARIES += lib/libir.la
+lib_libir_la_SOURCES = \
+	lib/ir/accessors.c lib/ir/accessors.h \
+	lib/ir/attr.c lib/ir/attr.h \
+	lib/ir/builder.c lib/ir/builder.h \
+	lib/ir/cfg.c lib/ir/cfg.h \
+	lib/ir/context.c lib/ir/context.h \
+	lib/ir/eval.c lib/ir/eval.h \
+	lib/ir/ir.c lib/ir/ir.h \
+	lib/ir/mathlib.c lib/ir/mathlib.h \
+	lib/ir/op_table.h \
+	lib/ir/ops.c lib/ir/ops.h \
+	lib/ir/print.c lib/ir/print.h \
+	lib/ir/shape.h \
+	lib/ir/type.c lib/ir/type.h \
+	lib/ir/parse/attributes.c \
+	lib/ir/parse/custom.c \
+	lib/ir/parse/irregular.c \
+	lib/ir/parse/lexer.c lib/ir/parse/lexer.h \
+	lib/ir/parse/locations.c \
+	lib/ir/parse/names.c \
+	lib/ir/parse/operations.c \
+	lib/ir/parse/parse.h \
+	lib/ir/parse/parser.h \
+	lib/ir/parse/tokens.c \
+	lib/ir/parse/types.c \
+	lib/ir/verify/rules.c \
+	lib/ir/verify/signatures.c \
+	lib/ir/verify/verifier.h \
+	lib/ir/verify/verify.c lib/ir/verify/verify.h

@@ -1,0 +1,136 @@
+/* Opcodes, their traits, and the enumerations that their attributes use. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "ir/op_table.h"
+
+enum opcode {
+#define X(id, name, signature, syntax, traits) OP_##id,
+    OP_TABLE(X)
+#undef X
+    OP_COUNT
+};
+
+enum trait {
+    PURE = 1 << 0,           /* depends on its operands alone, and cannot fail */
+    EFFECT = 1 << 1,         /* must run even if its results are unused */
+    ELEMENTWISE = 1 << 2,    /* operands and result have one shape, and lanes are independent */
+    SAME_TYPE = 1 << 3,      /* operands and result have one type */
+    COMMUTES = 1 << 4,       /* commutative and, up to rounding, associative */
+    WIDENS = 1 << 5,         /* a cast to more bits */
+    NARROWS = 1 << 6,        /* a cast to fewer bits */
+    MATH_LIBRARY = 1 << 7,   /* is the function of mathlib.h with the same name */
+    MOVES_ELEMENTS = 1 << 8, /* places elements without looking at them */
+    COMBINES = 1 << 9,       /* applies its region to elements */
+    LOOP = 1 << 10,
+    TERMINATOR = 1 << 11,
+    REFUSED = 1 << 12, /* is TTIR, but cannot run here */
+    HOST = 1 << 13,
+};
+
+struct op_info {
+    const char *name, *signature, *syntax;
+    unsigned traits;
+};
+
+extern const struct op_info op_table[OP_COUNT];
+
+/* The numbers below are MLIR's and Triton's, as they stand in the generic syntax. */
+
+enum int_predicate {
+    CMP_EQ,
+    CMP_NE,
+    CMP_SLT,
+    CMP_SLE,
+    CMP_SGT,
+    CMP_SGE,
+    CMP_ULT,
+    CMP_ULE,
+    CMP_UGT,
+    CMP_UGE,
+};
+
+enum float_predicate {
+    CMPF_FALSE,
+    CMPF_OEQ,
+    CMPF_OGT,
+    CMPF_OGE,
+    CMPF_OLT,
+    CMPF_OLE,
+    CMPF_ONE,
+    CMPF_ORD,
+    CMPF_UEQ,
+    CMPF_UGT,
+    CMPF_UGE,
+    CMPF_ULT,
+    CMPF_ULE,
+    CMPF_UNE,
+    CMPF_UNO,
+    CMPF_TRUE,
+};
+
+enum atomic_kind {
+    ATOMIC_AND = 1,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_ADD,
+    ATOMIC_FADD,
+    ATOMIC_MAX,
+    ATOMIC_MIN,
+    ATOMIC_UMAX,
+    ATOMIC_UMIN,
+    ATOMIC_EXCHANGE,
+    /* tt.atomic_rmw ends here; other ops give rise to the rest. */
+    ATOMIC_CAS,
+    ATOMIC_INCREMENT,
+    ATOMIC_DECREMENT,
+};
+
+enum descriptor_reduction {
+    DESC_ADD = 1,
+    DESC_MIN,
+    DESC_MAX,
+    DESC_INC,
+    DESC_DEC,
+    DESC_AND,
+    DESC_OR,
+    DESC_XOR,
+};
+
+enum padding {
+    PADDING_ZERO = 1,
+    PADDING_NAN,
+};
+
+enum scaled_format {
+    SCALED_E4M3,
+    SCALED_E5M2,
+    SCALED_E2M3,
+    SCALED_E3M2,
+    SCALED_E2M1,
+    SCALED_BF16,
+    SCALED_FP16,
+};
+
+/* An attribute that the custom syntax writes as one of some words. */
+struct keywords {
+    const char *attribute;
+    enum opcode only_for; /* OP_COUNT for every op */
+    const char *words;    /* separated by spaces */
+    int first, step;      /* the first word's number, and the distance to the next */
+};
+
+/* Finds an op that text may hold. */
+bool opcode_from_name(const char *name, size_t length, enum opcode *out_opcode);
+
+/* The row for an op's attribute, or NULL. */
+const struct keywords *keywords_find(enum opcode opcode, const char *attribute);
+bool keywords_number(const struct keywords *keywords, const char *word, size_t length,
+                     int64_t *out_number);
+bool keywords_allow(const struct keywords *keywords, int64_t number);
+
+/* Where `word` stands among `words`, which spaces separate, or -1. */
+int word_position(const char *words, const char *word, size_t length);

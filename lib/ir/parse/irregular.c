@@ -1,0 +1,257 @@
+/* The custom forms that a syntax string cannot describe, most of them because of their regions. */
+#include "ir/parse/parser.h"
+
+static void parse_attrs_after_keyword(struct parser *parser, struct op *op)
+{
+    if (take(parser, "attributes"))
+        parse_optional_attrs(parser, op);
+}
+
+static void parse_module(struct parser *parser, struct op *op)
+{
+    if (at_kind(parser, TOKEN_SYMBOL))
+        lexer_next(&parser->lexer);
+    parse_attrs_after_keyword(parser, op);
+    parse_region(parser, op, NULL);
+}
+
+static void parse_function(struct parser *parser, struct op *op)
+{
+    struct context *context = parser->context;
+    struct attr *signature = NEW(context, struct attr);
+    struct declared_args params = {0};
+
+    if (at(parser, "public") || at(parser, "private")) {
+        struct attr *visibility = NEW(context, struct attr);
+        visibility->kind = ATTR_STRING;
+        visibility->text = token_string(context, lexer_next(&parser->lexer), &visibility->length);
+        op_set_attr(op, "sym_visibility", visibility);
+    }
+    if (!at_kind(parser, TOKEN_SYMBOL))
+        fail_expected(parser, "a name such as @kernel");
+    struct attr *name = parse_attr(parser);
+    name->kind = ATTR_STRING;
+    op_set_attr(op, "sym_name", name);
+
+    expect(parser, "(");
+    while (!take(parser, ")")) {
+        if (params.count)
+            expect(parser, ",");
+        struct declared_arg param = parse_declared_arg(parser);
+        PUSH(context, params, param);
+        PUSH(context, signature->inputs, param.type);
+    }
+    if (take(parser, "->"))
+        signature->outputs = parse_result_types(parser);
+    signature->kind = ATTR_SIGNATURE;
+    op_set_attr(op, "function_type", signature);
+
+    parse_attrs_after_keyword(parser, op);
+    parse_region(parser, op, &params);
+}
+
+static void parse_optional_results(struct parser *parser, struct op *op)
+{
+    if (!take(parser, "->"))
+        return;
+
+    struct types types = parse_result_types(parser);
+    for (size_t i = 0; i < types.count; i++)
+        op_add_result(parser->context, op, types.items[i]);
+}
+
+/* (%carried = %initial, ...) */
+static void parse_carried(struct parser *parser, struct op *op, struct declared_args *args)
+{
+    expect(parser, "(");
+    for (bool is_first = true; !take(parser, ")"); is_first = false) {
+        if (!is_first)
+            expect(parser, ",");
+        struct declared_arg arg = {.name = expect_kind(parser, TOKEN_VALUE, "a name such as %x")};
+        PUSH(parser->context, *args, arg);
+        expect(parser, "=");
+        op_add_operand(parser->context, op, parse_value(parser));
+    }
+}
+
+static void parse_for(struct parser *parser, struct op *op)
+{
+    static const char *const before_bound[] = {"=", "to", "step"};
+    struct context *context = parser->context;
+    struct declared_args args = {0};
+
+    if (take(parser, "unsigned"))
+        op_set_attr(op, "unsignedCmp", NEW(context, struct attr));
+    struct declared_arg counter = {.name = expect_kind(parser, TOKEN_VALUE, "a name such as %i")};
+    PUSH(context, args, counter);
+    for (size_t i = 0; i < COUNT_OF(before_bound); i++) {
+        expect(parser, before_bound[i]);
+        op_add_operand(context, op, parse_value(parser));
+    }
+    if (take(parser, "iter_args"))
+        parse_carried(parser, op, &args);
+    parse_optional_results(parser, op);
+    if (op->results.count != args.count - 1)
+        ir_fail(context, op->origin, "expected %zu result types, one for each of iter_args",
+                args.count - 1);
+
+    args.items[0].type = take(parser, ":") ? parse_type(parser) : type_scalar(context, DTYPE_I64);
+    for (size_t i = 1; i < args.count; i++)
+        args.items[i].type = op->results.items[i - 1]->type;
+    parse_region(parser, op, &args);
+    parse_optional_attrs(parser, op);
+}
+
+static void parse_while(struct parser *parser, struct op *op)
+{
+    struct declared_args args = {0};
+
+    if (at(parser, "("))
+        parse_carried(parser, op, &args);
+    expect(parser, ":");
+    parse_op_signature(parser, op);
+    for (size_t i = 0; i < args.count; i++)
+        args.items[i].type = op_operand_type(op, i);
+    parse_region(parser, op, &args);
+    expect(parser, "do");
+    parse_region(parser, op, NULL);
+    parse_attrs_after_keyword(parser, op);
+}
+
+static void parse_if(struct parser *parser, struct op *op)
+{
+    op_add_operand(parser->context, op, parse_value(parser));
+    parse_optional_results(parser, op);
+    parse_region(parser, op, NULL);
+    if (take(parser, "else"))
+        parse_region(parser, op, NULL);
+    parse_optional_attrs(parser, op);
+}
+
+static void parse_scope(struct parser *parser, struct op *op)
+{
+    parse_optional_results(parser, op);
+    take(parser, "no_inline");
+    parse_region(parser, op, NULL);
+    parse_optional_attrs(parser, op);
+}
+
+/* ^label, or ^label(%values : types) */
+static void parse_successor(struct parser *parser, struct op *op)
+{
+    op->successors[op->successor_count++] = parse_label(parser);
+    if (!take(parser, "("))
+        return;
+    parse_operands(parser, op);
+    expect(parser, ":");
+    parse_operand_types(parser, op);
+    expect(parser, ")");
+}
+
+static void parse_branch(struct parser *parser, struct op *op)
+{
+    if (op->opcode == OP_COND_BR) {
+        op_add_operand(parser->context, op, parse_value(parser));
+        expect(parser, ",");
+        parse_successor(parser, op);
+        expect(parser, ",");
+    }
+    parse_successor(parser, op);
+    parse_optional_attrs(parser, op);
+}
+
+static void parse_constant(struct parser *parser, struct op *op)
+{
+    parse_optional_attrs(parser, op);
+
+    struct origin origin = parser->lexer.token.origin;
+    struct attr *value = parse_attr(parser);
+    if (!value->type)
+        ir_fail(parser->context, origin, "expected a number or dense<...>");
+    op_set_attr(op, "value", value);
+    op_add_result(parser->context, op, value->type);
+}
+
+/* The condition's type is written only if it is a tile. */
+static void parse_select(struct parser *parser, struct op *op)
+{
+    parse_operands(parser, op);
+    if (op->operands.count != 3)
+        ir_fail(parser->context, op->origin, "expected 3 operands for %s", op_name(op));
+    parse_optional_attrs(parser, op);
+    expect(parser, ":");
+
+    struct origin origin = parser->lexer.token.origin;
+    const struct type *type = parse_type(parser);
+    if (take(parser, ",")) {
+        check_written_type(parser, op_operand(op, 0), type, origin);
+        type = parse_type(parser);
+    }
+    op_add_result(parser->context, op, type);
+}
+
+/*
+ * "%a scale %s, %b scale %t, %c", where Triton 3.2 has a comma for "scale". Only the types tell
+ * which scales are there. The op's own order is a, b, c, and then the scales.
+ */
+static void parse_dot_scaled(struct parser *parser, struct op *op)
+{
+    static const char *const sides[][3] = {{"lhs", "a_elem_type", "*"},
+                                           {"rhs", "b_elem_type", "->"}};
+    struct context *context = parser->context;
+    struct values written = {0}, scales = {0};
+    size_t next = 0;
+
+    do {
+        struct value *value = parse_value(parser);
+        PUSH(context, written, value);
+    } while (take(parser, ",") || take(parser, "scale"));
+    for (size_t side = 0; side < 2; side++) {
+        expect(parser, sides[side][0]);
+        expect(parser, "=");
+        parse_keyword_attr(parser, op, sides[side][1]);
+    }
+    parse_optional_attrs(parser, op);
+    expect(parser, ":");
+
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t part = 0; part == 0 || (part == 1 && take(parser, ",")); part++) {
+            struct origin origin = parser->lexer.token.origin;
+            if (next + 1 >= written.count)
+                ir_fail(context, origin, "expected an operand for each type, and an accumulator");
+            check_written_type(parser, written.items[next], parse_type(parser), origin);
+            PUSH(context, *(part ? &scales : &op->operands), written.items[next]);
+            next++;
+        }
+        if (side == 0)
+            op_set_integer(context, op, "has_a_scale", (int64_t)scales.count);
+        expect(parser, sides[side][2]);
+    }
+    if (next + 1 != written.count)
+        ir_fail(context, op->origin, "expected a type for each operand but the accumulator");
+    op_add_operand(context, op, written.items[next]);
+    for (size_t i = 0; i < scales.count; i++)
+        op_add_operand(context, op, scales.items[i]);
+    op_add_result(context, op, parse_type(parser));
+}
+
+bool parse_irregular(struct parser *parser, struct op *op)
+{
+    static void (*const parsers[OP_COUNT])(struct parser *, struct op *) = {
+        [OP_MODULE] = parse_module,
+        [OP_FUNC] = parse_function,
+        [OP_FOR] = parse_for,
+        [OP_WHILE] = parse_while,
+        [OP_IF] = parse_if,
+        [OP_SCOPE] = parse_scope,
+        [OP_BR] = parse_branch,
+        [OP_COND_BR] = parse_branch,
+        [OP_CONSTANT] = parse_constant,
+        [OP_SELECT] = parse_select,
+        [OP_DOT_SCALED] = parse_dot_scaled,
+    };
+
+    if (parsers[op->opcode])
+        parsers[op->opcode](parser, op);
+    return parsers[op->opcode] != NULL;
+}

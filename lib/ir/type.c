@@ -1,0 +1,73 @@
+#include "ir/type.h"
+
+_Static_assert(offsetof(struct type, shape) == sizeof(void *) + 3 * sizeof(uint32_t),
+               "a type's bytes are its key, so they must hold no padding");
+
+static const struct type *intern(struct context *context, struct type type)
+{
+    size_t size = offsetof(struct type, shape.extent) + type.shape.rank * sizeof(uint32_t);
+    void **slot = map_slot(context, &context->types, &type, size);
+
+    if (!*slot)
+        *slot = memcpy(NEW(context, struct type), &type, size);
+    return *slot;
+}
+
+const struct type *type_scalar(struct context *context, enum dtype dtype)
+{
+    return intern(context, (struct type){.dtype = dtype});
+}
+
+const struct type *type_tile(struct context *context, enum dtype dtype, const struct shape *shape)
+{
+    return intern(context, (struct type){.dtype = dtype, .shape = *shape});
+}
+
+const struct type *type_pointer(struct context *context, const struct type *pointee)
+{
+    return intern(context, (struct type){pointee, ELEMENT_POINTER, DTYPE_I64, false, {0}});
+}
+
+const struct type *type_descriptor(struct context *context, const struct type *block,
+                                   bool is_unsigned)
+{
+    return intern(context, (struct type){block, ELEMENT_DESCRIPTOR, DTYPE_I64, is_unsigned, {0}});
+}
+
+const struct type *type_reshaped(struct context *context, const struct type *type,
+                                 const struct shape *shape)
+{
+    struct type reshaped = *type;
+
+    reshaped.shape = *shape;
+    return intern(context, reshaped);
+}
+
+const struct type *type_element(struct context *context, const struct type *type)
+{
+    return type_reshaped(context, type, &(struct shape){0});
+}
+
+const struct type *type_loaded(struct context *context, const struct type *pointer)
+{
+    if (type_is_pointer(pointer))
+        return type_reshaped(context, pointer->pointee, &pointer->shape);
+    return pointer->pointee;
+}
+
+static const char *element_text(struct context *context, const struct type *type)
+{
+    if (type_is_number(type))
+        return dtype_name(type->dtype);
+    return ir_format(context, "!tt.%s<%s>", type->kind == ELEMENT_POINTER ? "ptr" : "tensordesc",
+                     type_text(context, type->pointee));
+}
+
+const char *type_text(struct context *context, const struct type *type)
+{
+    const char *text = element_text(context, type);
+
+    for (unsigned axis = type->shape.rank; axis-- > 0;)
+        text = ir_format(context, "%ux%s", type->shape.extent[axis], text);
+    return type->shape.rank ? ir_format(context, "tensor<%s>", text) : text;
+}
