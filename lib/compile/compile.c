@@ -1,0 +1,82 @@
+#include "compile/compile.h"
+
+#include "compile/host/host.h"
+#include "compile/lower/lower.h"
+#include "compile/passes/passes.h"
+#include "compile/summary.h"
+#include "ir/parse/parse.h"
+#include "ir/print.h"
+#include "ir/verify/verify.h"
+
+struct pass {
+    const char *name;
+    void (*run)(struct context *context, struct op *kernel);
+};
+
+static const struct pass inlining[] = {
+    {"inline calls", inline_calls},
+};
+
+/* Merging lets more be folded, and folding leaves more behind to be merged. */
+static const struct pass clean_up[] = {
+    {"fold constants", fold_constants},     {"remove dead code", remove_dead_code},
+    {"hoist invariants", hoist_invariants}, {"merge common ops", merge_common_ops},
+    {"fold constants", fold_constants},     {"remove dead code", remove_dead_code},
+    {"hoist invariants", hoist_invariants}, {"merge common ops", merge_common_ops},
+};
+
+static const struct pass lowering[] = {
+    {"lower combiners", lower_combiners},
+    {"lower tile ops", lower_tile_ops},
+    {"lower pointers", lower_pointers},
+    {"lower arithmetic", lower_arithmetic},
+};
+
+struct compilation {
+    const struct compile_request *request;
+    struct compiled_kernel *compiled;
+    struct op *module, *kernel;
+};
+
+static void run_stage(struct context *context, const struct compilation *compilation,
+                      const struct pass *passes, size_t count)
+{
+    struct buffer *dump = compilation->request->dump;
+
+    for (size_t i = 0; i < count; i++) {
+        passes[i].run(context, compilation->kernel);
+        if (dump) {
+            buffer_printf(dump, "// after: %s\n", passes[i].name);
+            ir_print(context, compilation->module, dump);
+        }
+    }
+    ir_verify(context, compilation->module);
+}
+
+static void compile(struct context *context, void *data)
+{
+    struct compilation *compilation = data;
+    const struct compile_request *request = compilation->request;
+
+    compilation->module = ir_parse(context, request->ir, request->ir_size);
+    ir_verify(context, compilation->module);
+    compilation->kernel = find_kernel(context, compilation->module);
+
+    run_stage(context, compilation, inlining, COUNT_OF(inlining));
+    run_stage(context, compilation, clean_up, COUNT_OF(clean_up));
+    compilation->compiled->summary = summarise(context, compilation->kernel);
+
+    run_stage(context, compilation, lowering, COUNT_OF(lowering));
+    run_stage(context, compilation, clean_up, COUNT_OF(clean_up));
+    generate_host_code(context, compilation->kernel, request->general_paths_only,
+                       compilation->compiled);
+}
+
+enum status compile_kernel(const struct compile_request *request, struct arena *arena,
+                           struct compiled_kernel *out_kernel, struct error *error)
+{
+    struct context context = {.arena = arena, .error = error, .ir_name = request->ir_name};
+    struct compilation compilation = {.request = request, .compiled = out_kernel};
+
+    return ir_guard(&context, compile, &compilation);
+}

@@ -1,0 +1,33 @@
+noinst_LTLIBRARIES += lib/libcompile.la
+lib_libcompile_la_SOURCES = \
+	lib/compile/compile.c lib/compile/compile.h \
+	lib/compile/summary.c lib/compile/summary.h \
+	lib/compile/host/code.h \
+	lib/compile/host/emit.c \
+	lib/compile/host/emit_ops.c \
+	lib/compile/host/emitter.h \
+	lib/compile/host/forms.c lib/compile/host/forms.h \
+	lib/compile/host/host.c lib/compile/host/host.h \
+	lib/compile/host/listing.h \
+	lib/compile/host/registers.c \
+	lib/compile/host/steps.c \
+	lib/compile/lower/accesses.c \
+	lib/compile/lower/arithmetic.c \
+	lib/compile/lower/combine_elements.c \
+	lib/compile/lower/combine_known.c \
+	lib/compile/lower/combine_tiles.c \
+	lib/compile/lower/combiners.c lib/compile/lower/combiners.h \
+	lib/compile/lower/lower.h \
+	lib/compile/lower/pointers.c lib/compile/lower/pointers.h \
+	lib/compile/lower/tile_ops.c \
+	lib/compile/passes/blocks.c \
+	lib/compile/passes/dead_code.c \
+	lib/compile/passes/fold.c \
+	lib/compile/passes/hoist.c \
+	lib/compile/passes/inline.c \
+	lib/compile/passes/merge.c \
+	lib/compile/passes/passes.h
+
+# Apart, because the daemon checks options and must not link with the compiler.
+noinst_LTLIBRARIES += lib/liboptions.la
+lib_liboptions_la_SOURCES = lib/compile/options.c lib/compile/options.h

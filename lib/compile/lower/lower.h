@@ -1,0 +1,33 @@
+/*
+ * Lowering: rewrites clean TTIR into the few ops that host code has. The passes run in this order.
+ * Nothing here says what the chip would do; it only has to give the same values, quickly.
+ */
+#pragma once
+
+#include "ir/builder.h"
+
+/* Reduce, scan and map become host.reduce, host.scan, or ordinary ops on tiles. */
+void lower_combiners(struct context *context, struct op *kernel);
+
+/* Join, split and cat become slices, and dot_scaled a dot. */
+void lower_tile_ops(struct context *context, struct op *kernel);
+
+/* Pointers of every kind become integers, and every access a host.load, store or atomic. */
+void lower_pointers(struct context *context, struct op *kernel);
+
+/* Arithmetic takes the types and the spellings that the vector kernels have. */
+void lower_arithmetic(struct context *context, struct op *kernel);
+
+/* Elements start, start + step, ... along `axis`. `start` is one i32. */
+struct slice {
+    unsigned axis;
+    struct value *start;
+    int step;
+};
+
+struct slice slice_at(struct builder *builder, unsigned axis, int64_t start, int step);
+struct value *build_slice(struct builder *builder, struct value *tile, struct slice slice,
+                          uint32_t count);
+/* `tile` with `part` in the place of the slice. */
+struct value *build_insert(struct builder *builder, struct value *tile, struct slice slice,
+                           struct value *part);

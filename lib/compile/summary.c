@@ -1,0 +1,114 @@
+#include "compile/summary.h"
+
+#include "ir/accessors.h"
+
+static bool is_public(const struct op *function)
+{
+    const struct attr *visibility = attr_find(function->attrs, "sym_visibility");
+
+    return !visibility || visibility->kind != ATTR_STRING || !strcmp(visibility->text, "public");
+}
+
+struct op *find_kernel(struct context *context, struct op *module)
+{
+    struct op *kernel = NULL;
+
+    FOR_EACH_OP(function, op_body(module)) {
+        if (!is_public(function))
+            continue;
+        if (kernel)
+            ir_fail(context, function->origin, "expected one public function, found @%s and @%s",
+                    function_name(kernel), function_name(function));
+        kernel = function;
+    }
+    if (!kernel)
+        ir_fail(context, module->origin, "expected a public tt.func, which is the kernel");
+    if (function_signature(kernel)->outputs.count)
+        ir_fail(context, kernel->origin, "expected a kernel that returns nothing");
+    return kernel;
+}
+
+/* The parts of a tuple or a descriptor share a name, and are told apart as MLIR does it. */
+static const char *unique_name(struct context *context, struct map *taken, const char *wanted)
+{
+    void **slot = map_slot(context, taken, wanted, strlen(wanted));
+    size_t *repeats = *slot;
+
+    if (repeats)
+        return unique_name(context, taken, ir_format(context, "%s_%zu", wanted, (*repeats)++));
+    *slot = NEW(context, size_t);
+    return wanted;
+}
+
+static const struct kernel_param *describe_params(struct context *context, const struct op *kernel)
+{
+    const struct values *args = &op_body(kernel)->args;
+    struct kernel_param *params = NEW_ARRAY(context, struct kernel_param, args->count);
+    struct map taken = {0};
+
+    for (size_t i = 0; i < args->count; i++) {
+        const struct type *type = args->items[i]->type;
+        const char *name = args->items[i]->name;
+
+        params[i].name =
+            unique_name(context, &taken, name ? name : ir_format(context, "arg%zu", i));
+        params[i].is_pointer = !type_is_number(type);
+        params[i].dtype = params[i].is_pointer ? type->pointee->dtype : type->dtype;
+        if (type->shape.rank || type_is_block_pointer(type))
+            ir_fail(context, kernel->origin,
+                    "expected a scalar, a pointer or a descriptor as parameter %s, found %s",
+                    params[i].name, type_text(context, type));
+    }
+    return params;
+}
+
+struct work {
+    bool has_cube, has_vector;
+};
+
+static bool is_dot(const struct op *op)
+{
+    return op && (op->opcode == OP_DOT || op->opcode == OP_DOT_SCALED);
+}
+
+/*
+ * The cube core loads, multiplies, narrows and stores. Tiles of integers are taken for addresses
+ * and masks unless they come from a load or a dot; any other work on tiles needs a vector core.
+ */
+static bool needs_vector_core(const struct op *op)
+{
+    if (op_is(op, COMBINES) || op->opcode == OP_GATHER || op->opcode == OP_HISTOGRAM)
+        return true;
+    if (!op_is(op, ELEMENTWISE) || op_is(op, NARROWS) || op_result(op)->type->shape.rank == 0)
+        return false;
+    for (size_t i = 0; i < op->operands.count; i++) {
+        const struct value *operand = op_operand(op, i);
+        if (type_is_float(operand->type) || is_dot(operand->op) ||
+            (operand->op && operand->op->opcode == OP_LOAD))
+            return true;
+    }
+    return type_is_float(op_result(op)->type);
+}
+
+static void note_work(void *data, struct op *op)
+{
+    struct work *work = data;
+
+    work->has_cube |= is_dot(op);
+    work->has_vector |= needs_vector_core(op);
+}
+
+struct kernel_summary summarise(struct context *context, struct op *kernel)
+{
+    struct work work = {0};
+
+    op_walk(kernel, note_work, &work);
+    return (struct kernel_summary){
+        .name = function_name(kernel),
+        .core_type = !work.has_cube    ? CORE_AIV
+                     : work.has_vector ? CORE_MIX
+                                       : CORE_AIC,
+        .params = describe_params(context, kernel),
+        .param_count = op_body(kernel)->args.count,
+    };
+}
