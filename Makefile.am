@@ -25,7 +25,11 @@ include proto/local.mk
 include lib/base/local.mk
 include lib/wire/local.mk
 include lib/soc/local.mk
+include lib/ir/local.mk
+include lib/compile/local.mk
+include lib/exec/local.mk
 include server/local.mk
+include server/npud.mk
 include client/libnpuclient/local.mk
 include client/npuctl/local.mk
 include bench/local.mk

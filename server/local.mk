@@ -20,9 +20,6 @@ server_libserver_la_SOURCES = \
 	server/space.c server/space.h \
 	server/task.c server/task.h
 
-noinst_LTLIBRARIES += lib/liboptions.la
-lib_liboptions_la_SOURCES = lib/compile/options.c lib/compile/options.h
-
 SERVER_LIBS = server/libserver.la lib/liboptions.la lib/libsoc.la lib/libwire.la \
 	lib/libbasehash.la lib/libbaseyaml.la lib/libbase.la
 

@@ -1,0 +1,145 @@
+#include "exec/executor.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+enum {
+    MAX_THREADS = 1024,
+    MAX_KEPT_FRAME = 64 << 20, /* a larger one goes back to the system after its launch */
+};
+
+static unsigned usable_cpus(void)
+{
+    cpu_set_t allowed;
+
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+}
+
+static void *zeroed_lines(size_t size)
+{
+    void *memory = aligned_alloc(alignof(struct machine), size);
+
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
+static enum status set_up(struct executor *executor, const struct executor_settings *settings,
+                          struct error *error)
+{
+    unsigned threads = settings->threads ? settings->threads : usable_cpus();
+
+    if (threads > MAX_THREADS)
+        return error_set(error, STATUS_BAD_INPUT, "at most %d threads can be used", MAX_THREADS);
+    TRY(kernels_select(settings->isa, &executor->kernels, error));
+
+    executor->machines = zeroed_lines(threads * sizeof *executor->machines);
+    if (!executor->machines || !turns_init(&executor->turns, threads))
+        return error_out_of_memory(error);
+    executor->thread_count = threads;
+    for (unsigned i = 0; i < threads; i++)
+        executor->machines[i].journal =
+            (struct journal){.turns = &executor->turns, .thread = i, .outcome = &executor->outcome};
+    return crew_create(threads - 1, &executor->crew, error);
+}
+
+enum status executor_create(const struct executor_settings *settings,
+                            struct executor **out_executor, struct error *error)
+{
+    struct executor *executor = zeroed_lines(sizeof *executor);
+
+    if (!executor)
+        return error_out_of_memory(error);
+
+    enum status status = set_up(executor, settings, error);
+    if (status == STATUS_OK)
+        *out_executor = executor;
+    else
+        executor_destroy(executor);
+    return status;
+}
+
+void executor_destroy(struct executor *executor)
+{
+    if (!executor)
+        return;
+    crew_destroy(executor->crew);
+    for (unsigned i = 0; i < executor->thread_count; i++) {
+        frame_discard(&executor->machines[i].frame);
+        buffer_release(&executor->machines[i].journal.entries);
+        buffer_release(&executor->machines[i].line);
+    }
+    turns_release(&executor->turns);
+    buffer_release(&executor->outcome.output);
+    free(executor->machines);
+    free(executor);
+}
+
+const char *executor_isa(const struct executor *executor)
+{
+    return executor->kernels->name;
+}
+
+unsigned executor_threads(const struct executor *executor)
+{
+    return executor->thread_count;
+}
+
+static enum status count_programs(const struct launch *launch, uint64_t *out_total,
+                                  struct error *error)
+{
+    int64_t total = 1;
+
+    for (size_t axis = 0; axis < COUNT_OF(launch->grid); axis++) {
+        if (launch->grid[axis] > INT32_MAX ||
+            __builtin_mul_overflow(total, launch->grid[axis], &total))
+            return error_set(error, STATUS_BAD_INPUT, "the grid [%u, %u, %u] is too large",
+                             launch->grid[0], launch->grid[1], launch->grid[2]);
+    }
+    *out_total = (uint64_t)total;
+    return STATUS_OK;
+}
+
+static enum status run(struct executor *executor, const struct executable *executable,
+                       const struct launch *launch, struct error *error)
+{
+    uint64_t total = 0;
+
+    if (launch->arg_count != executable->blob.header.param_count)
+        return error_set(error, STATUS_BAD_INPUT, "the kernel takes %u arguments, not %zu",
+                         executable->blob.header.param_count, launch->arg_count);
+    TRY(count_programs(launch, &total, error));
+    if (total == 0)
+        return STATUS_OK;
+
+    for (unsigned i = 0; i < executor->thread_count; i++) {
+        struct machine *machine = &executor->machines[i];
+        machine->executable = executable;
+        machine->kernels = executable->kernels;
+        machine->launch = launch;
+        machine->warned_count = 0;
+    }
+    turns_start(&executor->turns, total);
+    TRY((executable->polls ? run_resident : run_in_parallel)(executor, total, error));
+
+    if (executor->outcome.fault.status != STATUS_OK)
+        *error = executor->outcome.fault;
+    else if (executor->outcome.output.failed)
+        return error_out_of_memory(error);
+    return executor->outcome.fault.status;
+}
+
+enum status executor_run(struct executor *executor, const struct executable *executable,
+                         const struct launch *launch, struct launch_report *out_report,
+                         struct error *error)
+{
+    struct outcome *outcome = &executor->outcome;
+
+    outcome_reset(outcome);
+    enum status status = run(executor, executable, launch, error);
+    for (unsigned i = 0; i < executor->thread_count; i++) {
+        if (executor->machines[i].frame.capacity > MAX_KEPT_FRAME)
+            frame_discard(&executor->machines[i].frame);
+    }
+    *out_report = (struct launch_report){buffer_text(&outcome->output), outcome->output.size,
+                                         outcome->findings, outcome->finding_count};
+    return status;
+}

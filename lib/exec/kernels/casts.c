@@ -1,0 +1,189 @@
+/* Conversions. The narrow floats go to and from f32 only; lowering makes the other routes. */
+#include "exec/kernels/variant.h"
+
+#if VECTOR_BYTES > 16
+#include <immintrin.h>
+#endif
+
+typedef uint16_t F16_t, BF16_t;
+typedef uint8_t F8E4M3FN_t, F8E5M2_t, F8E4M3FNUZ_t, F8E5M2FNUZ_t;
+
+struct format {
+    unsigned bits, mantissa_bits, bias;
+    enum float_style style;
+};
+
+/* The dtype table again, where the compiler can fold it into each loop. */
+static const struct format formats[] = {
+#define X(id, name, bits, mantissa_bits, bias, style) {bits, mantissa_bits, bias, style},
+    DTYPE_TABLE(X)
+#undef X
+};
+
+enum {
+    F32_MANTISSA_BITS = 23,
+    F32_BIAS = 127,
+    F32_INFINITY = 0x7f800000,
+    F32_NAN = 0x7fc00000,
+};
+
+ALWAYS_INLINE uint32_t sign_of(struct format format)
+{
+    return 1U << (format.bits - 1);
+}
+
+ALWAYS_INLINE uint32_t largest_of(struct format format)
+{
+    uint32_t reserved =
+        format.style == FLOAT_IEEE ? 1U << format.mantissa_bits : format.style == FLOAT_FINITE;
+
+    return sign_of(format) - 1 - reserved;
+}
+
+/* What to add to a format's exponent field, once that is in the place of an f32's. */
+ALWAYS_INLINE uint32_t rebias(struct format format)
+{
+    return (F32_BIAS - format.bias) << F32_MANTISSA_BITS;
+}
+
+ALWAYS_INLINE float decode(uint32_t bits, struct format format)
+{
+    unsigned shift = F32_MANTISSA_BITS - format.mantissa_bits;
+    uint32_t magnitude = bits & (sign_of(format) - 1);
+    uint32_t smallest_normal = rebias(format) + (1U << F32_MANTISSA_BITS);
+    uint32_t subnormal = F32_bits(F32_from_bits(smallest_normal + (magnitude << shift)) -
+                                  F32_from_bits(smallest_normal));
+    uint32_t wide =
+        magnitude >> format.mantissa_bits ? rebias(format) + (magnitude << shift) : subnormal;
+    bool is_infinite = format.style == FLOAT_IEEE && magnitude == largest_of(format) + 1;
+    bool is_nan =
+        format.style == FLOAT_UZ ? bits == sign_of(format) : magnitude > largest_of(format);
+
+    wide = is_infinite ? F32_INFINITY : is_nan ? F32_NAN : wide;
+    return F32_from_bits(wide | (bits & sign_of(format)) << (32 - format.bits));
+}
+
+ALWAYS_INLINE uint32_t round_off(uint32_t bits, unsigned dropped)
+{
+    return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
+}
+
+ALWAYS_INLINE uint32_t encode(float value, struct format format)
+{
+    unsigned shift = F32_MANTISSA_BITS - format.mantissa_bits;
+    uint32_t wide = F32_bits(fabsf(value)), sign = F32_bits(value) >> 31 << (format.bits - 1);
+    uint32_t limit = largest_of(format) + (format.bits > 8);
+
+    /* Adding a number whose last place is the format's smallest step does the rounding. */
+    uint32_t rounder = rebias(format) + ((shift + 1) << F32_MANTISSA_BITS);
+    uint32_t subnormal = F32_bits(fabsf(value) + F32_from_bits(rounder)) - rounder;
+    bool is_normal = wide >= rebias(format) + (1U << F32_MANTISSA_BITS);
+    uint32_t magnitude = is_normal ? round_off(wide - rebias(format), shift) : subnormal;
+
+    magnitude = magnitude < limit ? magnitude : limit;
+    sign = format.style == FLOAT_UZ && magnitude == 0 ? 0 : sign;
+    return wide > F32_INFINITY ? sign_of(format) - (format.style != FLOAT_UZ) : sign | magnitude;
+}
+
+ALWAYS_INLINE int32_t saturate_to_i32(double value)
+{
+    double clamped = value < INT32_MIN ? INT32_MIN : value > INT32_MAX ? INT32_MAX : value;
+
+    return (int32_t)(isnan(value) ? 0 : clamped);
+}
+
+ALWAYS_INLINE int64_t saturate_to_i64(double value)
+{
+    int64_t inside = (int64_t)(fabs(value) < 0x1p63 ? value : 0);
+
+    return value >= 0x1p63 ? INT64_MAX : value <= -0x1p63 ? INT64_MIN : inside;
+}
+
+/* X(op, from, to, value) */
+/* clang-format off */
+#define RESIZES(X, narrow, wide) \
+    X(EXTSI, narrow, wide, (narrow##_signed)a) \
+    X(EXTUI, narrow, wide, a) \
+    X(TRUNCI, wide, narrow, a)
+
+#define INTEGER_CASTS(X, T, to_integer) \
+    X(EXTUI, I1, T, a) \
+    X(SITOFP, T, F32, (T##_signed)a) \
+    X(SITOFP, T, F64, (T##_signed)a) \
+    X(UITOFP, T, F32, a) \
+    X(UITOFP, T, F64, a) \
+    X(FPTOSI, F32, T, to_integer(a)) \
+    X(FPTOSI, F64, T, to_integer(a))
+
+#define MINIFLOAT_CASTS(X, T) \
+    X(EXTF, T, F32, decode(a, formats[DTYPE_##T])) \
+    X(TRUNCF, F32, T, encode(a, formats[DTYPE_##T]))
+
+#define CASTS(X) \
+    RESIZES(X, I8, I16) RESIZES(X, I8, I32) RESIZES(X, I8, I64) \
+    RESIZES(X, I16, I32) RESIZES(X, I16, I64) RESIZES(X, I32, I64) \
+    INTEGER_CASTS(X, I8, saturate_to_i32) INTEGER_CASTS(X, I16, saturate_to_i32) \
+    INTEGER_CASTS(X, I32, saturate_to_i32) INTEGER_CASTS(X, I64, saturate_to_i64) \
+    MINIFLOAT_CASTS(X, F8E4M3FN) MINIFLOAT_CASTS(X, F8E5M2) \
+    MINIFLOAT_CASTS(X, F8E4M3FNUZ) MINIFLOAT_CASTS(X, F8E5M2FNUZ) \
+    X(UITOFP, I1, F32, a) \
+    X(FPTOUI, F32, I8, saturate_to_i32(a)) \
+    X(FPTOUI, F32, I16, saturate_to_i32(a)) \
+    X(EXTF, F32, F64, a) \
+    X(TRUNCF, F64, F32, a) \
+    X(EXTF, BF16, F32, F32_from_bits((uint32_t)a << 16)) \
+    X(TRUNCF, F32, BF16, isnan(a) ? 0x7fffU : round_off(F32_bits(a), 16))
+
+#define DEFINE_CAST(op, from, to, value) DEFINE_UNARY(op##_##from##_##to, from##_t, to##_t, value)
+#define CAST_ROW(op, from, to, value) {OP_##op, 0, DTYPE_##from, DTYPE_##to, op##_##from##_##to},
+/* clang-format on */
+
+/* NOLINTNEXTLINE(bugprone-signed-char-misuse, cert-str34-c): an i8 is a number */
+CASTS(DEFINE_CAST)
+
+#if VECTOR_BYTES == 16
+MINIFLOAT_CASTS(DEFINE_CAST, F16)
+#else
+/* The compiler does not vectorise f16 conversions by itself. */
+enum {
+    HALF_LANES = VECTOR_BYTES / sizeof(float)
+};
+
+static void EXTF_F16_F32(void *out, const void *as, const void *bs, const void *cs, size_t count,
+                         unsigned fixed)
+{
+    const F16_t *from = as;
+    float *to = out;
+
+    (void)bs, (void)cs, (void)fixed;
+    for (; count >= HALF_LANES; count -= HALF_LANES, from += HALF_LANES, to += HALF_LANES) {
+#if VECTOR_BYTES == 64
+        _mm512_storeu_ps(to, _mm512_cvtph_ps(_mm256_loadu_si256((const void *)from)));
+#else
+        _mm256_storeu_ps(to, _mm256_cvtph_ps(_mm_loadu_si128((const void *)from)));
+#endif
+    }
+    while (count--)
+        *to++ = _cvtsh_ss(*from++);
+}
+
+static void TRUNCF_F32_F16(void *out, const void *as, const void *bs, const void *cs, size_t count,
+                           unsigned fixed)
+{
+    const float *from = as;
+    F16_t *to = out;
+
+    (void)bs, (void)cs, (void)fixed;
+    for (; count >= HALF_LANES; count -= HALF_LANES, from += HALF_LANES, to += HALF_LANES) {
+#if VECTOR_BYTES == 64
+        _mm256_storeu_si256((void *)to, _mm512_cvtps_ph(_mm512_loadu_ps(from), 0));
+#else
+        _mm_storeu_si128((void *)to, _mm256_cvtps_ph(_mm256_loadu_ps(from), 0));
+#endif
+    }
+    while (count--)
+        *to++ = _cvtss_sh(*from++, 0);
+}
+#endif
+
+const struct map_row VARIANT(cast_maps)[] = {CASTS(CAST_ROW) MINIFLOAT_CASTS(CAST_ROW, F16){0}};

@@ -1,0 +1,169 @@
+/* Matrix products. A block of the result stays in registers for the whole of K. */
+#include "base/macros.h"
+#include "exec/kernels/variant.h"
+
+enum {
+    STRIP_BYTES = 4 * VECTOR_BYTES
+};
+
+/* For any type, one row of a strip of columns at a time. */
+#define DEFINE_DOT(T, multiply_add)                                                             \
+    ALWAYS_INLINE void strip_##T(T##_t *out, const T##_t *as, const T##_t *bs, const T##_t *cs, \
+                                 size_t k, size_t n, size_t width)                              \
+    {                                                                                           \
+        T##_t sums[STRIP_BYTES / sizeof(T##_t)];                                                \
+        memcpy(sums, cs, width * sizeof *sums);                                                 \
+        for (size_t step = 0; step < k; step++) {                                               \
+            FOR_LANES(i, width)                                                                 \
+            {                                                                                   \
+                T##_t a = as[step], b = bs[step * n + i], c = sums[i];                          \
+                sums[i] = (multiply_add);                                                       \
+            }                                                                                   \
+        }                                                                                       \
+        memcpy(out, sums, width * sizeof *sums);                                                \
+    }                                                                                           \
+    static void dot_##T(void *outs, const void *as, const void *bs, const void *cs, size_t m,   \
+                        size_t k, size_t n)                                                     \
+    {                                                                                           \
+        const size_t full = STRIP_BYTES / sizeof(T##_t);                                        \
+        for (size_t column = 0; column < n; column += full) {                                   \
+            for (size_t row = 0; row < m; row++) {                                              \
+                T##_t *out = (T##_t *)outs + row * n + column;                                  \
+                const T##_t *a = (const T##_t *)as + row * k, *b = (const T##_t *)bs + column;  \
+                const T##_t *c = (const T##_t *)cs + row * n + column;                          \
+                if (n - column >= full)                                                         \
+                    strip_##T(out, a, b, c, k, n, full);                                        \
+                else                                                                            \
+                    strip_##T(out, a, b, c, k, n, n - column);                                  \
+            }                                                                                   \
+        }                                                                                       \
+    }
+
+DEFINE_DOT(I32, (a * b) + c)
+DEFINE_DOT(I64, (a * b) + c)
+DEFINE_DOT(F64, fma(a, b, c))
+
+#if VECTOR_BYTES == 16
+DEFINE_DOT(F32, fmaf(a, b, c))
+#else
+#include <immintrin.h>
+
+enum {
+    LANES = VECTOR_BYTES / sizeof(float),
+    /* With a row of B and an element of A, these fill the 32 or 16 vector registers. */
+    BLOCK_ROWS = 6,
+    BLOCK_VECTORS = VECTOR_BYTES / 16,
+};
+
+#if VECTOR_BYTES == 64
+typedef __m512 vector;
+#define vector_splat _mm512_set1_ps
+#define vector_fma _mm512_fmadd_ps
+#define vector_load _mm512_loadu_ps
+#define vector_store _mm512_storeu_ps
+#define first_lanes(count) ((__mmask16)((1U << (count)) - 1))
+#define vector_load_first(from, count) _mm512_maskz_loadu_ps(first_lanes(count), from)
+#define vector_store_first(to, value, count) _mm512_mask_storeu_ps(to, first_lanes(count), value)
+#else
+typedef __m256 vector;
+#define vector_splat _mm256_set1_ps
+#define vector_fma _mm256_fmadd_ps
+#define vector_load _mm256_loadu_ps
+#define vector_store _mm256_storeu_ps
+#define first_lanes(count) \
+    _mm256_cmpgt_epi32(_mm256_set1_epi32((int)(count)), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7))
+#define vector_load_first(from, count) _mm256_maskload_ps(from, first_lanes(count))
+#define vector_store_first(to, value, count) _mm256_maskstore_ps(to, first_lanes(count), value)
+#endif
+
+#define UNROLLED _Pragma("GCC unroll 8")
+
+/* A strip of columns. If `ragged` is not 0, it is that many columns, less than one vector. */
+struct strip {
+    float *out;
+    const float *a, *b, *c;
+    size_t k, n, ragged;
+};
+
+ALWAYS_INLINE vector load(const float *from, size_t ragged)
+{
+    return ragged ? vector_load_first(from, ragged) : vector_load(from);
+}
+
+ALWAYS_INLINE void multiply_block(struct strip strip, size_t first, size_t rows, size_t vectors)
+{
+    const float *a = strip.a + first * strip.k, *b = strip.b;
+    vector sums[BLOCK_ROWS][BLOCK_VECTORS], row_of_b[BLOCK_VECTORS];
+
+    UNROLLED for (size_t r = 0; r < rows; r++)
+    {
+        UNROLLED for (size_t v = 0; v < vectors; v++) sums[r][v] =
+            load(strip.c + (first + r) * strip.n + v * LANES, strip.ragged);
+    }
+    for (size_t step = 0; step < strip.k; step++, b += strip.n) {
+        UNROLLED for (size_t v = 0; v < vectors; v++) row_of_b[v] =
+            load(b + v * LANES, strip.ragged);
+        UNROLLED for (size_t r = 0; r < rows; r++)
+        {
+            vector element = vector_splat(a[r * strip.k + step]);
+            UNROLLED for (size_t v = 0; v < vectors; v++) sums[r][v] =
+                vector_fma(element, row_of_b[v], sums[r][v]);
+        }
+    }
+    UNROLLED for (size_t r = 0; r < rows; r++)
+    {
+        UNROLLED for (size_t v = 0; v < vectors; v++)
+        {
+            float *to = strip.out + (first + r) * strip.n + v * LANES;
+            if (strip.ragged)
+                vector_store_first(to, sums[r][v], strip.ragged);
+            else
+                vector_store(to, sums[r][v]);
+        }
+    }
+}
+
+ALWAYS_INLINE void multiply_strip(struct strip strip, size_t m, size_t vectors)
+{
+    size_t row = 0;
+
+    /* Two blocks of 4 are quicker than one of 6 and one of 2. */
+    for (; m - row >= BLOCK_ROWS && m - row != 8; row += BLOCK_ROWS)
+        multiply_block(strip, row, BLOCK_ROWS, vectors);
+    for (; m - row >= 4; row += 4)
+        multiply_block(strip, row, 4, vectors);
+    for (; row < m; row++)
+        multiply_block(strip, row, 1, vectors);
+}
+
+static void dot_F32(void *out, const void *a, const void *b, const void *c, size_t m, size_t k,
+                    size_t n)
+{
+    for (size_t column = 0, width; column < n; column += width) {
+        struct strip strip = {(float *)out + column,
+                              a,
+                              (const float *)b + column,
+                              (const float *)c + column,
+                              k,
+                              n,
+                              0};
+        width = n - column;
+        if (width >= BLOCK_VECTORS * LANES) {
+            width = BLOCK_VECTORS * LANES;
+            multiply_strip(strip, m, BLOCK_VECTORS);
+        } else if (BLOCK_VECTORS > 2 && width >= 2 * LANES) {
+            width = 2 * LANES;
+            multiply_strip(strip, m, 2);
+        } else if (width >= LANES) {
+            width = LANES;
+            multiply_strip(strip, m, 1);
+        } else {
+            strip.ragged = width;
+            multiply_strip(strip, m, 1);
+        }
+    }
+}
+#endif
+
+dot_kernel *const VARIANT(dots)[DTYPE_COUNT] = {
+    [DTYPE_I32] = dot_I32, [DTYPE_I64] = dot_I64, [DTYPE_F32] = dot_F32, [DTYPE_F64] = dot_F64};

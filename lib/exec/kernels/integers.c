@@ -1,0 +1,77 @@
+/* Elementwise ops on integers, and select. */
+#include "exec/kernels/variant.h"
+
+#define WIDTH(T) (8 * sizeof(T##_t))
+
+/* No CPU here divides vectors of integers, but a double holds a 32-bit quotient exactly enough. */
+#define DEFINE_NARROW_DIVISION(T)                                                         \
+    ALWAYS_INLINE T##_t T##_quotient(T##_t a, T##_t b)                                    \
+    {                                                                                     \
+        int32_t divisor = (T##_signed)b;                                                  \
+        bool is_special = divisor == 0 || divisor == -1;                                  \
+        int32_t quotient = (int32_t)((double)(T##_signed)a / (is_special ? 1 : divisor)); \
+        return (T##_t)(divisor == 0 ? -1U : divisor == -1 ? 0U - a : (uint32_t)quotient); \
+    }
+
+DEFINE_NARROW_DIVISION(I8)
+DEFINE_NARROW_DIVISION(I16)
+DEFINE_NARROW_DIVISION(I32)
+
+ALWAYS_INLINE I64_t I64_quotient(I64_t a, I64_t b)
+{
+    if (b == 0 || b == UINT64_MAX)
+        return b ? -a : UINT64_MAX;
+    return (I64_t)((int64_t)a / (int64_t)b);
+}
+
+/* clang-format off */
+#define ARITHMETIC(X, T) \
+    INTEGER_COMBINERS(X, T) \
+    X(T, SUBI,  a - b) \
+    X(T, DIVSI, T##_quotient(a, b)) \
+    X(T, REMSI, a - 1U * T##_quotient(a, b) * b) \
+    X(T, DIVUI, b ? a / b : (T##_t)-1) \
+    X(T, REMUI, b ? a % b : a) \
+    X(T, SHLI,  b < WIDTH(T) ? 1U * a << b : 0) \
+    X(T, SHRUI, b < WIDTH(T) ? a >> b : 0) \
+    X(T, SHRSI, (T##_signed)a >> (b < WIDTH(T) ? b : (T##_t)(WIDTH(T) - 1)))
+
+#define COMPARISONS(X, T) \
+    X(T, EQ,  a == b) \
+    X(T, NE,  a != b) \
+    X(T, SLT, (T##_signed)a < (T##_signed)b) \
+    X(T, SLE, (T##_signed)a <= (T##_signed)b) \
+    X(T, ULT, a < b) \
+    X(T, ULE, a <= b)
+
+#define DEFINE_ARITHMETIC(T, op, value) DEFINE_BINARY(op##_##T, T##_t, T##_t, value)
+#define DEFINE_COMPARISON(T, test, value) DEFINE_BINARY(test##_##T, T##_t, I1_t, value)
+#define DEFINE_OTHERS(unused, T) \
+    DEFINE_UNARY(ABSI_##T, T##_t, T##_t, (T##_signed)a < 0 ? 0U - a : a) \
+    DEFINE_UNARY(BITCAST_##T, T##_t, T##_t, a) \
+    DEFINE_TERNARY(SELECT_##T, I1_t, T##_t, a ? b : c)
+
+FOR_INTEGER_TYPES(ARITHMETIC, DEFINE_ARITHMETIC)
+FOR_INTEGER_TYPES(COMPARISONS, DEFINE_COMPARISON)
+FOR_INTEGER_TYPES(DEFINE_OTHERS, _)
+DEFINE_BINARY(MULHIUI_I32, I32_t, I32_t, (uint64_t)a * b >> 32)
+DEFINE_BINARY(MULHIUI_I64, I64_t, I64_t, (unsigned __int128)a * b >> 64)
+
+#define ARITHMETIC_ROW(T, op, value) {OP_##op, 0, DTYPE_##T, DTYPE_##T, op##_##T},
+#define COMPARISON_ROW(T, test, value) {OP_CMPI, CMP_##test, DTYPE_##T, DTYPE_I1, test##_##T},
+#define OTHER_ROWS(X, T) X(T, ABSI, _) X(T, BITCAST, _) X(T, SELECT, _)
+
+const struct map_row VARIANT(integer_maps)[] = {
+    FOR_INTEGER_TYPES(ARITHMETIC, ARITHMETIC_ROW)
+    FOR_INTEGER_TYPES(COMPARISONS, COMPARISON_ROW)
+    FOR_INTEGER_TYPES(OTHER_ROWS, ARITHMETIC_ROW)
+    ARITHMETIC_ROW(I32, MULHIUI, _)
+    ARITHMETIC_ROW(I64, MULHIUI, _)
+    {OP_ANDI, 0, DTYPE_I1, DTYPE_I1, ANDI_I8},
+    {OP_ORI, 0, DTYPE_I1, DTYPE_I1, ORI_I8},
+    {OP_XORI, 0, DTYPE_I1, DTYPE_I1, XORI_I8},
+    {OP_CMPI, CMP_EQ, DTYPE_I1, DTYPE_I1, EQ_I8},
+    {OP_CMPI, CMP_NE, DTYPE_I1, DTYPE_I1, NE_I8},
+    {0},
+};
+/* clang-format on */

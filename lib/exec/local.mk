@@ -1,0 +1,58 @@
+# The frame's memory holds elements of one type after another.
+EXEC_CFLAGS = $(AM_CFLAGS) -fno-strict-aliasing
+
+noinst_LTLIBRARIES += lib/libexec.la
+lib_libexec_la_CFLAGS = $(EXEC_CFLAGS)
+lib_libexec_la_LIBADD = lib/libportable.la
+lib_libexec_la_SOURCES = \
+	lib/exec/blob.c lib/exec/blob.h \
+	lib/exec/crew.c lib/exec/crew.h \
+	lib/exec/exec.h \
+	lib/exec/executable.c \
+	lib/exec/executor.c lib/exec/executor.h \
+	lib/exec/isa.c lib/exec/isa.h \
+	lib/exec/schedule_parallel.c \
+	lib/exec/schedule_resident.c \
+	lib/exec/machine/access.c \
+	lib/exec/machine/copy.c lib/exec/machine/copy.h \
+	lib/exec/machine/index.c \
+	lib/exec/machine/machine.c lib/exec/machine/machine.h \
+	lib/exec/machine/map.c \
+	lib/exec/machine/mask.c \
+	lib/exec/machine/memory.c lib/exec/machine/memory.h \
+	lib/exec/machine/messages.c \
+	lib/exec/machine/tiles.c \
+	lib/exec/machine/views.h \
+	lib/exec/order/journal.c lib/exec/order/journal.h \
+	lib/exec/order/turns.c lib/exec/order/turns.h \
+	lib/exec/order/update.c lib/exec/order/update.h
+
+# The vector kernels, once for each instruction set. Nothing reads errno or the FPU's flags.
+KERNEL_CFLAGS = $(EXEC_CFLAGS) -fopenmp-simd -ftree-vectorize -fno-math-errno -fno-trapping-math
+KERNEL_FILES = \
+	lib/exec/kernels/casts.c \
+	lib/exec/kernels/dot.c \
+	lib/exec/kernels/floats.c \
+	lib/exec/kernels/integers.c \
+	lib/exec/kernels/kernels.h \
+	lib/exec/kernels/lines.c \
+	lib/exec/kernels/math.c \
+	lib/exec/kernels/moves.c \
+	lib/exec/kernels/variant.c lib/exec/kernels/variant.h
+
+noinst_LTLIBRARIES += lib/libportable.la
+lib_libportable_la_CFLAGS = $(KERNEL_CFLAGS)
+lib_libportable_la_SOURCES = $(KERNEL_FILES)
+
+if X86_64
+noinst_LTLIBRARIES += lib/libavx2.la lib/libavx512.la
+lib_libexec_la_LIBADD += lib/libavx2.la lib/libavx512.la $(MVEC_LIBS)
+
+AVX2_CFLAGS = -mavx2 -mfma -mf16c
+lib_libavx2_la_CFLAGS = $(KERNEL_CFLAGS) -DKERNELS_AVX2 $(AVX2_CFLAGS)
+lib_libavx2_la_SOURCES = $(KERNEL_FILES)
+
+lib_libavx512_la_CFLAGS = $(KERNEL_CFLAGS) -DKERNELS_AVX512 $(AVX2_CFLAGS) \
+	-mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+lib_libavx512_la_SOURCES = $(KERNEL_FILES)
+endif

@@ -1,0 +1,336 @@
+/*
+ * Loads, stores and atomics. The last axes along which the address, its owner and the mask are all
+ * regular make a block, which takes one range check and one strided copy. Everything else, and any
+ * block that fails its check, goes lane by lane, with the same results in the same order.
+ */
+#include "base/checked.h"
+#include "exec/machine/copy.h"
+#include "exec/machine/memory.h"
+#include "exec/machine/views.h"
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+enum {
+    ADDRESS,
+    OWNER,
+    MASK,
+    VALUES, /* for a load, those of the lanes that are masked off */
+    COMPARED,
+};
+
+struct access_plan {
+    size_t size;                 /* of an element */
+    axis_set tile_axes;          /* of the tile that is read into, or written from */
+    ptrdiff_t strides[MAX_RANK]; /* in that tile */
+    struct copy fill;            /* of a result with the masked-off value, or zero */
+    struct update update;
+};
+
+struct access {
+    struct machine *machine;
+    const struct instruction *instruction;
+    const struct access_plan *plan;
+    unsigned char *tile;
+    const int32_t *owners;
+    struct index_view address;
+    struct mask_view mask;
+    uint32_t at[MAX_RANK]; /* the lane in hand */
+};
+
+/* Steps through the mask's box along the axes from `first` to just before `end`. */
+static bool next_in_box(struct access *access, unsigned first, unsigned end)
+{
+    for (unsigned axis = end; axis-- > first;) {
+        if (++access->at[axis] < access->mask.bounds[axis].high)
+            return true;
+        access->at[axis] = access->mask.bounds[axis].low;
+    }
+    return false;
+}
+
+static size_t position_in(const struct access *access, axis_set axes)
+{
+    return position_along(&access->instruction->domain, axes, access->at);
+}
+
+static size_t number_of(const struct access *access, const struct allocation *allocation)
+{
+    return (size_t)(allocation - access->machine->launch->allocations);
+}
+
+/* An atomic on `count` neighbours, whose values begin at `values`. */
+static void update(const struct access *access, const struct allocation *allocation,
+                   unsigned char *memory, const unsigned char *values, size_t count)
+{
+    struct machine *machine = access->machine;
+    const struct instruction *instruction = access->instruction;
+    ptrdiff_t at = values - access->tile;
+    const unsigned char *compared = bytes_of(machine, &instruction->operands[COMPARED]);
+
+    if (instruction->result.storage)
+        memcpy((char *)bytes_of(machine, &instruction->result) + at, memory,
+               count * access->plan->size);
+    journal_update(&machine->journal, &access->plan->update, number_of(access, allocation), memory,
+                   values, instruction->operands[COMPARED].storage ? compared + at : NULL, count);
+}
+
+/* The lanes of one row of the box, from access->at on. */
+ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kind, size_t size)
+{
+    static const int64_t no_lanes = 0;
+    static const uint8_t all_on = 1;
+    struct machine *machine = access->machine;
+    const struct shape *domain = &access->instruction->domain;
+    const struct index_view *address = &access->address;
+    const struct mask_view *mask = &access->mask;
+    axis_set owner_axes = access->instruction->operands[OWNER].axes;
+    unsigned last = domain->rank - 1;
+
+    const int64_t *lane =
+        address->lane_axes ? address->lanes + position_in(access, address->lane_axes) : &no_lanes;
+    const uint8_t *is_on =
+        mask->lane_axes ? mask->lanes + position_in(access, mask->lane_axes) : &all_on;
+    const int32_t *owner = access->owners + position_in(access, owner_axes);
+    unsigned char *element = access->tile + position_in(access, access->plan->tile_axes) * size;
+    const size_t lane_step = address->lane_axes >> last, on_step = mask->lane_axes >> last;
+    const size_t owner_step = owner_axes >> last,
+                 element_step = (size_t)access->plan->strides[last];
+    const uint64_t stride = (uint64_t)address->stride[last];
+    uint64_t regular = (uint64_t)index_at(address, domain, access->at, false);
+
+    /* The allocation of the lane before, in which `starts` offsets can begin an element. */
+    const struct allocation *allocation = NULL;
+    unsigned char *host = NULL;
+    uint64_t base = 0, starts = 0;
+
+    for (size_t left = mask->bounds[last].high - mask->bounds[last].low; left--; regular += stride,
+                lane += lane_step, is_on += on_step, owner += owner_step, element += element_step) {
+        uint64_t wanted = regular + (uint64_t)*lane;
+        if (!*is_on)
+            continue;
+        if (__builtin_expect(wanted - base >= starts || owner_step, 0)) {
+            allocation = allocation_of(machine->launch, *owner, wanted);
+            starts = 0;
+            if (!allocation || !range_fits(wanted - allocation->address, size, allocation->size)) {
+                if (!excuse_stray_access(machine, access->instruction, allocation, wanted, size))
+                    return false;
+                memset(element, 0, size);
+                continue;
+            }
+            host = allocation->host;
+            base = allocation->address;
+            starts = allocation->size - size + 1;
+            if (kind != CODE_ATOMIC)
+                journal_expose(&machine->journal, number_of(access, allocation));
+        }
+
+        if (kind == CODE_LOAD)
+            memcpy(element, host + (wanted - base), size);
+        else if (kind == CODE_STORE)
+            memcpy(host + (wanted - base), element, size);
+        else
+            update(access, allocation, host + (wanted - base), element, 1);
+    }
+    return true;
+}
+
+ALWAYS_INLINE bool access_sized_lanes(struct access *access, enum instruction_kind kind)
+{
+    switch (access->plan->size) {
+    case 1:
+        return access_lanes(access, kind, 1);
+    case 2:
+        return access_lanes(access, kind, 2);
+    case 4:
+        return access_lanes(access, kind, 4);
+    default:
+        return access_lanes(access, kind, 8);
+    }
+}
+
+/* Every row of the box along the axes from `first` on. Returns false after a fault. */
+static bool access_rows(struct access *access, unsigned first)
+{
+    enum instruction_kind kind = access->instruction->code->kind;
+
+    do {
+        bool is_fine = kind == CODE_LOAD    ? access_sized_lanes(access, CODE_LOAD)
+                       : kind == CODE_STORE ? access_sized_lanes(access, CODE_STORE)
+                                            : access_lanes(access, CODE_ATOMIC, access->plan->size);
+        if (!is_fine)
+            return false;
+    } while (next_in_box(access, first, access->instruction->domain.rank - 1));
+    return true;
+}
+
+/* The box along the axes from `first` on. */
+struct block {
+    unsigned first;
+    uint64_t before,
+        span; /* it lies in `span` bytes that begin `before` bytes ahead of its start */
+    struct copy copy;
+};
+
+/* Fails if the strides are too large for the block to lie in any allocation. */
+ALWAYS_INLINE bool plan_block(const struct access *access, enum instruction_kind kind,
+                              struct block *block)
+{
+    const struct access_plan *plan = access->plan;
+    unsigned __int128 before = 0, span = plan->size;
+
+    copy_start(&block->copy, plan->size);
+    for (unsigned axis = block->first; axis < access->instruction->domain.rank; axis++) {
+        size_t extent = access->mask.bounds[axis].high - access->mask.bounds[axis].low;
+        int64_t stride = access->address.stride[axis];
+        unsigned __int128 reach =
+            (unsigned __int128)(stride < 0 ? -(uint64_t)stride : (uint64_t)stride) * (extent - 1);
+        span += reach;
+        before += stride < 0 ? reach : 0;
+        copy_add_axis(&block->copy, extent, kind == CODE_LOAD ? plan->strides[axis] : stride,
+                      kind == CODE_LOAD ? stride : plan->strides[axis]);
+    }
+    if (span > PTRDIFF_MAX)
+        return false;
+    block->before = (uint64_t)before;
+    block->span = (uint64_t)span;
+    copy_finish(&block->copy, access->machine->kernels, kind != CODE_LOAD);
+    return true;
+}
+
+ALWAYS_INLINE bool access_block(struct access *access, enum instruction_kind kind,
+                                const struct block *block)
+{
+    struct machine *machine = access->machine;
+    const struct instruction *instruction = access->instruction;
+
+    if (access->mask.lane_axes && !access->mask.lanes[position_in(access, access->mask.lane_axes)])
+        return true;
+
+    uint64_t start = (uint64_t)index_at(&access->address, &instruction->domain, access->at, true);
+    int32_t owner = access->owners[position_in(access, instruction->operands[OWNER].axes)];
+    const struct allocation *allocation = allocation_of(machine->launch, owner, start);
+    if (!allocation ||
+        !range_fits(start - allocation->address - block->before, block->span, allocation->size))
+        return access_rows(access, block->first);
+
+    unsigned char *memory = allocation->host + (start - allocation->address);
+    unsigned char *tile =
+        access->tile + position_in(access, access->plan->tile_axes) * access->plan->size;
+    if (kind == CODE_ATOMIC) {
+        update(access, allocation, memory, tile, block->copy.plane.columns);
+        return true;
+    }
+    journal_expose(&machine->journal, number_of(access, allocation));
+    copy_run(&block->copy, kind == CODE_LOAD ? tile : memory, kind == CODE_LOAD ? memory : tile);
+    return true;
+}
+
+/* The first axis of the block; the rank, if there is none. An atomic's block is one packed row. */
+ALWAYS_INLINE unsigned find_block(const struct access *access, enum instruction_kind kind)
+{
+    unsigned last = access->instruction->domain.rank - 1;
+    axis_set irregular = access->address.lane_axes | access->mask.lane_axes |
+                         access->instruction->operands[OWNER].axes;
+
+    if (kind == CODE_ATOMIC)
+        irregular |=
+            axes_below(last + (access->address.stride[last] != (int64_t)access->plan->size));
+    return irregular ? 32 - (unsigned)__builtin_clz(irregular) : 0;
+}
+
+ALWAYS_INLINE const struct instruction *run_access(struct machine *machine,
+                                                   const struct instruction *instruction,
+                                                   enum instruction_kind kind)
+{
+    static const uint64_t zero = 0;
+    const struct code_operand *operands = instruction->operands;
+    const struct shape *domain = &instruction->domain;
+    struct access access;
+    struct block block;
+
+    access.machine = machine;
+    access.instruction = instruction;
+    access.plan = instruction->plan;
+    access.tile = bytes_of(machine, kind == CODE_LOAD ? &instruction->result : &operands[VALUES]);
+    access.owners = bytes_of(machine, &operands[OWNER]);
+    view_index(machine, domain, &operands[ADDRESS], &access.address);
+    view_mask(machine, domain, &operands[MASK], &access.mask);
+
+    if (instruction->result.storage &&
+        (access.mask.lane_axes || !is_whole_box(&access.mask, domain)))
+        copy_run(&access.plan->fill, bytes_of(machine, &instruction->result),
+                 kind == CODE_LOAD ? bytes_of(machine, &operands[VALUES]) : &zero);
+    if (access.mask.is_empty)
+        return instruction + 1;
+
+    for (unsigned axis = 0; axis < domain->rank; axis++)
+        access.at[axis] = access.mask.bounds[axis].low;
+    block.first = find_block(&access, kind);
+    if (block.first == domain->rank || !plan_block(&access, kind, &block))
+        return access_rows(&access, 0) ? instruction + 1 : NULL;
+    do {
+        if (!access_block(&access, kind, &block))
+            return NULL;
+    } while (next_in_box(&access, 0, block.first));
+    return instruction + 1;
+}
+
+static const struct instruction *run_load(struct machine *machine,
+                                          const struct instruction *instruction)
+{
+    machine->has_polled |= instruction->variant != 0;
+    return run_access(machine, instruction, CODE_LOAD);
+}
+
+static const struct instruction *run_store(struct machine *machine,
+                                           const struct instruction *instruction)
+{
+    return run_access(machine, instruction, CODE_STORE);
+}
+
+static const struct instruction *run_atomic(struct machine *machine,
+                                            const struct instruction *instruction)
+{
+    machine->has_polled |= instruction->result.storage != STORAGE_NONE;
+    return run_access(machine, instruction, CODE_ATOMIC);
+}
+
+static const struct instruction *run_owner(struct machine *machine,
+                                           const struct instruction *instruction)
+{
+    const uint64_t *addresses = bytes_of(machine, &instruction->operands[0]);
+    int32_t *owners = bytes_of(machine, &instruction->result);
+
+    for (size_t i = 0; i < instruction->count; i++)
+        owners[i] = find_owner(machine->launch, addresses[i]);
+    return instruction + 1;
+}
+
+bool prepare_access(struct executable *executable, struct instruction *instruction)
+{
+    enum instruction_kind kind = instruction->code->kind;
+    const struct code_operand *values = &instruction->operands[VALUES];
+
+    if (kind == CODE_OWNER) {
+        instruction->run = run_owner;
+        return true;
+    }
+
+    struct access_plan *plan = arena_alloc(&executable->arena, sizeof *plan);
+    if (!plan)
+        return false;
+    plan->size = dtype_size(values->dtype);
+    plan->tile_axes = kind == CODE_LOAD ? instruction->result.axes : values->axes;
+    for (unsigned axis = 0; axis < instruction->domain.rank; axis++)
+        plan->strides[axis] = dense_stride(&instruction->domain, plan->tile_axes, axis, plan->size);
+    copy_plan_spread(&plan->fill, executable->kernels, &instruction->domain,
+                     kind == CODE_LOAD ? values->axes : 0, plan->size);
+    if (kind == CODE_ATOMIC)
+        plan->update = update_prepare(executable->kernels, instruction->variant, values->dtype);
+
+    instruction->plan = plan;
+    instruction->run = kind == CODE_LOAD ? run_load : kind == CODE_STORE ? run_store : run_atomic;
+    executable->polls |=
+        kind == CODE_LOAD ? instruction->variant != 0 : instruction->result.storage != 0;
+    return true;
+}

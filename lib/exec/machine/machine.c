@@ -1,0 +1,192 @@
+/* The run loop, control flow, and what a program knows of its launch. */
+#include "exec/machine/machine.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/checked.h"
+
+bool frame_reserve(struct frame *frame, const struct executable *executable)
+{
+    const struct code_header *header = &executable->blob.header;
+    size_t slots_size = align_up((header->slot_count + 1) * sizeof(struct slot), FRAME_ALIGNMENT);
+    size_t size = slots_size + align_up(header->frame_size, FRAME_ALIGNMENT);
+
+    if (size > frame->capacity) {
+        frame_discard(frame);
+        frame->slots = aligned_alloc(FRAME_ALIGNMENT, size);
+        if (!frame->slots)
+            return false;
+        frame->capacity = size;
+    }
+    frame->bytes = (unsigned char *)frame->slots + slots_size;
+    return true;
+}
+
+void frame_discard(struct frame *frame)
+{
+    free(frame->slots);
+    *frame = (struct frame){0};
+}
+
+enum stop machine_run(struct machine *machine, const struct instruction *instruction)
+{
+    machine->has_polled = false;
+    while (instruction)
+        instruction = instruction->run(machine, instruction);
+    return machine->stop;
+}
+
+uint32_t program_id(const struct machine *machine, unsigned axis)
+{
+    const uint32_t *grid = machine->launch->grid;
+    uint64_t rest = machine->journal.program;
+
+    for (unsigned inner = 0; inner < axis; inner++)
+        rest /= grid[inner];
+    return (uint32_t)(rest < grid[axis] ? rest : rest % grid[axis]);
+}
+
+static void describe_source(const struct machine *machine, const struct instruction *instruction,
+                            char source[ERROR_SOURCE_SIZE])
+{
+    const struct code_instruction *code = instruction->code;
+    const char *file =
+        code->file.size ? data_of(machine->executable, code->file) : machine->launch->ir_name;
+    size_t length = strlen(file), room = ERROR_SOURCE_SIZE - sizeof ":4294967295";
+
+    /* Of a path that is too long, the end says the most. */
+    snprintf(source, ERROR_SOURCE_SIZE, "%s:%u", file + (length > room ? length - room : 0),
+             code->line);
+}
+
+const struct instruction *machine_fault(struct machine *machine,
+                                        const struct instruction *instruction, enum status status,
+                                        const char *format, ...)
+{
+    struct error fault;
+    va_list args;
+
+    va_start(args, format);
+    error_vset(&fault, status, format, args);
+    va_end(args);
+    describe_source(machine, instruction, fault.source);
+    journal_fault(&machine->journal, &fault);
+    machine->stop = STOP_FAULT;
+    return NULL;
+}
+
+bool machine_should_warn(struct machine *machine, const struct instruction *instruction)
+{
+    const struct code_instruction *code = instruction->code;
+
+    for (size_t i = 0; i < machine->warned_count; i++) {
+        if (machine->warned[i]->line == code->line &&
+            machine->warned[i]->file.offset == code->file.offset)
+            return false;
+    }
+    if (machine->warned_count == COUNT_OF(machine->warned))
+        return false;
+    machine->warned[machine->warned_count++] = code;
+    return true;
+}
+
+void machine_warn(struct machine *machine, const struct instruction *instruction, const char *rule,
+                  const char *message)
+{
+    struct finding finding = {.rule = rule};
+
+    describe_source(machine, instruction, finding.source);
+    snprintf(finding.message, sizeof finding.message, "%s", message);
+    journal_finding(&machine->journal, &finding);
+}
+
+static const struct instruction *set_scalar(struct machine *machine,
+                                            const struct instruction *instruction, uint64_t bits)
+{
+    enum dtype dtype = instruction->result.dtype;
+
+    dtype_store(dtype, bytes_of(machine, &instruction->result), dtype_wrap(dtype, bits));
+    return instruction + 1;
+}
+
+static const struct instruction *run_param(struct machine *machine,
+                                           const struct instruction *instruction)
+{
+    return set_scalar(machine, instruction, machine->launch->args[instruction->variant]);
+}
+
+static const struct instruction *run_program_id(struct machine *machine,
+                                                const struct instruction *instruction)
+{
+    return set_scalar(machine, instruction, program_id(machine, (unsigned)instruction->variant));
+}
+
+static const struct instruction *run_grid_size(struct machine *machine,
+                                               const struct instruction *instruction)
+{
+    return set_scalar(machine, instruction, machine->launch->grid[instruction->variant]);
+}
+
+static const struct instruction *run_constant(struct machine *machine,
+                                              const struct instruction *instruction)
+{
+    struct code_span data = instruction->code->data;
+
+    memcpy(bytes_of(machine, &instruction->result), data_of(machine->executable, data), data.size);
+    return instruction + 1;
+}
+
+/* Every loop ends in a jump back, which makes that the place to give way to other programs. */
+static const struct instruction *run_jump(struct machine *machine,
+                                          const struct instruction *instruction)
+{
+    const struct instruction *target = instruction->plan;
+
+    if (target > instruction)
+        return target;
+    if (!turns_is_wanted(machine->journal.turns, machine->journal.program)) {
+        machine->stop = STOP_FAULT;
+        return NULL;
+    }
+    if (!machine->has_polled)
+        return target;
+    machine->stop = STOP_YIELD;
+    machine->resume = target;
+    return NULL;
+}
+
+static const struct instruction *run_jump_unless(struct machine *machine,
+                                                 const struct instruction *instruction)
+{
+    const uint8_t *condition = bytes_of(machine, &instruction->operands[0]);
+
+    return *condition ? instruction + 1 : run_jump(machine, instruction);
+}
+
+static const struct instruction *run_end(struct machine *machine,
+                                         const struct instruction *instruction)
+{
+    (void)instruction;
+    machine->stop = STOP_END;
+    return NULL;
+}
+
+bool prepare_control(struct executable *executable, struct instruction *instruction)
+{
+    static handler *const handlers[CODE_KIND_COUNT] = {
+        [CODE_PARAM] = run_param,
+        [CODE_PROGRAM_ID] = run_program_id,
+        [CODE_GRID_SIZE] = run_grid_size,
+        [CODE_CONSTANT] = run_constant,
+        [CODE_JUMP] = run_jump,
+        [CODE_JUMP_UNLESS] = run_jump_unless,
+        [CODE_END] = run_end,
+    };
+    enum instruction_kind kind = instruction->code->kind;
+
+    instruction->run = handlers[kind];
+    if (kind == CODE_JUMP || kind == CODE_JUMP_UNLESS)
+        instruction->plan = &executable->instructions[instruction->variant];
+    return true;
+}

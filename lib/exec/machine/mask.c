@@ -1,0 +1,167 @@
+/* Masks: boxes from comparisons of indexes, and their intersections. */
+#include "exec/machine/views.h"
+
+void spread_mask(const struct mask_view *view, const struct shape *domain, uint8_t *out)
+{
+    unsigned last = domain->rank - 1;
+    struct bounds row = view->bounds[last];
+    uint32_t at[MAX_RANK] = {0};
+
+    memset(out, 0, shape_count(domain));
+    for (bool more = !view->is_empty; more;
+         more = next_row(domain, at), out += domain->extent[last]) {
+        const uint8_t *lanes = view->lanes + position_along(domain, view->lane_axes, at);
+        bool is_inside = true;
+        for (unsigned axis = 0; axis < last; axis++)
+            is_inside &= at[axis] >= view->bounds[axis].low && at[axis] < view->bounds[axis].high;
+
+        if (is_inside && view->lane_axes & AXIS(last))
+            memmove(out + row.low, lanes + row.low, row.high - row.low);
+        else if (is_inside)
+            memset(out + row.low, view->lane_axes ? *lanes : 1, row.high - row.low);
+    }
+}
+
+/* All of `view` but its lanes becomes the result. */
+static void store_box(struct machine *machine, const struct instruction *instruction,
+                      const struct mask_view *view)
+{
+    struct slot *slot = slot_of(machine, &instruction->result);
+
+    slot->is_empty = view->is_empty;
+    slot->lane_axes = view->lane_axes;
+    for (unsigned axis = 0; axis < instruction->domain.rank; axis++)
+        slot->axes[axis].bounds = view->bounds[axis];
+}
+
+void convert_to_mask(struct machine *machine, const struct instruction *instruction)
+{
+    struct mask_view view;
+
+    view_mask(machine, &instruction->domain, &instruction->operands[0], &view);
+    if (view.lane_axes) {
+        size_t count = shape_count_along(&instruction->domain, view.lane_axes);
+        if (memchr(view.lanes, 0, count))
+            memmove(bytes_of(machine, &instruction->result), view.lanes, count);
+        else
+            view.lane_axes = 0;
+    }
+    store_box(machine, instruction, &view);
+}
+
+static void intersect_lanes(const struct shape *domain, const struct mask_view *a,
+                            const struct mask_view *b, uint8_t *out)
+{
+    axis_set axes = a->lane_axes | b->lane_axes;
+    unsigned last = 31 - (unsigned)__builtin_clz(axes);
+    size_t a_step = a->lane_axes >> last, b_step = b->lane_axes >> last;
+    uint32_t at[MAX_RANK] = {0};
+
+    do {
+        const uint8_t *a_row = a->lanes + position_along(domain, a->lane_axes, at);
+        const uint8_t *b_row = b->lanes + position_along(domain, b->lane_axes, at);
+        for (size_t i = 0; i < domain->extent[last]; i++)
+            *out++ = a_row[i * a_step] & b_row[i * b_step];
+    } while (next_lane(domain, axes & ~AXIS(last), at));
+}
+
+static const struct instruction *run_and(struct machine *machine,
+                                         const struct instruction *instruction)
+{
+    const struct shape *domain = &instruction->domain;
+    uint8_t *lanes = bytes_of(machine, &instruction->result);
+    struct mask_view a, b;
+
+    view_mask(machine, domain, &instruction->operands[0], &a);
+    view_mask(machine, domain, &instruction->operands[1], &b);
+    if (a.lane_axes && b.lane_axes)
+        intersect_lanes(domain, &a, &b, lanes);
+    else if (a.lane_axes || b.lane_axes)
+        memmove(lanes, a.lane_axes ? a.lanes : b.lanes,
+                shape_count_along(domain, a.lane_axes | b.lane_axes));
+
+    a.lane_axes |= b.lane_axes;
+    a.is_empty |= b.is_empty;
+    for (unsigned axis = 0; axis < domain->rank; axis++) {
+        a.bounds[axis].low = MAX_OF(a.bounds[axis].low, b.bounds[axis].low);
+        a.bounds[axis].high = MIN_OF(a.bounds[axis].high, b.bounds[axis].high);
+    }
+    store_box(machine, instruction, &a);
+    return instruction + 1;
+}
+
+/* The lanes i below `length` in which start + i * step < limit. */
+static struct bounds lanes_below(__int128 start, __int128 step, int limit, uint32_t length)
+{
+    bool is_first_below = start < limit, is_last_below = start + step * (length - 1) < limit;
+
+    if (is_first_below == is_last_below)
+        return (struct bounds){0, is_first_below ? length : 0};
+    if (is_first_below)
+        return (struct bounds){0, (uint32_t)((limit - start + step - 1) / step)};
+    return (struct bounds){(uint32_t)((start - limit) / -step + 1), length};
+}
+
+static bool find_bounds(const struct machine *machine, const struct instruction *instruction,
+                        struct index_view *a, struct index_view *b, struct bounds *out_bounds)
+{
+    enum dtype dtype = instruction->operands[0].dtype;
+    int64_t predicate = instruction->variant;
+    bool is_signed = predicate != CMP_ULT && predicate != CMP_ULE;
+    uint32_t length = instruction->domain.extent[0];
+
+    if (a->lane_axes || b->lane_axes ||
+        !index_is_exact(machine, a, &instruction->domain, dtype, is_signed) ||
+        !index_is_exact(machine, b, &instruction->domain, dtype, is_signed))
+        return false;
+
+    __int128 start =
+        is_signed ? (__int128)a->base - b->base : (__int128)(uint64_t)a->base - (uint64_t)b->base;
+    __int128 step = (__int128)a->stride[0] - b->stride[0];
+    *out_bounds = lanes_below(start, step, predicate != CMP_SLT && predicate != CMP_ULT, length);
+    if (predicate == CMP_EQ) {
+        struct bounds not_below = lanes_below(-start, -step, 1, length);
+        out_bounds->low = MAX_OF(out_bounds->low, not_below.low);
+        out_bounds->high = MIN_OF(out_bounds->high, not_below.high);
+    }
+    return !is_signed || predicate == CMP_EQ || predicate == CMP_SLT || predicate == CMP_SLE;
+}
+
+static void compare_lanes(const struct instruction *instruction, const struct index_view *a,
+                          const struct index_view *b, uint8_t *out)
+{
+    enum dtype dtype = instruction->operands[0].dtype;
+    struct lane_op compare = {OP_CMPI, instruction->variant, {dtype, dtype}, DTYPE_I1};
+
+    for (uint32_t at = 0; at < instruction->domain.extent[0]; at++) {
+        uint64_t operands[MAX_LANE_OPERANDS] = {
+            dtype_wrap(dtype, (uint64_t)index_at(a, &instruction->domain, &at, true)),
+            dtype_wrap(dtype, (uint64_t)index_at(b, &instruction->domain, &at, true))};
+        out[at] = (uint8_t)eval_lane(&compare, operands);
+    }
+}
+
+static const struct instruction *run_compare(struct machine *machine,
+                                             const struct instruction *instruction)
+{
+    struct slot *slot = slot_of(machine, &instruction->result);
+    struct index_view a, b;
+
+    view_index(machine, &instruction->domain, &instruction->operands[0], &a);
+    view_index(machine, &instruction->domain, &instruction->operands[1], &b);
+    slot->is_empty = false;
+    slot->lane_axes = 0;
+    if (!find_bounds(machine, instruction, &a, &b, &slot->axes[0].bounds)) {
+        slot->axes[0].bounds = (struct bounds){0, instruction->domain.extent[0]};
+        slot->lane_axes = AXIS(0);
+        compare_lanes(instruction, &a, &b, bytes_of(machine, &instruction->result));
+    }
+    return instruction + 1;
+}
+
+bool prepare_mask(struct executable *executable, struct instruction *instruction)
+{
+    (void)executable;
+    instruction->run = instruction->code->kind == CODE_MASK_AND ? run_and : run_compare;
+    return true;
+}

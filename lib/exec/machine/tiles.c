@@ -1,0 +1,253 @@
+/* Instructions that move or combine the elements of dense tiles. */
+#include "exec/machine/copy.h"
+#include "exec/machine/views.h"
+
+static const struct instruction *run_copy(struct machine *machine,
+                                          const struct instruction *instruction)
+{
+    copy_run(instruction->plan, bytes_of(machine, &instruction->result),
+             bytes_of(machine, &instruction->operands[0]));
+    return instruction + 1;
+}
+
+static const struct instruction *run_move_scalar(struct machine *machine,
+                                                 const struct instruction *instruction)
+{
+    enum dtype dtype = instruction->result.dtype;
+
+    dtype_store(dtype, bytes_of(machine, &instruction->result),
+                dtype_load(dtype, bytes_of(machine, &instruction->operands[0])));
+    return instruction + 1;
+}
+
+static const struct instruction *run_change_storage(struct machine *machine,
+                                                    const struct instruction *instruction)
+{
+    const struct code_operand *result = &instruction->result, *source = &instruction->operands[0];
+    const struct shape *domain = &instruction->domain;
+
+    if (result->storage == STORAGE_INDEX) {
+        convert_to_index(machine, instruction);
+    } else if (result->storage == STORAGE_MASK) {
+        convert_to_mask(machine, instruction);
+    } else if (source->storage == STORAGE_INDEX) {
+        struct index_view view;
+        view_index(machine, domain, source, &view);
+        spread_index(machine, &view, domain, dtype_size(result->dtype), bytes_of(machine, result));
+    } else {
+        struct mask_view view;
+        view_mask(machine, domain, source, &view);
+        spread_mask(&view, domain, bytes_of(machine, result));
+    }
+    return instruction + 1;
+}
+
+/* Gives the instruction a copy as its plan, or returns NULL. */
+static struct copy *new_copy(struct executable *executable, struct instruction *instruction)
+{
+    struct copy *copy = arena_alloc(&executable->arena, sizeof *copy);
+
+    if (copy)
+        copy_start(copy, dtype_size(instruction->result.dtype));
+    instruction->plan = copy;
+    return copy;
+}
+
+bool prepare_convert(struct executable *executable, struct instruction *instruction)
+{
+    const struct code_operand *source = &instruction->operands[0];
+
+    if (source->storage != STORAGE_DENSE || instruction->result.storage != STORAGE_DENSE) {
+        instruction->run = run_change_storage;
+    } else if (instruction->count == 1) {
+        instruction->run = run_move_scalar;
+    } else {
+        struct copy *copy = new_copy(executable, instruction);
+        if (!copy)
+            return false;
+        copy_plan_spread(copy, executable->kernels, &instruction->domain, source->axes,
+                         copy->element_size);
+        instruction->run = run_copy;
+    }
+    return true;
+}
+
+static bool plan_transpose(struct executable *executable, struct instruction *instruction)
+{
+    const uint8_t *order = (const uint8_t *)data_of(executable, instruction->code->data);
+    const struct shape *domain = &instruction->domain;
+    struct copy *copy = new_copy(executable, instruction);
+
+    if (!copy)
+        return false;
+    size_t stride = instruction->count * copy->element_size;
+    for (size_t i = 0; i < instruction->code->data.size; i++) {
+        stride /= domain->extent[order[i]];
+        copy_add_axis(copy, domain->extent[order[i]], (ptrdiff_t)stride,
+                      dense_stride(domain, shape_axes(domain), order[i], copy->element_size));
+    }
+    copy_finish(copy, executable->kernels, false);
+    return true;
+}
+
+/* The domain of a slice, an insert and a gather. */
+enum {
+    OUTER,
+    WHOLE,
+    PART,
+    INNER,
+};
+
+static bool plan_slice(struct executable *executable, struct instruction *instruction)
+{
+    static const unsigned axes[] = {OUTER, PART, INNER};
+    const struct shape *domain = &instruction->domain;
+    bool is_insert = instruction->code->kind == CODE_INSERT;
+    struct copy *copy = new_copy(executable, instruction);
+
+    if (!copy)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(axes); i++) {
+        unsigned axis = axes[i];
+        ptrdiff_t part =
+            dense_stride(domain, axes_below(4) & ~AXIS(WHOLE), axis, copy->element_size);
+        ptrdiff_t whole = dense_stride(domain, axes_below(4) & ~AXIS(PART),
+                                       axis == PART ? WHOLE : axis, copy->element_size);
+        whole *= axis == PART ? instruction->variant : 1;
+        copy_add_axis(copy, domain->extent[axis], is_insert ? whole : part,
+                      is_insert ? part : whole);
+    }
+    copy_finish(copy, executable->kernels, false);
+    return true;
+}
+
+static const struct instruction *run_slice(struct machine *machine,
+                                           const struct instruction *instruction)
+{
+    const uint32_t *extent = instruction->domain.extent;
+    int64_t first = *(const int32_t *)bytes_of(machine, &instruction->operands[1]);
+    int64_t last = first + instruction->variant * (extent[PART] - 1);
+    char *to = bytes_of(machine, &instruction->result);
+    const char *from = bytes_of(machine, &instruction->operands[0]);
+
+    if (MIN_OF(first, last) < 0 || MAX_OF(first, last) >= extent[WHOLE])
+        return machine_fault(machine, instruction, STATUS_BAD_ADDRESS,
+                             "elements %lld to %lld are not all within a tile's %u",
+                             (long long)first, (long long)last, extent[WHOLE]);
+
+    size_t skipped = (size_t)first * extent[INNER] * dtype_size(instruction->result.dtype);
+    if (instruction->code->kind == CODE_INSERT)
+        copy_run(instruction->plan, to + skipped, from);
+    else
+        copy_run(instruction->plan, to, from + skipped);
+    return instruction + 1;
+}
+
+/* An index that is out of range gives zero. */
+static const struct instruction *run_gather(struct machine *machine,
+                                            const struct instruction *instruction)
+{
+    const uint32_t *extent = instruction->domain.extent;
+    enum dtype dtype = instruction->result.dtype, index_dtype = instruction->operands[1].dtype;
+    size_t size = dtype_size(dtype), row_size = extent[INNER] * size;
+    const char *plane = bytes_of(machine, &instruction->operands[0]);
+    const char *index = bytes_of(machine, &instruction->operands[1]);
+    char *out = bytes_of(machine, &instruction->result);
+
+    for (size_t outer = 0; outer < extent[OUTER]; outer++, plane += extent[WHOLE] * row_size) {
+        for (size_t part = 0; part < extent[PART]; part++) {
+            for (size_t column = 0; column < row_size; column += size) {
+                uint64_t row = dtype_load(index_dtype, index);
+                dtype_store(dtype, out,
+                            row < extent[WHOLE] ? dtype_load(dtype, plane + row * row_size + column)
+                                                : 0);
+                index += dtype_size(index_dtype);
+                out += size;
+            }
+        }
+    }
+    return instruction + 1;
+}
+
+/* A value that has no bin is not counted. */
+static const struct instruction *run_histogram(struct machine *machine,
+                                               const struct instruction *instruction)
+{
+    enum dtype dtype = instruction->operands[0].dtype, bin_dtype = instruction->result.dtype;
+    const char *values = bytes_of(machine, &instruction->operands[0]);
+    const uint8_t *mask = bytes_of(machine, &instruction->operands[1]);
+    char *bins = bytes_of(machine, &instruction->result);
+
+    memset(bins, 0, instruction->count * dtype_size(bin_dtype));
+    for (size_t i = 0; i < instruction->domain.extent[0]; i++) {
+        uint64_t value = dtype_load(dtype, values + i * dtype_size(dtype));
+        if (value >= instruction->count || (instruction->operands[1].storage && !mask[i]))
+            continue;
+        char *bin = bins + value * dtype_size(bin_dtype);
+        dtype_store(bin_dtype, bin, dtype_wrap(bin_dtype, dtype_load(bin_dtype, bin) + 1));
+    }
+    return instruction + 1;
+}
+
+static const struct instruction *run_lines(struct machine *machine,
+                                           const struct instruction *instruction)
+{
+    const struct line_row *kernels = instruction->plan;
+    const uint32_t *extent = instruction->domain.extent;
+    struct line_shape shape = {extent[0], extent[1], extent[2]};
+    void *out = bytes_of(machine, &instruction->result);
+    const void *in = bytes_of(machine, &instruction->operands[0]);
+
+    if (instruction->code->kind == CODE_SCAN)
+        kernels->scan(out, in, shape, instruction->variant);
+    else
+        kernels->reduce(out, in, shape);
+    return instruction + 1;
+}
+
+static const struct instruction *run_dot(struct machine *machine,
+                                         const struct instruction *instruction)
+{
+    const uint32_t *extent = instruction->domain.extent;
+    size_t m = extent[1], k = extent[2], n = extent[3],
+           size = dtype_size(instruction->result.dtype);
+    const char *a = bytes_of(machine, &instruction->operands[0]);
+    const char *b = bytes_of(machine, &instruction->operands[1]);
+    const char *c = bytes_of(machine, &instruction->operands[2]);
+    char *out = bytes_of(machine, &instruction->result);
+
+    for (size_t batch = 0; batch < extent[0]; batch++)
+        machine->kernels->dots[instruction->result.dtype](
+            out + batch * m * n * size, a + batch * m * k * size, b + batch * k * n * size,
+            c + batch * m * n * size, m, k, n);
+    return instruction + 1;
+}
+
+bool prepare_tile(struct executable *executable, struct instruction *instruction)
+{
+    enum dtype dtype = instruction->result.dtype;
+
+    switch (instruction->code->kind) {
+    case CODE_TRANSPOSE:
+        instruction->run = run_copy;
+        return plan_transpose(executable, instruction);
+    case CODE_SLICE:
+    case CODE_INSERT:
+        instruction->run = run_slice;
+        return plan_slice(executable, instruction);
+    case CODE_GATHER:
+        instruction->run = run_gather;
+        return true;
+    case CODE_HISTOGRAM:
+        instruction->run = run_histogram;
+        return true;
+    case CODE_DOT:
+        instruction->run = run_dot;
+        return executable->kernels->dots[dtype] != NULL;
+    default:
+        instruction->run = run_lines;
+        instruction->plan =
+            find_line_kernels(executable->kernels, instruction->code->opcode, dtype);
+        return instruction->plan != NULL;
+    }
+}

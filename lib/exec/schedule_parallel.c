@@ -1,0 +1,39 @@
+#include "exec/executor.h"
+
+static void run_programs(void *data, unsigned thread)
+{
+    struct executor *executor = data;
+    struct machine *machine = &executor->machines[thread];
+    const struct executable *executable = machine->executable;
+    const struct instruction *start =
+        &executable->instructions[executable->blob.header.program_start];
+    bool is_ready = false;
+    uint64_t first, end;
+
+    while (turns_claim(&executor->turns, thread, &first, &end)) {
+        uint64_t program = machine->journal.program = first;
+        if (!is_ready)
+            is_ready = machine_run(machine, executable->instructions) == STOP_END;
+        for (; is_ready && program < end && turns_is_wanted(&executor->turns, program); program++) {
+            machine->journal.program = program;
+            machine_run(machine, start);
+        }
+        journal_close(&machine->journal);
+    }
+}
+
+enum status run_in_parallel(struct executor *executor, uint64_t total, struct error *error)
+{
+    unsigned threads = total == 1 ? 1 : executor->thread_count;
+
+    for (unsigned i = 0; i < threads; i++) {
+        struct machine *machine = &executor->machines[i];
+        if (!frame_reserve(&machine->frame, machine->executable))
+            return error_out_of_memory(error);
+    }
+    if (threads == 1)
+        run_programs(executor, 0);
+    else
+        crew_run(executor->crew, run_programs, executor);
+    return STATUS_OK;
+}
