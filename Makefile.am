@@ -29,7 +29,6 @@ include lib/ir/local.mk
 include lib/compile/local.mk
 include lib/exec/local.mk
 include server/local.mk
-include server/npud.mk
 include client/libnpuclient/local.mk
 include client/npuctl/local.mk
 include bench/local.mk

@@ -1,6 +1,6 @@
 SERVER_CPPFLAGS = $(AM_CPPFLAGS) $(UV_CFLAGS) $(SODIUM_CFLAGS)
 
-# The event loop's side. It does not link with the compiler or the executor, and so cannot use them.
+# The event loop's side, which calls neither the compiler nor the executor.
 noinst_LTLIBRARIES += server/libserver.la
 server_libserver_la_CPPFLAGS = $(SERVER_CPPFLAGS)
 server_libserver_la_LIBADD = $(UV_LIBS)
@@ -22,5 +22,15 @@ server_libserver_la_SOURCES = \
 
 SERVER_LIBS = server/libserver.la lib/liboptions.la lib/libsoc.la lib/libwire.la \
 	lib/libbasehash.la lib/libbaseyaml.la lib/libbase.la
+
+# The build ID is the compiler's identity in cache keys.
+bin_PROGRAMS += server/npud
+server_npud_CPPFLAGS = $(SERVER_CPPFLAGS)
+server_npud_LDFLAGS = $(AM_LDFLAGS) -Wl,--build-id
+server_npud_LDADD = lib/libexec.la lib/libcompile.la lib/libir.la $(SERVER_LIBS)
+server_npud_SOURCES = \
+	server/main.c \
+	server/worker/compile_order.c server/worker/launch_order.c server/worker/orders.h \
+	server/worker/worker.c server/worker/worker.h
 
 dist_doc_DATA = conf/npud.yaml
