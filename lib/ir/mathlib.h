@@ -21,7 +21,7 @@
     X(CEIL,       "ceil",                "f>f",    ceil(x[0])) \
     X(TRUNC,      "trunc",               "f>f",    trunc(x[0])) \
     X(ROUND,      "round",               "f>f",    round(x[0])) \
-    X(RINT,       "rint nearbyint roundeven", "f>f", rint(x[0])) \
+    X(RINT,       "rint nearbyint roundeven", "f>f", nearbyint(x[0])) \
     X(SATURATE,   "saturate",            "f>f",    fmin(fmax(x[0], 0), 1)) \
     X(RELU,       "relu",                "f>f",    x[0] < 0 ? 0 : x[0]) \
     X(EXP,        "exp",                 "f>f",    exp(x[0])) \
@@ -60,8 +60,8 @@
     X(J1,         "j1",                  "f>f",    j1(x[0])) \
     X(Y0,         "y0",                  "f>f",    y0(x[0])) \
     X(Y1,         "y1",                  "f>f",    y1(x[0])) \
-    X(JN,         "jn",                  "if>f",   jn((int)n[0], x[1])) \
-    X(YN,         "yn",                  "if>f",   yn((int)n[0], x[1])) \
+    X(JN,         "jn",                  "if>f",   n[0] < 0 ? NAN : jn((int)n[0], x[1])) \
+    X(YN,         "yn",                  "if>f",   n[0] < 0 ? NAN : yn((int)n[0], x[1])) \
     X(I0,         "cyl_bessel_i0 i0",    "f>f",    modified_bessel(0, x[0])) \
     X(I1,         "cyl_bessel_i1 i1",    "f>f",    modified_bessel(1, x[0])) \
     X(ADD,        "add",                 "ff>f",   x[0] + x[1]) \
@@ -92,8 +92,8 @@
     X(SIGNBIT,    "signbit",             "f>i",    signbit(x[0]) != 0) \
     X(ILOGB,      "ilogb",               "f>n",    ilogb(x[0])) \
     X(LLROUND,    "llround",             "f>i",    float_to_integer(round(x[0]), op->result, true)) \
-    X(TO_SIGNED,  "llrint float2int double2int float2ll double2ll", "f>i", float_to_integer(rint(x[0]), op->result, true)) \
-    X(TO_UNSIGNED, "float2uint double2uint float2ull double2ull", "f>i", float_to_integer(rint(x[0]), op->result, false)) \
+    X(TO_SIGNED,  "llrint float2int double2int float2ll double2ll", "f>i", float_to_integer(nearbyint(x[0]), op->result, true)) \
+    X(TO_UNSIGNED, "float2uint double2uint float2ull double2ull", "f>i", float_to_integer(nearbyint(x[0]), op->result, false)) \
     X(FROM_SIGNED, "int2float int2double ll2float ll2double", "i>f", n[0]) \
     X(FROM_UNSIGNED, "uint2float uint2double ull2float ull2double", "i>f", u[0]) \
     X(NARROW,     "double2float",        "f>f",    x[0]) \

@@ -12,7 +12,7 @@
 /* X(T, function, value): the compiler vectorises these. */
 #define INLINE_FUNCTIONS(X, T) \
     X(T, SQRT,       T##_LIBM(sqrt)(a)) \
-    X(T, RSQRT,      1 / T##_LIBM(sqrt)(a)) \
+    X(T, RSQRT,      1 / sqrt(a)) \
     X(T, RECIPROCAL, 1 / a) \
     X(T, FABS,       T##_LIBM(fabs)(a)) \
     X(T, FLOOR,      T##_LIBM(floor)(a)) \

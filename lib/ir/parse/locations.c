@@ -65,7 +65,8 @@ static struct location parse_file_or_name(struct parser *parser)
             location = parse_location(parser);
             expect(parser, ")");
         }
-        location.name = text;
+        /* Triton wraps a parameter's name in that of a variable that it is assigned to. */
+        location.name = location.name ? location.name : text;
         return location;
     }
 
