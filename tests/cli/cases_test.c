@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "client/npuctl/job/path.h"
+#include "client/npuctl/tensor/npy.h"
 #include "tests/cli/programs.h"
 
 static glob_t jobs;
@@ -77,20 +78,36 @@ static void stop_threaded_daemons(void)
         daemon_stop(&threaded_daemons[i]);
 }
 
+/* Addresses change from run to run. Only a tensor of i64 with no expected values can hold them. */
+static bool may_hold_addresses(const char *path, const char *plain_report)
+{
+    const char *name = strchr(path, '/') + 1;
+    int name_length = (int)(strlen(name) - strlen(".npy"));
+    struct tensor tensor;
+    struct error error;
+
+    return !strstr(plain_report, format("matched  %.*s with", name_length, name)) &&
+           npy_read(path, DTYPE_I64, &test_arena, &tensor, &error) == STATUS_OK;
+}
+
 START_TEST(job_gives_the_same_bits_with_any_threads)
 {
     const char *job = jobs.gl_pathv[_i];
+    struct result result = {0};
     glob_t saved;
 
     for (size_t i = 0; i < COUNT_OF(thread_counts); i++) {
         daemon_use(&threaded_daemons[i]);
-        run_job(job, format("--save-all %zu", i));
+        result = npuctl(format("run '%s' --save-all %zu", job, i));
+        ck_assert_msg(result.exit_code == 0, "%s: %.2000s", job, result.err);
     }
 
     int found = glob("0/*.npy", 0, NULL, &saved);
     ck_assert(found == 0 || found == GLOB_NOMATCH); /* a kernel may do nothing but print */
     for (size_t file = 0; file < saved.gl_pathc; file++) {
         const char *first = saved.gl_pathv[file], *name = strchr(first, '/') + 1;
+        if (may_hold_addresses(first, result.out))
+            continue;
         for (size_t i = 1; i < COUNT_OF(thread_counts); i++)
             ck_assert_msg(same_contents(first, format("%zu/%s", i, name)),
                           "%s: %s differs with %u threads", job, name, thread_counts[i]);
