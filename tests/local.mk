@@ -17,3 +17,4 @@ include tests/server/local.mk
 include tests/client/local.mk
 include tests/service/local.mk
 include tests/cli/local.mk
+include tests/engine/local.mk

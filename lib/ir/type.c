@@ -55,19 +55,20 @@ const struct type *type_loaded(struct context *context, const struct type *point
     return pointer->pointee;
 }
 
-static const char *element_text(struct context *context, const struct type *type)
+static const char *signed_text(struct context *context, const struct type *type, bool is_unsigned)
 {
-    if (type_is_number(type))
-        return dtype_name(type->dtype);
-    return ir_format(context, "!tt.%s<%s>", type->kind == ELEMENT_POINTER ? "ptr" : "tensordesc",
-                     type_text(context, type->pointee));
-}
-
-const char *type_text(struct context *context, const struct type *type)
-{
-    const char *text = element_text(context, type);
+    const char *text =
+        type_is_number(type)
+            ? ir_format(context, "%s%s", is_unsigned ? "u" : "", dtype_name(type->dtype))
+            : ir_format(context, "!tt.%s<%s>", type->kind == ELEMENT_POINTER ? "ptr" : "tensordesc",
+                        signed_text(context, type->pointee, type->is_unsigned));
 
     for (unsigned axis = type->shape.rank; axis-- > 0;)
         text = ir_format(context, "%ux%s", type->shape.extent[axis], text);
     return type->shape.rank ? ir_format(context, "tensor<%s>", text) : text;
+}
+
+const char *type_text(struct context *context, const struct type *type)
+{
+    return signed_text(context, type, false);
 }

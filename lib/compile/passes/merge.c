@@ -1,4 +1,6 @@
 /* Common subexpression elimination: a pure op that repeats one in an enclosing block goes. */
+#include <stdlib.h>
+
 #include "compile/passes/passes.h"
 
 struct merger {
@@ -7,6 +9,9 @@ struct merger {
     struct {
         VECTOR_OF(uint64_t);
     } key;
+    struct {
+        VECTOR_OF(const struct attr *);
+    } attrs;
 };
 
 static void add_word(struct merger *merger, uint64_t word)
@@ -24,16 +29,35 @@ static void add_bytes(struct merger *merger, const char *bytes, size_t length)
     }
 }
 
-static void add_attrs(struct merger *merger, const struct attr *attrs)
+static void add_attr(struct merger *merger, const struct attr *attr)
 {
-    for (const struct attr *attr = attrs; attr; attr = attr->next) {
-        add_word(merger, 1 + attr->kind);
-        add_word(merger, attr->bits);
-        add_bytes(merger, attr->name, attr->name ? strlen(attr->name) : 0);
-        add_bytes(merger, attr->text, attr->text ? attr->length : 0);
-        add_attrs(merger, attr->items);
+    add_word(merger, attr->kind);
+    add_word(merger, attr->bits);
+    add_bytes(merger, attr->text, attr->text ? attr->length : 0);
+    for (const struct attr *item = attr->items; item; item = item->next)
+        add_attr(merger, item);
+    add_word(merger, UINT64_MAX);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(const struct attr *const *)a)->name, (*(const struct attr *const *)b)->name);
+}
+
+/* The order in which they were written does not count. */
+static void add_attrs(struct merger *merger, const struct op *op)
+{
+    merger->attrs.count = 0;
+    for (const struct attr *attr = op->attrs; attr; attr = attr->next) {
+        if (attr_find(op->attrs, attr->name) == attr)
+            PUSH(merger->context, merger->attrs, attr);
     }
-    add_word(merger, 0);
+    if (merger->attrs.count > 1)
+        qsort(merger->attrs.items, merger->attrs.count, sizeof *merger->attrs.items, compare_names);
+    for (size_t i = 0; i < merger->attrs.count; i++) {
+        add_bytes(merger, merger->attrs.items[i]->name, strlen(merger->attrs.items[i]->name));
+        add_attr(merger, merger->attrs.items[i]);
+    }
 }
 
 static void merge_op(struct merger *merger, struct op *op)
@@ -44,7 +68,7 @@ static void merge_op(struct merger *merger, struct op *op)
     add_word(merger, op->operands.count);
     for (size_t i = 0; i < op->operands.count; i++)
         add_word(merger, op_operand(op, i)->id);
-    add_attrs(merger, op->attrs);
+    add_attrs(merger, op);
 
     void **slot = map_slot(merger->context, &merger->seen, merger->key.items,
                            merger->key.count * sizeof *merger->key.items);

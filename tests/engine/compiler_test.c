@@ -1,0 +1,172 @@
+/* What the passes and the address analysis achieve, read from the IR and the code that they leave.
+ */
+#include "tests/engine/harness.h"
+
+static struct rig rig;
+
+static void release_rig(void)
+{
+    rig_release(&rig);
+}
+
+#define CASE(path) SOURCE_DIR "/tests/cases/ok/" path
+
+static size_t occurrences(const char *text, const char *part)
+{
+    size_t count = 0;
+
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+START_TEST(clean_up_inlines_folds_merges_hoists_and_removes)
+{
+    static const char ir[] =
+        "tt.func public @kernel(%out: !tt.ptr<i32>, %n: i32) {\n"
+        "  %two = arith.constant 2 : i32\n"
+        "  %four = tt.call @square(%two) : (i32) -> i32\n"
+        "  %unused = scf.for %i = %two to %n step %four iter_args(%dead = %n) -> (i32) : i32 {\n"
+        "    %a = tt.call @square(%n) : (i32) -> i32\n"
+        "    %b = arith.muli %n, %n : i32\n"
+        "    %sum = arith.subi %a, %b : i32\n"
+        "    tt.store %out, %sum : !tt.ptr<i32>\n"
+        "    %next = arith.xori %dead, %i : i32\n"
+        "    scf.yield %next : i32\n"
+        "  }\n"
+        "  tt.return\n"
+        "}\n"
+        "tt.func private @square(%x: i32) -> i32 {\n"
+        "  %y = arith.muli %x, %x : i32\n"
+        "  tt.return %y : i32\n"
+        "}\n";
+    struct buffer dump = {0};
+    struct compile_request request = {"test.ttir", ir, strlen(ir), false, &dump};
+
+    ck_assert_int_eq(compile_kernel(&request, &rig.arena, &rig.kernel, &rig.error), STATUS_OK);
+    const char *last = buffer_text(&dump);
+    while (strstr(last + 1, "// after"))
+        last = strstr(last + 1, "// after");
+
+    ck_assert_uint_eq(occurrences(last, "tt.call") + occurrences(last, "square"), 0);
+    ASSERT_CONTAINS(last, "\"value\" = 4 : i32");
+    ck_assert_uint_eq(occurrences(last, "arith.muli"), 1);
+    ck_assert(strstr(last, "arith.subi") < strstr(last, "scf.for"));
+    ck_assert_uint_eq(occurrences(last, "arith.xori"), 0);
+    buffer_release(&dump);
+}
+END_TEST
+
+static const char *const regular_kernels[] = {
+    CASE("vector_add/kernel.ttir"),          CASE("matmul/kernel.ttir"),
+    CASE("flash_attention/kernel.raw.ttir"), CASE("implicit_transpose/kernel.ttir"),
+    CASE("descriptor_copy/kernel.ttir"),
+};
+
+/* These have loop-carried pointers, strides from arguments, block pointers and descriptors. */
+START_TEST(regular_addresses_and_masks_are_never_spelt_out)
+{
+    rig_compile(&rig, read_text(regular_kernels[_i]));
+
+    struct blob blob = rig_blob(&rig);
+    size_t accesses = 0;
+    for (size_t i = 0; i < blob.header.instruction_count; i++) {
+        const struct code_instruction *code = &blob.code[i];
+        if (code->kind == CODE_CONVERT && code->result.storage != STORAGE_DENSE)
+            ck_assert(code->operands[0].storage != STORAGE_DENSE || !code->operands[0].axes);
+        if (code->kind != CODE_LOAD && code->kind != CODE_STORE)
+            continue;
+        accesses++;
+        ck_assert_int_eq(code->operands[0].storage, STORAGE_INDEX);
+        ck_assert_uint_eq(code->operands[1].axes, 0);
+        ck_assert_int_eq(code->operands[2].storage, STORAGE_MASK);
+    }
+    ck_assert_uint_ge(accesses, 2);
+}
+END_TEST
+
+START_TEST(an_accumulator_stays_in_place)
+{
+    rig_compile(&rig, read_text(CASE("matmul/kernel.ttir")));
+
+    struct blob blob = rig_blob(&rig);
+    ck_assert_uint_eq(rig_count_instructions(&rig, CODE_DOT), 1);
+    for (size_t i = 0; i < blob.header.instruction_count; i++) {
+        if (blob.code[i].kind == CODE_DOT)
+            ck_assert_uint_eq(blob.code[i].result.offset, blob.code[i].operands[2].offset);
+    }
+}
+END_TEST
+
+START_TEST(argmax_is_two_vector_reductions)
+{
+    rig_compile(&rig, read_text(CASE("argmax_int8/kernel.ttir")));
+    ck_assert_uint_eq(rig_count_instructions(&rig, CODE_REDUCE), 2);
+    ck_assert_uint_eq(rig_count_instructions(&rig, CODE_SLICE), 0);
+}
+END_TEST
+
+static const struct {
+    const char *path;
+    enum core_type core_type;
+} core_types[] = {
+    {CASE("softmax/kernel.ttir"), CORE_AIV},
+    {CASE("matmul/kernel.ttir"), CORE_AIC},
+    {CASE("flash_attention/kernel.ttir"), CORE_MIX},
+};
+
+START_TEST(the_summary_gives_the_core_type)
+{
+    rig_compile(&rig, read_text(core_types[_i].path));
+    ck_assert_int_eq(rig.kernel.summary.core_type, core_types[_i].core_type);
+}
+END_TEST
+
+START_TEST(parameters_have_their_source_names_once_each)
+{
+    static const char *const names[] = {"x_ptr", "pair", "pair_0", "arg3", "n"};
+
+    rig_compile_body(&rig,
+                     "%a: !tt.ptr<bf16> loc(\"alias\"(\"x_ptr\")), %b: i1 loc(\"pair\"), "
+                     "%c: f32 loc(\"pair\"), %0: i8, %n: i64",
+                     "");
+    ck_assert_uint_eq(rig.kernel.summary.param_count, COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        ck_assert_str_eq(rig.kernel.summary.params[i].name, names[i]);
+        ck_assert_int_eq(rig.kernel.summary.params[i].is_pointer, i == 0);
+    }
+    ck_assert_int_eq(rig.kernel.summary.params[0].dtype, DTYPE_BF16);
+}
+END_TEST
+
+START_TEST(running_out_of_memory_is_an_error)
+{
+    const char *ir = read_text(CASE("cross_entropy/kernel.raw.ttir"));
+    size_t limit = 1;
+
+    for (enum status status = STATUS_REFUSED; status != STATUS_OK; limit += 16000) {
+        ck_assert_int_eq(status, STATUS_REFUSED);
+        rig.arena.limit = limit;
+        status = rig_try_compile(&rig, ir, false);
+        rig_release(&rig);
+    }
+    ck_assert_uint_gt(limit, 100000);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("compiler");
+    TCase *passes = add_test_case(suite, "passes");
+
+    tcase_add_checked_fixture(passes, NULL, release_rig);
+    tcase_add_test(passes, clean_up_inlines_folds_merges_hoists_and_removes);
+    tcase_add_loop_test(passes, regular_addresses_and_masks_are_never_spelt_out, 0,
+                        COUNT_OF(regular_kernels));
+    tcase_add_test(passes, an_accumulator_stays_in_place);
+    tcase_add_test(passes, argmax_is_two_vector_reductions);
+    tcase_add_loop_test(passes, the_summary_gives_the_core_type, 0, COUNT_OF(core_types));
+    tcase_add_test(passes, parameters_have_their_source_names_once_each);
+    tcase_add_test(passes, running_out_of_memory_is_an_error);
+    return suite;
+}

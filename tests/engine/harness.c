@@ -1,0 +1,102 @@
+#include "tests/engine/harness.h"
+
+enum status rig_try_compile(struct rig *rig, const char *ir, bool general_paths_only)
+{
+    struct compile_request request = {"test.ttir", ir, strlen(ir), general_paths_only, NULL};
+
+    return compile_kernel(&request, &rig->arena, &rig->kernel, &rig->error);
+}
+
+void rig_compile(struct rig *rig, const char *ir)
+{
+    ck_assert_msg(rig_try_compile(rig, ir, false) == STATUS_OK, "%s", rig->error.message);
+}
+
+void rig_compile_body(struct rig *rig, const char *params, const char *body)
+{
+    struct buffer ir = {0};
+
+    buffer_printf(&ir, "tt.func public @kernel(%s) {\n%s\ntt.return\n}\n", params, body);
+    rig_compile(rig, buffer_text(&ir));
+    buffer_release(&ir);
+}
+
+void rig_scalar(struct rig *rig, uint64_t bits)
+{
+    ck_assert_uint_lt(rig->launch.arg_count, RIG_MAX_ARGS);
+    rig->args[rig->launch.arg_count++] = bits;
+}
+
+void rig_tensor(struct rig *rig, void *memory, size_t size)
+{
+    uint64_t address = (rig->launch.allocation_count + 1) << 40;
+
+    rig_scalar(rig, address);
+    rig->allocations[rig->launch.allocation_count++] = (struct allocation){address, size, memory};
+}
+
+enum status rig_try_run(struct rig *rig, uint32_t programs)
+{
+    struct executable *executable;
+
+    if (!rig->executor)
+        ck_assert_int_eq(executor_create(&rig->settings, &rig->executor, &rig->error), STATUS_OK);
+    TRY(executable_load(rig->executor, rig->kernel.blob, rig->kernel.blob_size, &executable,
+                        &rig->error));
+
+    rig->launch.grid[0] = programs;
+    rig->launch.grid[1] = rig->launch.grid[2] = 1;
+    rig->launch.args = rig->args;
+    rig->launch.allocations = rig->allocations;
+    rig->launch.ir_name = "test.ttir";
+    enum status status =
+        executor_run(rig->executor, executable, &rig->launch, &rig->report, &rig->error);
+    executable_free(executable);
+    return status;
+}
+
+void rig_run(struct rig *rig, uint32_t programs)
+{
+    ck_assert_msg(rig_try_run(rig, programs) == STATUS_OK, "%s", rig->error.message);
+}
+
+struct blob rig_blob(const struct rig *rig)
+{
+    struct blob blob;
+    struct error error;
+
+    ck_assert_int_eq(blob_open(rig->kernel.blob, rig->kernel.blob_size, &blob, &error), STATUS_OK);
+    return blob;
+}
+
+size_t rig_count_instructions(const struct rig *rig, enum instruction_kind kind)
+{
+    struct blob blob = rig_blob(rig);
+    size_t count = 0;
+
+    for (size_t i = 0; i < blob.header.instruction_count; i++)
+        count += blob.code[i].kind == kind;
+    return count;
+}
+
+void rig_release(struct rig *rig)
+{
+    executor_destroy(rig->executor);
+    arena_release(&rig->arena);
+    *rig = (struct rig){0};
+}
+
+/* SplitMix64. */
+uint64_t next_random(uint64_t *state)
+{
+    uint64_t mixed = *state += UINT64_C(0x9e3779b97f4a7c15);
+
+    mixed = (mixed ^ mixed >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    mixed = (mixed ^ mixed >> 27) * UINT64_C(0x94d049bb133111eb);
+    return mixed ^ mixed >> 31;
+}
+
+int64_t random_between(uint64_t *state, int64_t lowest, int64_t highest)
+{
+    return lowest + (int64_t)(next_random(state) % (uint64_t)(highest - lowest + 1));
+}

@@ -1,0 +1,45 @@
+/* Compiles and runs kernels in the test's own process. */
+#pragma once
+
+#include "compile/compile.h"
+#include "exec/blob.h"
+#include "exec/exec.h"
+#include "tests/support/workspace.h"
+
+enum {
+    RIG_MAX_ARGS = 12
+};
+
+/* A kernel, and the arguments that have been given so far. Start from a zeroed one. */
+struct rig {
+    struct arena arena;
+    struct compiled_kernel kernel;
+    struct executor_settings settings;
+    struct launch launch;
+    uint64_t args[RIG_MAX_ARGS];
+    struct allocation allocations[RIG_MAX_ARGS];
+    struct executor *executor;
+    struct launch_report report;
+    struct error error;
+};
+
+MUST_USE enum status rig_try_compile(struct rig *rig, const char *ir, bool general_paths_only);
+void rig_compile(struct rig *rig, const char *ir);
+
+/* Compiles `body` as a kernel whose parameters are `params`. The body begins on line 2. */
+void rig_compile_body(struct rig *rig, const char *params, const char *body);
+
+/* The next argument. A tensor's device address is not its host address, and is far from others. */
+void rig_tensor(struct rig *rig, void *memory, size_t size);
+void rig_scalar(struct rig *rig, uint64_t bits);
+
+MUST_USE enum status rig_try_run(struct rig *rig, uint32_t programs);
+void rig_run(struct rig *rig, uint32_t programs);
+
+struct blob rig_blob(const struct rig *rig);
+size_t rig_count_instructions(const struct rig *rig, enum instruction_kind kind);
+void rig_release(struct rig *rig);
+
+/* The same numbers for the same first `*state`. */
+uint64_t next_random(uint64_t *state);
+int64_t random_between(uint64_t *state, int64_t lowest, int64_t highest);

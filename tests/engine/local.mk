@@ -1,0 +1,33 @@
+# The compiler and the executor, in the test's own process.
+
+EXTRA_DIST += tests/engine/rejected
+check_LTLIBRARIES += tests/libharness.la
+tests_libharness_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libharness_la_SOURCES = tests/engine/harness.c tests/engine/harness.h
+ENGINE_TEST_LIBS = tests/libharness.la lib/libexec.la lib/libcompile.la lib/libir.la \
+	lib/libbase.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/engine/compiler_test
+TESTS += tests/engine/compiler_test
+tests_engine_compiler_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_compiler_test_LDADD = $(ENGINE_TEST_LIBS)
+
+check_PROGRAMS += tests/engine/kernels_test
+TESTS += tests/engine/kernels_test
+tests_engine_kernels_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_kernels_test_LDADD = $(ENGINE_TEST_LIBS)
+
+check_PROGRAMS += tests/engine/launch_test
+TESTS += tests/engine/launch_test
+tests_engine_launch_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_launch_test_LDADD = $(ENGINE_TEST_LIBS)
+
+check_PROGRAMS += tests/engine/paths_test
+TESTS += tests/engine/paths_test
+tests_engine_paths_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_paths_test_LDADD = $(ENGINE_TEST_LIBS)
+
+check_PROGRAMS += tests/engine/reader_test
+TESTS += tests/engine/reader_test
+tests_engine_reader_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_reader_test_LDADD = $(ENGINE_TEST_LIBS)
