@@ -164,6 +164,20 @@ START_TEST(a_read_past_the_end_is_a_finding_unless_strict)
     npu_kernel_free(copy);
 }
 
+START_TEST(as_many_programs_are_resident_as_the_chip_has_vector_cores)
+{
+    npu_kernel *meet = compile(client, "meet");
+    npu_arg enough = NPU_POINTER(allocate(client, 4)), too_many = NPU_POINTER(allocate(client, 4));
+    npu_launch *launch;
+
+    ASSERT_OK(npu_launch_create(meet, &launch));
+    ASSERT_OK(npu_launch_run(launch, (uint32_t[]){40, 1, 1}, &enough, 1));
+    npu_launch_set_timeout(launch, 200);
+    ASSERT_STATUS(npu_launch_run(launch, (uint32_t[]){41, 1, 1}, &too_many, 1), NPU_HANG);
+    npu_launch_free(launch);
+    npu_kernel_free(meet);
+}
+
 START_TEST(a_device_address_is_the_clients_own)
 {
     npu_kernel *follow = compile(client, "follow");
@@ -334,6 +348,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_wrong_argument_names_its_parameter, 0, COUNT_OF(misfits));
     tcase_add_test(tests, output_arrives_even_from_a_failed_launch);
     tcase_add_test(tests, a_read_past_the_end_is_a_finding_unless_strict);
+    tcase_add_test(tests, as_many_programs_are_resident_as_the_chip_has_vector_cores);
     tcase_add_test(tests, a_device_address_is_the_clients_own);
     tcase_add_test(tests, a_kernel_sees_only_its_clients_live_memory);
     tcase_add_test(tests, a_kernel_sees_only_its_device);
