@@ -1,0 +1,1 @@
+"""The Triton backend. Triton imports `compiler` and `driver` before its language exists."""

@@ -1,0 +1,41 @@
+"""What the daemon reports: failures and findings."""
+
+from typing import NamedTuple
+
+from npud.client.library import decode, library
+
+
+class NpuError(RuntimeError):
+    """A failed call. `status` is a name such as "bad_address"; `source` is as "kernel.py:9"."""
+
+    def __init__(self, status: str, message: str, source: str | None = None) -> None:
+        super().__init__(status, message, source)
+        self.status = status
+        self.message = message
+        self.source = source
+
+    def __str__(self) -> str:
+        place = f"{self.source}: " if self.source else ""
+        return f"{place}{self.status}: {self.message}"
+
+
+class Finding(NamedTuple):
+    rule: str
+    source: str | None
+    message: str
+
+
+class FindingWarning(UserWarning):
+    """A kernel ran, but did something that may go wrong on a board."""
+
+
+def latest_error(status: int) -> NpuError:
+    """Call this before any other function of the library that returns a status."""
+    npu = library()
+    message, source = npu.npu_error_message(), npu.npu_error_source()
+    return NpuError(decode(npu.npu_status_name(status)), decode(message), source and decode(source))
+
+
+def check(status: int) -> None:
+    if status:
+        raise latest_error(status)

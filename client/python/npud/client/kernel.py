@@ -1,0 +1,140 @@
+"""Compiled kernels and their launches."""
+
+import struct
+import weakref
+from collections.abc import Mapping, Sequence
+from ctypes import byref, c_char_p, c_void_p
+from typing import NamedTuple
+
+from npud.client.connection import connection, current_soc
+from npud.client.errors import Finding, NpuError, check, latest_error
+from npud.client.library import decode, library
+
+# npu_arg_kind
+_POINTER, _INT, _UINT, _FLOAT = 1, 2, 3, 4
+
+_pack_grid = struct.Struct("3I").pack
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: str  # MLIR's name for the scalar, or for what the pointer points to
+    is_pointer: bool
+
+    @property
+    def is_float(self) -> bool:
+        return not self.is_pointer and not self.type.startswith("i")
+
+
+class Kernel:
+    """A kernel that the daemon holds for this process."""
+
+    def __init__(self, ir: bytes, ir_name: str, soc: str, options: Mapping[str, object]) -> None:
+        npu = library()
+        self.ir, self.ir_name, self.options = ir, ir_name, dict(options)
+        self.connection = connection()
+        self.handle = handle = c_void_p()
+        assignments = [f"{name}={value}".encode() for name, value in options.items()]
+        check(
+            npu.npu_compile(
+                self.connection.handle,
+                ir,
+                len(ir),
+                ir_name.encode(),
+                soc.encode(),
+                (c_char_p * (len(assignments) + 1))(*assignments),
+                byref(handle),
+            )
+        )
+        weakref.finalize(self, npu.npu_kernel_free, handle).atexit = False
+
+        self.name = decode(npu.npu_kernel_name(handle))
+        self.soc = decode(npu.npu_kernel_soc(handle))
+        self.core_type = decode(npu.npu_kernel_core_type(handle))
+        self.cache_hit: bool = npu.npu_kernel_cache_hit(handle)
+        self.parameters = tuple(
+            Parameter(
+                decode(npu.npu_kernel_param_name(handle, index)),
+                decode(npu.npu_kernel_param_type(handle, index)),
+                npu.npu_kernel_param_is_pointer(handle, index),
+            )
+            for index in range(npu.npu_kernel_param_count(handle))
+        )
+
+
+def compile(
+    ir: str | bytes,
+    name: str = "kernel.ttir",
+    soc: str | None = None,
+    options: Mapping[str, object] | None = None,
+) -> Kernel:
+    """Compiles TTIR text, or finds it in the daemon's cache. `name` names the text in messages."""
+    text = ir.encode() if isinstance(ir, str) else ir
+    return Kernel(text, name, soc or current_soc(), options or {})
+
+
+class Launch:
+    """Runs a kernel any number of times, for one thread at a time."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel = kernel
+        self._npu = library()
+        self._handle = c_void_p()
+        check(self._npu.npu_launch_create(kernel.handle, byref(self._handle)))
+        weakref.finalize(self, self._npu.npu_launch_free, self._handle).atexit = False
+
+        kinds = [
+            _POINTER if each.is_pointer else _FLOAT if each.is_float else _INT
+            for each in kernel.parameters
+        ]
+        self._words: list[float] = [word for kind in kinds for word in (kind, 0)]
+        self._pack = struct.Struct("".join("Qd" if k == _FLOAT else "Qq" for k in kinds)).pack
+
+    def configure(self, device: int = 0, strict: bool = False, timeout_seconds: float = 0) -> None:
+        self._npu.npu_launch_set_device(self._handle, device)
+        self._npu.npu_launch_set_strict(self._handle, strict)
+        self._npu.npu_launch_set_timeout(self._handle, round(timeout_seconds * 1000))
+
+    def run(self, grid: tuple[int, int, int], values: Sequence[float]) -> None:
+        """Takes an address or a number for each parameter, and waits for the kernel."""
+        try:
+            self._words[1::2] = values
+            arguments = self._pack(*self._words)
+        except (struct.error, ValueError):
+            arguments = b"".join(map(_pack_by_type, values, self._pointer_flags(len(values))))
+        try:
+            sizes = _pack_grid(*grid)
+        except struct.error:
+            raise NpuError("bad_input", f"{grid} is not a grid of 32-bit sizes") from None
+        status = self._npu.npu_launch_run(self._handle, sizes, arguments, len(values))
+        if status:
+            raise latest_error(status)
+
+    def _pointer_flags(self, count: int) -> list[bool]:
+        return [each.is_pointer for each in self.kernel.parameters] + [False] * count
+
+    def output(self) -> str:
+        """What the latest run printed, even if it failed."""
+        return decode(self._npu.npu_launch_output(self._handle))
+
+    def findings(self) -> list[Finding]:
+        npu, handle = self._npu, self._handle
+        findings = []
+        for index in range(npu.npu_launch_finding_count(handle)):
+            rule = decode(npu.npu_launch_finding_rule(handle, index))
+            source = npu.npu_launch_finding_source(handle, index)
+            message = decode(npu.npu_launch_finding_message(handle, index))
+            findings.append(Finding(rule, source and decode(source), message))
+        return findings
+
+
+def _pack_by_type(value: float, is_pointer: bool) -> bytes:
+    """For large unsigned numbers, and for mistakes, which the library then names."""
+    try:
+        if isinstance(value, float):
+            return struct.pack("Qd", _FLOAT, value)
+        if value < 0:
+            return struct.pack("Qq", _INT, value)
+        return struct.pack("QQ", _POINTER if is_pointer else _UINT, value)
+    except (struct.error, TypeError):
+        raise NpuError("bad_input", f"{value!r} is not a 64-bit number") from None

@@ -1,0 +1,90 @@
+"""Finds libnpuclient and declares its functions, which npuclient.h describes."""
+
+import ctypes
+import functools
+from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any
+
+from npud import settings
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_LIBRARY_PLACES = (
+    _PACKAGE / "_native/lib/libnpuclient.so.0",
+    _PACKAGE / "../../../build/release/client/.libs/libnpuclient.so.0",  # an editable install
+)
+# Seen from the library's folder: installed, then in a build tree.
+_PROGRAM_FOLDERS = ("../bin", "../../server", "../npuctl")
+
+_status = c_int
+_handle = c_void_p
+_out = ctypes.POINTER(c_void_p)
+
+# Each function's result, then its parameters.
+_PROTOTYPES: dict[str, tuple[Any, ...]] = {
+    "npu_version": (c_char_p,),
+    "npu_status_name": (c_char_p, _status),
+    "npu_error_message": (c_char_p,),
+    "npu_error_source": (c_char_p,),
+    "npu_connect": (_status, c_char_p, _out),
+    "npu_alloc": (_status, _handle, c_uint, c_size_t, _out),
+    "npu_free": (_status, _handle, c_void_p),
+    "npu_compile": (_status, _handle, c_char_p, c_size_t, c_char_p, c_char_p, c_void_p, _out),
+    "npu_kernel_free": (None, _handle),
+    "npu_kernel_name": (c_char_p, _handle),
+    "npu_kernel_soc": (c_char_p, _handle),
+    "npu_kernel_core_type": (c_char_p, _handle),
+    "npu_kernel_cache_hit": (c_bool, _handle),
+    "npu_kernel_param_count": (c_size_t, _handle),
+    "npu_kernel_param_name": (c_char_p, _handle, c_size_t),
+    "npu_kernel_param_type": (c_char_p, _handle, c_size_t),
+    "npu_kernel_param_is_pointer": (c_bool, _handle, c_size_t),
+    "npu_launch_create": (_status, _handle, _out),
+    "npu_launch_free": (None, _handle),
+    "npu_launch_set_device": (None, _handle, c_uint),
+    "npu_launch_set_strict": (None, _handle, c_bool),
+    "npu_launch_set_timeout": (None, _handle, c_uint64),
+    "npu_launch_run": (_status, _handle, c_char_p, c_char_p, c_size_t),
+    "npu_launch_output": (c_char_p, _handle),
+    "npu_launch_finding_count": (c_size_t, _handle),
+    "npu_launch_finding_rule": (c_char_p, _handle, c_size_t),
+    "npu_launch_finding_source": (c_char_p, _handle, c_size_t),
+    "npu_launch_finding_message": (c_char_p, _handle, c_size_t),
+}
+
+
+def library_path() -> Path:
+    if named := settings.LIBRARY.text():
+        return Path(named).resolve()
+    for place in _LIBRARY_PLACES:
+        if place.exists():
+            return place.resolve()
+    raise RuntimeError(
+        "npud cannot find libnpuclient: install it with `pip install .`, or build with `./dev run`"
+    )
+
+
+def program_path(name: str) -> Path:
+    """The npud or npuctl that was built with the library."""
+    for folder in _PROGRAM_FOLDERS:
+        path = library_path().parent / folder / name
+        if path.is_file():
+            return path.resolve()
+    raise RuntimeError(f"{name} is not installed beside {library_path()}")
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    loaded = ctypes.CDLL(str(library_path()))
+    for name, (result, *parameters) in _PROTOTYPES.items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = result, parameters
+    return loaded
+
+
+def decode(text: bytes) -> str:
+    return text.decode(errors="backslashreplace")
+
+
+def version() -> str:
+    return decode(library().npu_version())

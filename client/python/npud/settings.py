@@ -1,0 +1,28 @@
+"""The runtime's environment variables. Scripts set them as they go, so each is read when used."""
+
+import os
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: str = ""
+
+    def text(self) -> str:
+        return os.environ.get(self.name) or self.default
+
+    def is_on(self) -> bool:
+        return self.text().lower() in ("1", "true", "on", "yes")
+
+    def number(self) -> float:
+        try:
+            return float(self.text())
+        except ValueError:
+            raise ValueError(f"{self.name} must be a number, not {self.text()!r}") from None
+
+
+# docs/python.md says what each one does.
+SOC = Setting("NPUD_SOC")
+ASCEND_ARCH = Setting("TRITON_ASCEND_ARCH", "Ascend910B3")
+LIBRARY = Setting("NPUD_LIBRARY")
