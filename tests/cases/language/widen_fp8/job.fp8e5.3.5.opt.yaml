@@ -1,6 +1,6 @@
 # every fp8 bit pattern widened
 # Triton 3.5; tensors of fp8e5, fp16, bf16, fp32, u8
-# right answers: H100
+# right answers: H100; bf16 by NumPy, since the H100 widens e5m2 infinities and NaN to finite bf16
 kernel: kernel.fp8e5.3.5.opt.ttir
 grid: [1]
 args:
