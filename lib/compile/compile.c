@@ -15,6 +15,7 @@ struct pass {
 
 static const struct pass inlining[] = {
     {"inline calls", inline_calls},
+    {"apply hints", apply_hints},
 };
 
 /* Merging lets more be folded, and folding leaves more behind to be merged. */
@@ -26,9 +27,8 @@ static const struct pass clean_up[] = {
 };
 
 static const struct pass lowering[] = {
-    {"lower combiners", lower_combiners},
-    {"lower tile ops", lower_tile_ops},
-    {"lower pointers", lower_pointers},
+    {"lower extensions", lower_extensions}, {"lower combiners", lower_combiners},
+    {"lower tile ops", lower_tile_ops},     {"lower pointers", lower_pointers},
     {"lower arithmetic", lower_arithmetic},
 };
 

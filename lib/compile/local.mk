@@ -17,12 +17,15 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/lower/combine_known.c \
 	lib/compile/lower/combine_tiles.c \
 	lib/compile/lower/combiners.c lib/compile/lower/combiners.h \
+	lib/compile/lower/extensions.c \
 	lib/compile/lower/lower.h \
 	lib/compile/lower/pointers.c lib/compile/lower/pointers.h \
 	lib/compile/lower/tile_ops.c \
+	lib/compile/lower/window.c lib/compile/lower/window.h \
 	lib/compile/passes/blocks.c \
 	lib/compile/passes/dead_code.c \
 	lib/compile/passes/fold.c \
+	lib/compile/passes/hints.c \
 	lib/compile/passes/hoist.c \
 	lib/compile/passes/inline.c \
 	lib/compile/passes/merge.c \

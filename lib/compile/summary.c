@@ -77,7 +77,7 @@ static bool is_dot(const struct op *op)
  */
 static bool needs_vector_core(const struct op *op)
 {
-    if (op_is(op, COMBINES) || op->opcode == OP_GATHER || op->opcode == OP_HISTOGRAM)
+    if (op_is(op, COMBINES | EXTENSION) || op->opcode == OP_GATHER || op->opcode == OP_HISTOGRAM)
         return true;
     if (!op_is(op, ELEMENTWISE) || op_is(op, NARROWS) || op_result(op)->type->shape.rank == 0)
         return false;

@@ -15,10 +15,10 @@ static preparation *const preparations[CODE_KIND_COUNT] = {
     [CODE_SLICE] = prepare_tile,        [CODE_INSERT] = prepare_tile,
     [CODE_GATHER] = prepare_tile,       [CODE_REDUCE] = prepare_tile,
     [CODE_SCAN] = prepare_tile,         [CODE_DOT] = prepare_tile,
-    [CODE_HISTOGRAM] = prepare_tile,    [CODE_OWNER] = prepare_access,
-    [CODE_LOAD] = prepare_access,       [CODE_STORE] = prepare_access,
-    [CODE_ATOMIC] = prepare_access,     [CODE_PRINT] = prepare_message,
-    [CODE_ASSERT] = prepare_message,
+    [CODE_SORT] = prepare_tile,         [CODE_HISTOGRAM] = prepare_tile,
+    [CODE_OWNER] = prepare_access,      [CODE_LOAD] = prepare_access,
+    [CODE_STORE] = prepare_access,      [CODE_ATOMIC] = prepare_access,
+    [CODE_PRINT] = prepare_message,     [CODE_ASSERT] = prepare_message,
 };
 
 static bool decode(struct executable *executable, size_t index)

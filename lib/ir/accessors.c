@@ -107,3 +107,52 @@ struct scaled_operand dot_scaled_operand(const struct op *op, unsigned side)
         operand.scale = op_operand(op, scale);
     return operand;
 }
+
+unsigned op_dimension(const struct op *op, unsigned rank)
+{
+    int64_t dimension = op_integer(op, "dim", 0);
+
+    return (unsigned)(dimension < 0 ? dimension + rank : dimension);
+}
+
+const char *const slice_list_names[] = {"static_offsets", "static_sizes", "static_strides"};
+
+struct slice_number slice_number(const struct op *op, enum slice_list which, unsigned axis)
+{
+    size_t operand = op->opcode == OP_INSERT_SLICE ? 2 : 1;
+    const struct attr *item = NULL;
+    uint64_t bits;
+
+    for (enum slice_list list = 0; list <= which; list++) {
+        item = attr_find(op->attrs, slice_list_names[list])->items;
+        for (unsigned passed = 0; list < which ? item != NULL : passed < axis;
+             passed++, item = item->next)
+            operand += attr_integer(item) == SLICE_DYNAMIC;
+    }
+    if (attr_integer(item) != SLICE_DYNAMIC)
+        return (struct slice_number){NULL, attr_integer(item)};
+
+    struct value *value = op_operand(op, operand);
+    if (value_is_uniform_constant(value, &bits))
+        return (struct slice_number){NULL, dtype_to_signed(value->type->dtype, bits)};
+    return (struct slice_number){value, 0};
+}
+
+struct indexed_access indexed_access_of(const struct op *op)
+{
+    bool is_put = op->opcode == OP_INDEX_PUT;
+    size_t first = op->opcode == OP_GATHER_OUT ? 4 : 5;
+    struct indexed_access access = {
+        .data = op->results.count ? op_result(op) : op_operand(op, is_put ? 2 : 1),
+        .index = op_operand(op, op->opcode == OP_SCATTER_OUT ? 2 : 1),
+        .bound = op_operand(op, first - 2 + is_put),
+        .axis = op_operand(op, first - 1 - is_put),
+    };
+    size_t rank = access.data->type->shape.rank;
+
+    access.strides = is_put ? first + 2 * rank : first;
+    access.ends = is_put ? first : first + rank;
+    access.starts = access.ends + rank;
+    access.end = first + 3 * rank;
+    return access;
+}

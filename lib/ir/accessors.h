@@ -32,3 +32,36 @@ struct scaled_operand {
 
 /* `side` is 0 for the left. The op's data operands must have rank 2 or more. */
 struct scaled_operand dot_scaled_operand(const struct op *op, unsigned side);
+
+/* The "dim" of an extension, which counts from the end if it is negative. */
+unsigned op_dimension(const struct op *op, unsigned rank);
+
+/* The lists of tensor.extract_slice and tensor.insert_slice. */
+enum slice_list {
+    SLICE_OFFSETS,
+    SLICE_SIZES,
+    SLICE_STRIDES,
+    SLICE_LIST_COUNT
+};
+
+extern const char *const slice_list_names[SLICE_LIST_COUNT];
+
+/* Stands in a list for the op's next operand. */
+#define SLICE_DYNAMIC INT64_MIN
+
+struct slice_number {
+    struct value *value; /* NULL if the number is known */
+    int64_t constant;
+};
+
+struct slice_number slice_number(const struct op *op, enum slice_list which, unsigned axis);
+
+/* The operands of ascend.gather_out_to_ub, scatter_ub_to_out and index_put. */
+struct indexed_access {
+    struct value *data, *index, *bound, *axis;
+    size_t strides, ends, starts; /* where each list begins among the operands */
+    size_t end;                   /* of the lists */
+};
+
+/* The op need only match its signature. */
+struct indexed_access indexed_access_of(const struct op *op);

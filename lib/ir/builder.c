@@ -47,6 +47,12 @@ struct value *build_scalar(struct builder *builder, enum dtype dtype, int64_t in
     return build_constant(builder, type_scalar(builder->context, dtype), (uint64_t)integer);
 }
 
+struct value *build_with(struct builder *builder, enum opcode opcode, struct value *x,
+                         uint64_t bits)
+{
+    return build_binary(builder, opcode, x, build_constant(builder, x->type, bits));
+}
+
 struct value *build_range(struct builder *builder, uint32_t count)
 {
     const struct type *type = type_tile(builder->context, DTYPE_I32, &(struct shape){1, {count}});
@@ -91,6 +97,16 @@ struct value *build_broadcast(struct builder *builder, struct value *value,
 {
     return build_change(builder, value->type->shape.rank ? OP_BROADCAST : OP_SPLAT, value,
                         type_reshaped(builder->context, value->type, shape));
+}
+
+struct value *build_along(struct builder *builder, struct value *line, const struct shape *shape,
+                          unsigned axis)
+{
+    struct shape upright = *shape;
+
+    for (unsigned other = 0; other < shape->rank; other++)
+        upright.extent[other] = other == axis ? shape->extent[axis] : 1;
+    return build_broadcast(builder, build_reshape(builder, line, &upright), shape);
 }
 
 struct copier copier_new(struct context *context)

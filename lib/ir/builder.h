@@ -28,6 +28,10 @@ struct value *build_binary(struct builder *builder, enum opcode opcode, struct v
 struct value *build_constant(struct builder *builder, const struct type *type, uint64_t bits);
 struct value *build_scalar(struct builder *builder, enum dtype dtype, int64_t integer);
 
+/* A binary op whose second operand is a constant. */
+struct value *build_with(struct builder *builder, enum opcode opcode, struct value *x,
+                         uint64_t bits);
+
 /* 0, 1, 2, ... as i32. */
 struct value *build_range(struct builder *builder, uint32_t count);
 struct value *build_compare(struct builder *builder, enum opcode opcode, int predicate,
@@ -41,6 +45,10 @@ struct value *build_reshape(struct builder *builder, struct value *value,
 /* From a scalar, or from a tile of the same rank. */
 struct value *build_broadcast(struct builder *builder, struct value *value,
                               const struct shape *shape);
+
+/* A tile of `shape` that holds the elements of `line` along `axis`. */
+struct value *build_along(struct builder *builder, struct value *line, const struct shape *shape,
+                          unsigned axis);
 
 /* Which value stands in a copy for each value of the original. Others stand for themselves. */
 struct copier {

@@ -24,6 +24,7 @@ lib_libir_la_SOURCES = \
 	lib/ir/parse/parser.h \
 	lib/ir/parse/tokens.c \
 	lib/ir/parse/types.c \
+	lib/ir/verify/extensions.c \
 	lib/ir/verify/rules.c \
 	lib/ir/verify/signatures.c \
 	lib/ir/verify/verifier.h \

@@ -9,9 +9,11 @@
  *
  * The syntax is MLIR's custom form after the op's name, as words. Any other word is literal, and
  * an attribute dictionary may come anywhere before the types. NULL means that a function of
- * parse/irregular.c reads the op, or that it has only the generic form.
+ * parse/irregular.c reads the op, or that it has only the generic form. An op that is REFUSED has
+ * the reason here instead.
  *     %  %*  %1   an operand; a list of them; one that goes in at position 1
  *     $x  "x  @x  attribute x as a keyword of keyword_table, a string or a symbol
+ *     #x          attribute x as a number with no type, or a list
  *     ?x          the optional keyword x, a unit attribute
  *     flags       overflow<...>, fastmath<...> and their kin, which change nothing here
  *     { ... }     optional, if its first words match
@@ -32,6 +34,12 @@
 #define AS_VALUES    "%* { : T* }"
 #define AS_COMPARE   "$predicate , %* flags : T >b"
 #define AS_CACHING   "{ cacheModifier = $cache } { evictionPolicy = $evict }"
+#define AS_WINDOW    "% : T , % : T , [ %* : T* ] , [ %* : T* ] , [ %* : T* ]"
+
+#define NO_ASSEMBLY  "inline assembly is written for another chip"
+#define NO_BINARIES  "a custom op needs its own binary"
+#define NO_BUFFERS   "npud does not model on-chip buffers"
+#define NO_CORES     "npud does not model the cube and vector cores apart"
 
 #define LANEWISE  (PURE | ELEMENTWISE)
 #define ARITH     (LANEWISE | SAME_TYPE)
@@ -134,7 +142,7 @@
     X(POWF,          "math.powf",         "ff>f",     AS_SAME, LIBM) \
     X(COPYSIGN,      "math.copysign",     "ff>f",     AS_SAME, LIBM) \
     X(EXTERN,        "tt.extern_elementwise", "n*>n", "%* : F", LANEWISE) \
-    X(INLINE_ASM,    "tt.elementwise_inline_asm", "a*>a*", NULL, REFUSED) \
+    X(INLINE_ASM,    "tt.elementwise_inline_asm", "", NO_ASSEMBLY, REFUSED) \
     \
     X(PROGRAM_ID,    "tt.get_program_id", ">w",       "$axis : R", PURE) \
     X(NUM_PROGRAMS,  "tt.get_num_programs", ">w",     "$axis : R", PURE) \
@@ -178,6 +186,25 @@
     X(BARRIER,       "gpu.barrier",       ">",        "", EFFECT) \
     X(ASSUME,        "llvm.intr.assume",  "c>",       "% { : T }", PURE) \
     \
+    /* What triton-ascend adds. */ \
+    X(MARK,          "annotation.mark",   "aa*>",     "% : T", EFFECT) \
+    X(EXTRACT_SLICE, "tensor.extract_slice", "es*>e", NULL, PURE | EXTENSION) \
+    X(INSERT_SLICE,  "tensor.insert_slice", "ees*>e", NULL, PURE | EXTENSION) \
+    X(EXTRACT,       "tensor.extract",    "es*>e",    "% [ %* ] : T >e", PURE | EXTENSION) \
+    X(FLIP,          "ascend.flip",       "e>e",      "% , #dim : T -> R", PURE | EXTENSION) \
+    X(SORT,          "ascend.sort",       "n>n",      "% , #dim , #descending : T -> R", PURE | EXTENSION) \
+    X(INDEX_SELECT,  "ascend.index_select_simd", "qis*>n", "%* , #dim , [ %* ] , [ %* ] , #read_shape : T , T -> R", EXTENSION) \
+    X(GATHER_OUT,    "ascend.gather_out_to_ub", "qissn*>n", "% : T , % : T , " AS_WINDOW " { , % : T* } -> R", EXTENSION) \
+    X(SCATTER_OUT,   "ascend.scatter_ub_to_out", "qnisss*>", "% : T , % : T , , % : T , " AS_WINDOW, EFFECT | EXTENSION) \
+    X(INDEX_PUT,     "ascend.index_put",  "qinsss*>", "% : T , % : T , % : T , " AS_WINDOW, EFFECT | EXTENSION) \
+    X(CUSTOM,        "hivm.hir.custom",   "",         NO_BINARIES, REFUSED) \
+    X(ALLOC,         "memref.alloc",      "",         NO_BUFFERS, REFUSED) \
+    X(TO_BUFFER,     "bufferization.to_buffer", "",   NO_BUFFERS, REFUSED) \
+    X(SYNC_SET,      "hivm.hir.sync_block_set", "",   NO_CORES, REFUSED) \
+    X(SYNC_WAIT,     "hivm.hir.sync_block_wait", "",  NO_CORES, REFUSED) \
+    X(SYNC_ALL,      "hivm.hir.sync_block", "",       NO_CORES, REFUSED) \
+    X(SUB_BLOCK_ID,  "hivm.hir.get_sub_block_idx", "", NO_CORES, REFUSED) \
+    \
     /* What the ops above become on the way to host code. No text may hold these. */ \
     X(HOST_OFFSET,   "host.offset",       "ii>i",     NULL, LANEWISE | HOST) \
     X(HOST_MATH,     "host.math",         "n*>n",     NULL, LANEWISE | HOST) \
@@ -194,6 +221,9 @@
 #define OP_SYNONYM_TABLE(X) \
     X("module",                              MODULE) \
     X("llvm.mlir.undef",                     POISON) \
+    X("ascend.annotation",                   MARK) \
+    X("scope.scope",                         SCOPE) \
+    X("scope.return",                        YIELD) \
     X("tt.precise_sqrt",                     SQRT) \
     X("tt.precise_divf",                     DIVF) \
     X("tt.experimental_descriptor_load",     DESC_LOAD) \

@@ -27,8 +27,9 @@ enum trait {
     COMBINES = 1 << 9,       /* applies its region to elements */
     LOOP = 1 << 10,
     TERMINATOR = 1 << 11,
-    REFUSED = 1 << 12, /* is TTIR, but cannot run here */
-    HOST = 1 << 13,
+    REFUSED = 1 << 12,   /* is TTIR, but cannot run here */
+    EXTENSION = 1 << 13, /* is checked by verify/extensions.c */
+    HOST = 1 << 14,
 };
 
 struct op_info {

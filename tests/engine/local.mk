@@ -31,3 +31,8 @@ check_PROGRAMS += tests/engine/reader_test
 TESTS += tests/engine/reader_test
 tests_engine_reader_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_reader_test_LDADD = $(ENGINE_TEST_LIBS)
+
+check_PROGRAMS += tests/engine/extensions_test
+TESTS += tests/engine/extensions_test
+tests_engine_extensions_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_extensions_test_LDADD = $(ENGINE_TEST_LIBS)

@@ -79,6 +79,8 @@ enum storage {
     /* The domain is (outer, length, inner); a scan's `variant` says to go backwards. */ \
     X(REDUCE,        "d[02]",   "d[012]=") \
     X(SCAN,          "d[012]",  "d[012]=") \
+    /* The domain is (rows, length); `variant` says that the largest comes first. */ \
+    X(SORT,          "d[01]",   "d[01]=") \
     /* The domain is (batch, m, k, n). */ \
     X(DOT,           "d[013]",  "d[012]= d[023]= d[013]=") \
     /* The domain is (values, bins). */ \

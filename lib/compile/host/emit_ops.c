@@ -214,7 +214,7 @@ static const axis_set part_axes = AXIS(0) | AXIS(2) | AXIS(3);
 
 static void emit_slice(struct emitter *emitter, const struct op *op)
 {
-    axis_set axes = axes_of(emitter, op_operand(op, 0));
+    axis_set axes = axes_of(emitter, op_operand(op, 0)) | AXIS(op_integer(op, "axis", 0));
     struct step *step = step_along_axis(emitter, CODE_SLICE, op, axes, op_result(op));
 
     step->variant = op_integer(op, "step", 1);
@@ -258,6 +258,18 @@ static void emit_combination(struct emitter *emitter, const struct op *op)
     step->variant = op_integer(op, "reverse", false);
     step->operands[0] = dense_operand(emitter, op, 0, axes, axes_below(3));
     finish_along(emitter, step, op, is_scan ? axes_below(3) : AXIS(0) | AXIS(2));
+}
+
+static void emit_sort(struct emitter *emitter, const struct op *op)
+{
+    const struct shape *shape = &op_result(op)->type->shape;
+    uint32_t length = shape->extent[shape->rank - 1];
+    struct step *step = new_step(emitter, CODE_SORT);
+
+    step->domain = (struct shape){2, {(uint32_t)shape_count(shape) / length, length}};
+    step->variant = op_integer(op, "descending", false);
+    step->operands[0] = dense_operand(emitter, op, 0, ALL_AXES, axes_below(2));
+    finish(emitter, step, op);
 }
 
 static void emit_dot(struct emitter *emitter, const struct op *op)
@@ -351,12 +363,19 @@ static void emit_print(struct emitter *emitter, const struct op *op)
 static void emit_whole_tile_op(struct emitter *emitter, const struct op *op)
 {
     static void (*const emitters[OP_COUNT])(struct emitter *, const struct op *) = {
-        [OP_CONSTANT] = emit_constant,     [OP_MAKE_RANGE] = emit_range,
-        [OP_PROGRAM_ID] = emit_grid_query, [OP_NUM_PROGRAMS] = emit_grid_query,
-        [OP_RESHAPE] = emit_reshape,       [OP_TRANS] = emit_transpose,
-        [OP_HOST_SLICE] = emit_slice,      [OP_HOST_INSERT] = emit_insert,
-        [OP_GATHER] = emit_gather,         [OP_HOST_REDUCE] = emit_combination,
-        [OP_HOST_SCAN] = emit_combination, [OP_DOT] = emit_dot,
+        [OP_CONSTANT] = emit_constant,
+        [OP_MAKE_RANGE] = emit_range,
+        [OP_PROGRAM_ID] = emit_grid_query,
+        [OP_NUM_PROGRAMS] = emit_grid_query,
+        [OP_RESHAPE] = emit_reshape,
+        [OP_TRANS] = emit_transpose,
+        [OP_HOST_SLICE] = emit_slice,
+        [OP_HOST_INSERT] = emit_insert,
+        [OP_GATHER] = emit_gather,
+        [OP_HOST_REDUCE] = emit_combination,
+        [OP_HOST_SCAN] = emit_combination,
+        [OP_SORT] = emit_sort,
+        [OP_DOT] = emit_dot,
         [OP_HISTOGRAM] = emit_histogram,
     };
     axis_set axes;

@@ -57,6 +57,20 @@ static bool transpose_axes(const struct op *op, axis_set axes, axis_set *out_axe
     return keeps_order;
 }
 
+/* What is the same all along the axis stays so, unless the slice may reach the zeros outside. */
+static bool slice_axes(const struct op *op, axis_set axes, axis_set *out_axes)
+{
+    const struct shape *to = &op_result(op)->type->shape;
+    unsigned axis = (unsigned)op_integer(op, "axis", 0);
+    uint64_t first, length = op_operand_type(op, 0)->shape.extent[axis];
+    uint64_t reach = (uint64_t)op_integer(op, "step", 1) * (to->extent[axis] - 1);
+    bool is_plain = !(axes & AXIS(axis)) && value_is_uniform_constant(op_operand(op, 1), &first) &&
+                    first < length && first + reach < length;
+
+    *out_axes = is_plain ? axes : (axes | AXIS(axis)) & shape_long_axes(to);
+    return is_plain;
+}
+
 bool is_view(const struct op *op, axis_set axes, axis_set *out_axes)
 {
     const struct shape *to = &op_result(op)->type->shape;
@@ -74,8 +88,7 @@ bool is_view(const struct op *op, axis_set axes, axis_set *out_axes)
     case OP_TRANS:
         return transpose_axes(op, axes, out_axes);
     case OP_HOST_SLICE:
-        *out_axes = axes & shape_long_axes(to);
-        return !(axes & AXIS(op_integer(op, "axis", 0)));
+        return slice_axes(op, axes, out_axes);
     default:
         *out_axes = shape_long_axes(to);
         return false;

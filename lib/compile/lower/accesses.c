@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "compile/lower/pointers.h"
+#include "compile/lower/window.h"
 #include "ir/accessors.h"
 
 struct access {
@@ -25,63 +26,30 @@ struct value *build_offset(struct builder *builder, struct value *address, struc
     return moved;
 }
 
-static struct value *build_all_lanes(struct builder *builder, const struct shape *shape)
-{
-    return build_constant(builder, type_tile(builder->context, DTYPE_I1, shape), true);
-}
-
-/* A scalar, as i64, in each lane of `shape`. */
-static struct value *build_wide(struct builder *builder, struct value *scalar,
-                                const struct shape *shape)
-{
-    return build_broadcast(builder, build_cast(builder, OP_EXTSI, scalar, DTYPE_I64), shape);
-}
-
-/* The coordinates of a block along one axis: a tile of them, or the first of a run. */
-static struct value *build_coordinates(struct builder *builder, struct value *from,
-                                       const struct shape *shape, unsigned axis)
-{
-    struct value *line = from;
-    struct shape upright = *shape;
-
-    if (from->type->shape.rank == 0)
-        line = build_range(builder, shape->extent[axis]);
-    for (unsigned other = 0; other < shape->rank; other++)
-        upright.extent[other] = other == axis ? shape->extent[axis] : 1;
-    line = build_reshape(builder, build_cast(builder, OP_EXTSI, line, DTYPE_I64), &upright);
-    line = build_broadcast(builder, line, shape);
-    return from->type->shape.rank
-               ? line
-               : build_binary(builder, OP_ADDI, line, build_wide(builder, from, shape));
-}
-
+/* Along each axis, `corner` is the block's first coordinate, or a tile of all of them. */
 static struct access block_access(struct builder *builder, const struct type *data,
                                   struct value *const *parts, struct value *const *corner,
                                   axis_set checked)
 {
     const struct shape *shape = &data->shape;
     struct value *const *sizes = parts + PART_SIZES, *const *strides = sizes + shape->rank;
-    struct access access = {.data = data};
+    struct window window = window_open(builder, shape);
 
-    access.address = build_broadcast(builder, parts[PART_ADDRESS], shape);
-    access.owner = build_broadcast(builder, parts[PART_OWNER], shape);
-    access.mask = build_all_lanes(builder, shape);
     for (unsigned axis = 0; axis < shape->rank; axis++) {
-        struct value *at = build_coordinates(builder, corner[axis], shape, axis);
-        struct value *steps =
-            build_binary(builder, OP_MULI, at, build_wide(builder, strides[axis], shape));
-        access.address = build_offset(builder, access.address, steps, data);
-        if (!(checked & AXIS(axis)))
-            continue;
-
-        struct value *inside =
-            build_compare(builder, OP_CMPI, CMP_SLE, build_constant(builder, at->type, 0), at);
-        access.mask = build_binary(builder, OP_ANDI, access.mask, inside);
-        inside =
-            build_compare(builder, OP_CMPI, CMP_SLT, at, build_wide(builder, sizes[axis], shape));
-        access.mask = build_binary(builder, OP_ANDI, access.mask, inside);
+        struct value *at = corner[axis]->type->shape.rank
+                               ? window_along(&window, corner[axis], axis)
+                               : window_run(&window, corner[axis], axis);
+        window_move(&window, at, strides[axis]);
+        if (checked & AXIS(axis)) {
+            window_keep(&window, at, CMP_SGE, build_scalar(builder, DTYPE_I64, 0));
+            window_keep(&window, at, CMP_SLT, sizes[axis]);
+        }
     }
-    return access;
+
+    struct value *address = build_offset(
+        builder, build_broadcast(builder, parts[PART_ADDRESS], shape), window.offsets, data);
+    return (struct access){address, build_broadcast(builder, parts[PART_OWNER], shape), window.mask,
+                           data};
 }
 
 static struct op *build_access(struct builder *builder, enum opcode opcode,
@@ -145,7 +113,8 @@ static struct value *lower_pointer_access(struct builder *builder, const struct 
     else if (count > mask && op->opcode != OP_ATOMIC_CAS)
         access.mask = operands[mask];
     else
-        access.mask = build_all_lanes(builder, &data->shape);
+        access.mask =
+            build_constant(builder, type_tile(builder->context, DTYPE_I1, &data->shape), true);
 
     switch (op->opcode) {
     case OP_LOAD:

@@ -161,6 +161,11 @@ static void lower_op(void *context, struct op *op)
     case OP_DOT:
         lower_dot(&builder, op);
         break;
+    case OP_SORT:
+        if (dtype_bits(op_result(op)->type->dtype) ==
+            16) /* an fp8 infinity would come back finite */
+            widen(&builder, op);
+        break;
     case OP_FMA: /* would round twice */
         break;
     default:

@@ -19,12 +19,6 @@ static struct value *put(struct builder *builder, struct value *row, struct valu
     return build_insert(builder, row, (struct slice){0, position, 1}, flatten(builder, element));
 }
 
-static struct value *compute(struct builder *builder, enum opcode opcode, struct value *x,
-                             int64_t constant)
-{
-    return build_binary(builder, opcode, x, build_scalar(builder, DTYPE_I32, constant));
-}
-
 struct loop {
     struct op *op;
     struct builder body;
@@ -88,12 +82,12 @@ static struct value **map(struct builder *builder, struct op *op, const struct v
 
     for (size_t i = 0; i < pack * inputs->count; i++)
         PUSH(builder->context, args,
-             get(body, inputs->items[i / pack], compute(body, OP_ADDI, loop.counter, i % pack)));
+             get(body, inputs->items[i / pack], build_with(body, OP_ADDI, loop.counter, i % pack)));
 
     struct value **mapped = apply(body, op, &args);
     for (size_t i = 0; i < pack * outputs->count; i++) {
         struct value **output = &loop.carried.items[i / pack];
-        *output = put(body, *output, compute(body, OP_ADDI, loop.counter, i % pack), mapped[i]);
+        *output = put(body, *output, build_with(body, OP_ADDI, loop.counter, i % pack), mapped[i]);
     }
     return close_loop(&loop);
 }
@@ -123,8 +117,8 @@ static void combine_line(struct builder *builder, struct op *op, const struct va
     struct loop loop = open_loop(builder, 1, (size_t)line.length, 1, &initial);
     struct builder *body = &loop.body;
     struct value **carried = loop.carried.items;
-    struct value *position =
-        build_binary(body, OP_ADDI, line.first, compute(body, OP_MULI, loop.counter, line.stride));
+    struct value *position = build_binary(body, OP_ADDI, line.first,
+                                          build_with(body, OP_MULI, loop.counter, line.stride));
     for (size_t i = 0; i < 2 * width; i++)
         PUSH(context, args, i < width ? carried[i] : get(body, inputs->items[i - width], position));
 
@@ -150,12 +144,12 @@ static struct value **combine_lines(struct builder *builder, struct op *op,
     struct loop loop = open_loop(builder, 0, shape_count(shape) / (size_t)length, 1, outputs);
     struct builder *body = &loop.body;
 
-    struct value *plane = compute(body, OP_DIVUI, loop.counter, stride);
-    struct value *first = compute(body, OP_MULI, plane, stride * (length - 1));
+    struct value *plane = build_with(body, OP_DIVUI, loop.counter, stride);
+    struct value *first = build_with(body, OP_MULI, plane, stride * (length - 1));
     struct line line = {loop.counter, build_binary(body, OP_ADDI, first, loop.counter), length,
                         stride};
     if (op->opcode == OP_SCAN && op_integer(op, "reverse", false)) {
-        line.first = compute(body, OP_ADDI, line.first, stride * (length - 1));
+        line.first = build_with(body, OP_ADDI, line.first, stride * (length - 1));
         line.stride = -stride;
     }
     combine_line(body, op, inputs, line, loop.carried.items);

@@ -6,6 +6,9 @@
 
 #include "ir/builder.h"
 
+/* The ops of triton-ascend become slices, loads and stores, and hints go. */
+void lower_extensions(struct context *context, struct op *kernel);
+
 /* Reduce, scan and map become host.reduce, host.scan, or ordinary ops on tiles. */
 void lower_combiners(struct context *context, struct op *kernel);
 
@@ -18,7 +21,8 @@ void lower_pointers(struct context *context, struct op *kernel);
 /* Arithmetic takes the types and the spellings that the vector kernels have. */
 void lower_arithmetic(struct context *context, struct op *kernel);
 
-/* Elements start, start + step, ... along `axis`. `start` is one i32. */
+/* Elements start, start + step, ... along `axis`. `start` is one i32. Those
+that are outside the tile read as zero, and are not written. */
 struct slice {
     unsigned axis;
     struct value *start;

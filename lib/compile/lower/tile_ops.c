@@ -71,12 +71,6 @@ static void lower_split(struct builder *builder, struct op *op)
     op_replace_all(op, halves);
 }
 
-static struct value *build_with(struct builder *builder, enum opcode opcode, struct value *x,
-                                uint64_t constant)
-{
-    return build_binary(builder, opcode, x, build_constant(builder, x->type, constant));
-}
-
 /*
  * An e2m1 nibble in the low bits of each byte, as f32. Its three magnitude bits, put at the bottom
  * of an e4m3's exponent, make a number that is 2^6 too small, subnormals included.

@@ -71,7 +71,7 @@ void tidy_blocks(struct context *context, struct op *function)
         FOR_EACH_BLOCK(block, region) {
             FOR_EACH_OP(op, block) {
                 tidy_blocks(context, op);
-                if (op->opcode == OP_SCOPE && !op_body(op)->next)
+                if (op->opcode == OP_SCOPE && !op->attrs && !op_body(op)->next)
                     splice_block(op, op_body(op));
             }
         }

@@ -11,10 +11,11 @@ void inline_calls(struct context *context, struct op *kernel);
 
 /*
  * Drops unreachable blocks, puts each block after those that dominate it, joins blocks that always
- * follow each other, and dissolves scopes of one block. The other passes rely on that order.
+ * follow each other, and dissolves plain scopes of one block. The other passes rely on that order.
  */
 void tidy_blocks(struct context *context, struct op *function);
 
+void apply_hints(struct context *context, struct op *function);
 void fold_constants(struct context *context, struct op *function);
 void hoist_invariants(struct context *context, struct op *function);
 void merge_common_ops(struct context *context, struct op *function);

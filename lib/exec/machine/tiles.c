@@ -1,4 +1,7 @@
 /* Instructions that move or combine the elements of dense tiles. */
+#include <math.h>
+#include <stdlib.h>
+
 #include "exec/machine/copy.h"
 #include "exec/machine/views.h"
 
@@ -98,15 +101,15 @@ enum {
     INNER,
 };
 
-static bool plan_slice(struct executable *executable, struct instruction *instruction)
+/* For `count` elements along the axis that is sliced. */
+static void plan_slice(const struct instruction *instruction, const struct kernels *kernels,
+                       size_t count, struct copy *copy)
 {
     static const unsigned axes[] = {OUTER, PART, INNER};
     const struct shape *domain = &instruction->domain;
     bool is_insert = instruction->code->kind == CODE_INSERT;
-    struct copy *copy = new_copy(executable, instruction);
 
-    if (!copy)
-        return false;
+    copy_start(copy, dtype_size(instruction->result.dtype));
     for (size_t i = 0; i < COUNT_OF(axes); i++) {
         unsigned axis = axes[i];
         ptrdiff_t part =
@@ -114,33 +117,52 @@ static bool plan_slice(struct executable *executable, struct instruction *instru
         ptrdiff_t whole = dense_stride(domain, axes_below(4) & ~AXIS(PART),
                                        axis == PART ? WHOLE : axis, copy->element_size);
         whole *= axis == PART ? instruction->variant : 1;
-        copy_add_axis(copy, domain->extent[axis], is_insert ? whole : part,
+        copy_add_axis(copy, axis == PART ? count : domain->extent[axis], is_insert ? whole : part,
                       is_insert ? part : whole);
     }
-    copy_finish(copy, executable->kernels, false);
-    return true;
+    copy_finish(copy, kernels, is_insert && instruction->variant == 0);
 }
 
+/* Elements outside the tile read as zero, and are not written. */
 static const struct instruction *run_slice(struct machine *machine,
                                            const struct instruction *instruction)
 {
     const uint32_t *extent = instruction->domain.extent;
-    int64_t first = *(const int32_t *)bytes_of(machine, &instruction->operands[1]);
-    int64_t last = first + instruction->variant * (extent[PART] - 1);
+    bool is_insert = instruction->code->kind == CODE_INSERT;
+    int64_t start = *(const int32_t *)bytes_of(machine, &instruction->operands[1]);
+    int64_t step = instruction->variant, first = 0, end = extent[PART];
+    size_t size = dtype_size(instruction->result.dtype), row_size = extent[INNER] * size;
     char *to = bytes_of(machine, &instruction->result);
     const char *from = bytes_of(machine, &instruction->operands[0]);
+    const struct copy *copy = instruction->plan;
+    struct copy clipped;
 
-    if (MIN_OF(first, last) < 0 || MAX_OF(first, last) >= extent[WHOLE])
-        return machine_fault(machine, instruction, STATUS_BAD_ADDRESS,
-                             "elements %lld to %lld are not all within a tile's %u",
-                             (long long)first, (long long)last, extent[WHOLE]);
+    while (first < end && (uint64_t)(start + first * step) >= extent[WHOLE])
+        first++;
+    while (first < end && (uint64_t)(start + (end - 1) * step) >= extent[WHOLE])
+        end--;
+    if (end - first < extent[PART]) {
+        if (!is_insert)
+            memset(to, 0, instruction->count * size);
+        if (first == end)
+            return instruction + 1;
+        plan_slice(instruction, machine->kernels, (size_t)(end - first), &clipped);
+        copy = &clipped;
+    }
 
-    size_t skipped = (size_t)first * extent[INNER] * dtype_size(instruction->result.dtype);
-    if (instruction->code->kind == CODE_INSERT)
-        copy_run(instruction->plan, to + skipped, from);
-    else
-        copy_run(instruction->plan, to, from + skipped);
+    size_t in_whole = (size_t)(start + first * step) * row_size, in_part = (size_t)first * row_size;
+    copy_run(copy, to + (is_insert ? in_whole : in_part), from + (is_insert ? in_part : in_whole));
     return instruction + 1;
+}
+
+static bool prepare_slice(struct executable *executable, struct instruction *instruction)
+{
+    struct copy *copy = new_copy(executable, instruction);
+
+    if (copy)
+        plan_slice(instruction, executable->kernels, instruction->domain.extent[PART], copy);
+    instruction->run = run_slice;
+    return copy != NULL;
 }
 
 /* An index that is out of range gives zero. */
@@ -189,6 +211,36 @@ static const struct instruction *run_histogram(struct machine *machine,
     return instruction + 1;
 }
 
+/* As in PyTorch, NaN is the largest. */
+static int compare_elements(const void *first, const void *second, void *sort)
+{
+    const struct instruction *instruction = sort;
+    enum dtype dtype = instruction->result.dtype;
+    uint64_t a = dtype_load(dtype, instruction->variant ? second : first);
+    uint64_t b = dtype_load(dtype, instruction->variant ? first : second);
+
+    if (!dtype_is_float(dtype))
+        return a == b ? 0
+               : (dtype == DTYPE_I1 ? a < b : dtype_to_signed(dtype, a) < dtype_to_signed(dtype, b))
+                   ? -1
+                   : 1;
+
+    double x = dtype_to_double(dtype, a), y = dtype_to_double(dtype, b);
+    return isunordered(x, y) ? (isnan(x) != 0) - (isnan(y) != 0) : (x > y) - (x < y);
+}
+
+static const struct instruction *run_sort(struct machine *machine,
+                                          const struct instruction *instruction)
+{
+    size_t size = dtype_size(instruction->result.dtype), length = instruction->domain.extent[1];
+    char *rows = bytes_of(machine, &instruction->result);
+
+    memmove(rows, bytes_of(machine, &instruction->operands[0]), instruction->count * size);
+    for (size_t row = 0; row < instruction->domain.extent[0]; row++)
+        qsort_r(rows + row * length * size, length, size, compare_elements, (void *)instruction);
+    return instruction + 1;
+}
+
 static const struct instruction *run_lines(struct machine *machine,
                                            const struct instruction *instruction)
 {
@@ -233,13 +285,15 @@ bool prepare_tile(struct executable *executable, struct instruction *instruction
         return plan_transpose(executable, instruction);
     case CODE_SLICE:
     case CODE_INSERT:
-        instruction->run = run_slice;
-        return plan_slice(executable, instruction);
+        return prepare_slice(executable, instruction);
     case CODE_GATHER:
         instruction->run = run_gather;
         return true;
     case CODE_HISTOGRAM:
         instruction->run = run_histogram;
+        return true;
+    case CODE_SORT:
+        instruction->run = run_sort;
         return true;
     case CODE_DOT:
         instruction->run = run_dot;

@@ -78,7 +78,7 @@ static struct attr *number_attr(struct parser *parser, struct literal literal,
     return attr;
 }
 
-static struct attr *parse_number(struct parser *parser)
+static struct attr *parse_number(struct parser *parser, bool may_have_type)
 {
     struct literal literal = parse_literal(parser);
     enum dtype usual = literal.token.kind == TOKEN_WORD    ? DTYPE_I1
@@ -86,8 +86,8 @@ static struct attr *parse_number(struct parser *parser)
                                                            : DTYPE_I64;
 
     return number_attr(parser, literal,
-                       take(parser, ":") ? parse_constant_type(parser)
-                                         : type_scalar(parser->context, usual));
+                       may_have_type && take(parser, ":") ? parse_constant_type(parser)
+                                                          : type_scalar(parser->context, usual));
 }
 
 static void parse_nested_literals(struct parser *parser, struct literals *literals)
@@ -207,7 +207,7 @@ struct attr *parse_attr(struct parser *parser)
 
     nest(parser);
     if (at_literal(parser)) {
-        attr = parse_number(parser);
+        attr = parse_number(parser, true);
     } else if (at_kind(parser, TOKEN_STRING) || at_kind(parser, TOKEN_SYMBOL)) {
         attr = new_attr(parser, at_kind(parser, TOKEN_STRING) ? ATTR_STRING : ATTR_SYMBOL);
         attr->text = token_string(parser->context, lexer_next(&parser->lexer), &attr->length);
@@ -224,6 +224,11 @@ struct attr *parse_attr(struct parser *parser)
     }
     unnest(parser);
     return attr;
+}
+
+struct attr *parse_untyped_attr(struct parser *parser)
+{
+    return at(parser, "[") ? parse_attr(parser) : parse_number(parser, false);
 }
 
 void parse_optional_attrs(struct parser *parser, struct op *op)

@@ -33,8 +33,12 @@ static bool at_group(const struct reader *reader)
     next_word(&syntax, word);
     if (!at(reader->parser, word))
         return false;
-    return word[0] != ',' ||
-           (next_word(&syntax, word) && token_is(peek_second(reader->parser), word));
+    if (word[0] != ',')
+        return true;
+
+    struct token second = peek_second(reader->parser);
+    next_word(&syntax, word);
+    return word[0] == '%' ? second.kind == TOKEN_VALUE : token_is(second, word);
 }
 
 static void skip_flags(struct parser *parser)
@@ -73,6 +77,8 @@ static void read_attr(struct reader *reader, const char *word)
 
     if (word[0] == '$') {
         parse_keyword_attr(parser, reader->op, name);
+    } else if (word[0] == '#') {
+        op_set_attr(reader->op, name, parse_untyped_attr(parser));
     } else if (word[0] == '?') {
         if (take(parser, name))
             op_set_attr(reader->op, name, NEW(parser->context, struct attr));
@@ -123,7 +129,7 @@ static void read_word(struct reader *reader, const char *word)
 {
     if (word[0] == '%')
         read_operands(reader, word[1]);
-    else if (strchr("$?@\"", word[0]))
+    else if (strchr("$#?@\"", word[0]))
         read_attr(reader, word);
     else if (word[0] == '>' && reader->last_type)
         infer_result(reader, word[1]);

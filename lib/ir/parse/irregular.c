@@ -1,4 +1,5 @@
 /* The custom forms that a syntax string cannot describe, most of them because of their regions. */
+#include "ir/accessors.h"
 #include "ir/parse/parser.h"
 
 static void parse_attrs_after_keyword(struct parser *parser, struct op *op)
@@ -130,6 +131,10 @@ static void parse_if(struct parser *parser, struct op *op)
 
 static void parse_scope(struct parser *parser, struct op *op)
 {
+    if (take(parser, ":")) { /* as scope.scope has it */
+        expect(parser, "(");
+        expect(parser, ")");
+    }
     parse_optional_results(parser, op);
     take(parser, "no_inline");
     parse_region(parser, op, NULL);
@@ -235,6 +240,49 @@ static void parse_dot_scaled(struct parser *parser, struct op *op)
     op_add_result(context, op, parse_type(parser));
 }
 
+/* [%offset, 4, ...] */
+static void parse_slice_list(struct parser *parser, struct op *op, enum slice_list which)
+{
+    struct attr *list = NEW(parser->context, struct attr);
+    const struct attr **link = &list->items;
+
+    expect(parser, "[");
+    do {
+        bool is_operand = at_kind(parser, TOKEN_VALUE);
+        if (is_operand)
+            op_add_operand(parser->context, op, parse_value(parser));
+        struct attr *item = is_operand ? attr_new_integer(parser->context, SLICE_DYNAMIC)
+                                       : parse_untyped_attr(parser);
+        *link = item;
+        link = &item->next;
+        list->length++;
+    } while (take(parser, ","));
+    expect(parser, "]");
+    list->kind = ATTR_LIST;
+    op_set_attr(op, slice_list_names[which], list);
+}
+
+/* "%tile[...] [...] [...] : T to R", or "%part into %tile[...] [...] [...] : T into R" */
+static void parse_slice(struct parser *parser, struct op *op)
+{
+    bool is_insert = op->opcode == OP_INSERT_SLICE;
+
+    op_add_operand(parser->context, op, parse_value(parser));
+    if (is_insert) {
+        expect(parser, "into");
+        op_add_operand(parser->context, op, parse_value(parser));
+    }
+    for (enum slice_list which = 0; which < SLICE_LIST_COUNT; which++)
+        parse_slice_list(parser, op, which);
+    parse_optional_attrs(parser, op);
+    expect(parser, ":");
+
+    struct origin origin = parser->lexer.token.origin;
+    check_written_type(parser, op_operand(op, 0), parse_type(parser), origin);
+    expect(parser, is_insert ? "into" : "to");
+    op_add_result(parser->context, op, parse_type(parser));
+}
+
 bool parse_irregular(struct parser *parser, struct op *op)
 {
     static void (*const parsers[OP_COUNT])(struct parser *, struct op *) = {
@@ -249,6 +297,8 @@ bool parse_irregular(struct parser *parser, struct op *op)
         [OP_CONSTANT] = parse_constant,
         [OP_SELECT] = parse_select,
         [OP_DOT_SCALED] = parse_dot_scaled,
+        [OP_EXTRACT_SLICE] = parse_slice,
+        [OP_INSERT_SLICE] = parse_slice,
     };
 
     if (parsers[op->opcode])

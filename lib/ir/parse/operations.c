@@ -92,7 +92,7 @@ static enum opcode parse_opcode(struct parser *parser)
     if (!info)
         refuse_op(parser, name, "is not an op that npud knows");
     if (info->traits & REFUSED)
-        refuse_op(parser, name, "cannot run here: inline assembly is written for another chip");
+        refuse_op(parser, name, ir_format(parser->context, "cannot run here: %s", info->syntax));
     return (enum opcode)(info - op_table);
 }
 

@@ -88,6 +88,8 @@ void parse_op_signature(struct parser *parser, struct op *op);
 
 /* attributes.c */
 struct attr *parse_attr(struct parser *parser);
+/* A list, or a number that any colon after it does not belong to. */
+struct attr *parse_untyped_attr(struct parser *parser);
 /* Reads a dictionary if there is one; into `op`, unless that is NULL. */
 void parse_optional_attrs(struct parser *parser, struct op *op);
 void parse_keyword_attr(struct parser *parser, struct op *op, const char *name);

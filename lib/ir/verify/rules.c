@@ -19,20 +19,6 @@ static void require_result(struct subject subject, const struct shape *shape)
                  type_reshaped(subject.context, operand(subject, 0), shape));
 }
 
-static void require_rank(struct subject subject, const struct type *type, unsigned lowest,
-                         unsigned highest)
-{
-    if (type->shape.rank < lowest || type->shape.rank > highest)
-        reject(subject, "a tile of rank %u to %u, found %s", lowest, highest,
-               type_text(subject.context, type));
-}
-
-static void require_operand_count(struct subject subject, size_t count)
-{
-    if (subject.op->operands.count != count)
-        reject(subject, "%zu operands, found %zu", count, subject.op->operands.count);
-}
-
 static unsigned require_axis(struct subject subject, unsigned rank)
 {
     return (unsigned)require_integer(subject, "axis", 0, (int64_t)rank - 1);

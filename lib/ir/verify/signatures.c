@@ -29,6 +29,20 @@ void require_shape(struct subject subject, const char *what, const struct type *
         require_type(subject, what, found, type_reshaped(subject.context, found, wanted));
 }
 
+void require_rank(struct subject subject, const struct type *type, unsigned lowest,
+                  unsigned highest)
+{
+    if (type->shape.rank < lowest || type->shape.rank > highest)
+        reject(subject, "a tile of rank %u to %u, found %s", lowest, highest,
+               type_text(subject.context, type));
+}
+
+void require_operand_count(struct subject subject, size_t count)
+{
+    if (subject.op->operands.count != count)
+        reject(subject, "%zu operands, found %zu", count, subject.op->operands.count);
+}
+
 void require_types(struct subject subject, const char *what, const struct values *values,
                    size_t first, const struct types *wanted)
 {

@@ -15,7 +15,10 @@ void require_type(struct subject subject, const char *what, const struct type *f
                   const struct type *wanted);
 void require_shape(struct subject subject, const char *what, const struct type *found,
                    const struct shape *wanted);
-/* Requires that `count` values, from `first` on, have the given types. */
+void require_rank(struct subject subject, const struct type *type, unsigned lowest,
+                  unsigned highest);
+void require_operand_count(struct subject subject, size_t count);
+/* Requires that the values from `first` on have just the given types. */
 void require_types(struct subject subject, const char *what, const struct values *values,
                    size_t first, const struct types *wanted);
 const struct attr *require_attr(struct subject subject, const char *name, enum attr_kind kind);
@@ -27,3 +30,6 @@ void verify_against_table(struct subject subject);
 
 /* rules.c: what holds for one op alone */
 void verify_own_rule(struct subject subject);
+
+/* extensions.c: the same, for an EXTENSION */
+void verify_extension(struct subject subject);

@@ -173,6 +173,8 @@ static void verify_op(struct verifier *verifier, struct op *op, const struct pla
     verify_position(verifier, subject);
     verify_against_table(subject);
     verify_own_rule(subject);
+    if (op_is(op, EXTENSION))
+        verify_extension(subject);
     if (op->opcode == OP_FOR)
         verify_loop_counter(subject);
     if (op->opcode == OP_CALL)
