@@ -162,6 +162,9 @@ static enum status handle(struct client *client, struct fd_list *attached, struc
     case WIRE__REQUEST__BODY_STATS:
         handle_stats(client);
         break;
+    case WIRE__REQUEST__BODY_CHIP:
+        handle_chip(client, request->chip);
+        break;
     default:
         error_set(error, STATUS_REFUSED, "npud %s does not know this request", PACKAGE_VERSION);
         send_failure(client, error);
@@ -172,8 +175,14 @@ static enum status handle(struct client *client, struct fd_list *attached, struc
 static void on_request(struct port *port, struct frame *frame)
 {
     struct client *client = CONTAINER_OF(port, struct client, port);
+    const Wire__Request *request = frame->message;
     struct error error;
 
+    if (request->body_case == WIRE__REQUEST__BODY_CANCEL && client->has_greeted) {
+        if (client->task && !client->task->is_cancelled)
+            pool_cancel(client->task);
+        return;
+    }
     /* This also bounds what a client that never reads can make the daemon hold. */
     if (client->request || channel_has_output(&port->channel)) {
         drop(client, "it sent a request before it had read the last reply");

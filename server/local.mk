@@ -14,7 +14,8 @@ server_libserver_la_SOURCES = \
 	server/pool.c server/pool.h \
 	server/port.c server/port.h \
 	server/process.c server/process.h \
-	server/request_compile.c server/request_launch.c server/request_stats.c server/requests.h \
+	server/request_chip.c server/request_compile.c server/request_launch.c \
+	server/request_stats.c server/requests.h \
 	server/server.c server/server.h \
 	server/settings.c server/settings.h \
 	server/space.c server/space.h \

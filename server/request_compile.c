@@ -21,7 +21,7 @@ static void reply_with_kernel(const struct compile_task *compile, struct cache_e
     const struct soc *soc = compile->soc;
     Wire__Reply reply = WIRE__REPLY__INIT;
     Wire__Kernel kernel = WIRE__KERNEL__INIT;
-    Wire__Chip chip = WIRE__CHIP__INIT;
+    Wire__Chip chip = chip_from_soc(soc);
     struct error error;
 
     if (kernel_table_add(&client->kernels, entry, soc, compile->request->ir_name, &kernel.handle,
@@ -29,10 +29,6 @@ static void reply_with_kernel(const struct compile_task *compile, struct cache_e
         client_fail(client, &error);
         return;
     }
-    chip.name = (char *)soc->name;
-    chip.ub_bytes = soc->ub_bytes;
-    chip.l1_bytes = soc->l1_bytes;
-    chip.l0c_bytes = soc->l0c_bytes;
     kernel.chip = &chip;
     kernel.summary = entry->artifact->summary;
     kernel.cache_hit = cache_hit;

@@ -1,6 +1,7 @@
 #include "client.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -12,7 +13,8 @@
 #include "wire/message.h"
 
 enum {
-    NO_TIMEOUT = -1
+    NO_TIMEOUT = -1,
+    STOP_CHECK_INTERVAL_MS = 50,
 };
 
 const char *npu_version(void)
@@ -93,8 +95,31 @@ static enum status receive_reply(npu_client *client, int timeout_ms, Wire__Reply
     return failure_to_error((*out_reply)->failure, error);
 }
 
+static enum status send_cancel(npu_client *client, struct error *error)
+{
+    Wire__Request request = WIRE__REQUEST__INIT;
+    Wire__Cancel cancel = WIRE__CANCEL__INIT;
+
+    request.body_case = WIRE__REQUEST__BODY_CANCEL;
+    request.cancel = &cancel;
+    TRY(channel_queue(&client->channel, client->serial, &request.base, NULL, error));
+    return channel_flush(&client->channel, error);
+}
+
+/* Returns once the reply has begun to arrive, or the request has been cancelled. */
+static enum status wait_or_cancel(npu_client *client, struct stop_check stop, struct error *error)
+{
+    struct pollfd input = {.fd = client->channel.fd, .events = POLLIN};
+
+    while (poll(&input, 1, STOP_CHECK_INTERVAL_MS) <= 0) {
+        if (stop.should_stop(stop.context))
+            return send_cancel(client, error);
+    }
+    return channel_fill(&client->channel, error);
+}
+
 static enum status exchange(npu_client *client, Wire__Request *request, int timeout_ms,
-                            Wire__Reply **out_reply, struct error *error)
+                            struct stop_check stop, Wire__Reply **out_reply, struct error *error)
 {
     if (client->channel.fd < 0)
         return error_set(error, STATUS_UNAVAILABLE, "the connection to npud was lost earlier");
@@ -102,16 +127,25 @@ static enum status exchange(npu_client *client, Wire__Request *request, int time
     pthread_mutex_lock(&client->state_lock);
     enum status status = send_request(client, request, error);
     pthread_mutex_unlock(&client->state_lock);
+    if (status == STATUS_OK && stop.should_stop && wait_or_cancel(client, stop, error))
+        return lose_connection(client, error);
     return status == STATUS_OK ? receive_reply(client, timeout_ms, out_reply, error) : status;
 }
 
 enum status client_call(npu_client *client, Wire__Request *request, Wire__Reply **out_reply,
                         struct error *error)
 {
+    return client_call_stoppable(client, request, (struct stop_check){0}, out_reply, error);
+}
+
+enum status client_call_stoppable(npu_client *client, Wire__Request *request,
+                                  struct stop_check stop, Wire__Reply **out_reply,
+                                  struct error *error)
+{
     *out_reply = NULL;
     TRY(check_owner(client, error));
     pthread_mutex_lock(&client->call_lock);
-    enum status status = exchange(client, request, NO_TIMEOUT, out_reply, error);
+    enum status status = exchange(client, request, NO_TIMEOUT, stop, out_reply, error);
     pthread_mutex_unlock(&client->call_lock);
     return status;
 }
@@ -142,7 +176,8 @@ static enum status greet(npu_client *client, int timeout_ms, struct error *error
     hello.protocol = PROTOCOL_VERSION;
     request.body_case = WIRE__REQUEST__BODY_HELLO;
     request.hello = &hello;
-    enum status status = exchange(client, &request, timeout_ms, &reply, error);
+    enum status status =
+        exchange(client, &request, timeout_ms, (struct stop_check){0}, &reply, error);
     message_free(reply);
     return status;
 }

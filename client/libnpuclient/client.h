@@ -21,12 +21,22 @@ struct npu_client {
     struct buffer released_kernels; /* handles that the daemon has yet to hear of */
 };
 
+/* Lets the application give up on a request that is taking long. */
+struct stop_check {
+    npu_stop_check *should_stop; /* or NULL */
+    void *context;
+};
+
 /*
  * Sends a request, with whatever was waiting to ride on it, and returns the status of the reply.
  * `out_reply` is the caller's to free, on failure too; it is NULL if none came.
  */
 MUST_USE enum status client_call(npu_client *client, Wire__Request *request,
                                  Wire__Reply **out_reply, struct error *error);
+
+MUST_USE enum status client_call_stoppable(npu_client *client, Wire__Request *request,
+                                           struct stop_check stop, Wire__Reply **out_reply,
+                                           struct error *error);
 
 /* For a reply that lacks what the request asked for. */
 enum status client_bad_reply(struct error *error);

@@ -98,15 +98,7 @@ bool npu_kernel_cache_hit(const npu_kernel *kernel)
 
 uint64_t npu_kernel_capacity(const npu_kernel *kernel, npu_chip_memory memory)
 {
-    switch (memory) {
-    case NPU_UB:
-        return kernel->wire->chip->ub_bytes;
-    case NPU_L1:
-        return kernel->wire->chip->l1_bytes;
-    case NPU_L0C:
-        return kernel->wire->chip->l0c_bytes;
-    }
-    return 0;
+    return npu_chip_capacity((const npu_chip *)kernel->wire->chip, memory);
 }
 
 size_t npu_kernel_param_count(const npu_kernel *kernel)

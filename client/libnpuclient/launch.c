@@ -9,6 +9,7 @@
 struct npu_launch {
     npu_kernel *kernel;
     Wire__Launch wire;
+    struct stop_check stop;
     Wire__Reply *reply;   /* to the latest run, or NULL */
     struct buffer output; /* the reply's, with a terminator */
     uint32_t grid[3];
@@ -57,6 +58,11 @@ void npu_launch_set_timeout(npu_launch *launch, uint64_t milliseconds)
     launch->wire.timeout_ms = milliseconds;
 }
 
+void npu_launch_set_stop_check(npu_launch *launch, npu_stop_check *should_stop, void *context)
+{
+    launch->stop = (struct stop_check){should_stop, context};
+}
+
 static const Wire__Report *latest_report(const npu_launch *launch)
 {
     return launch->reply ? launch->reply->report : NULL;
@@ -72,7 +78,8 @@ static enum status run(npu_launch *launch, const npu_arg *args, size_t arg_count
 
     request.body_case = WIRE__REQUEST__BODY_LAUNCH;
     request.launch = &launch->wire;
-    enum status status = client_call(launch->kernel->client, &request, &launch->reply, error);
+    enum status status = client_call_stoppable(launch->kernel->client, &request, launch->stop,
+                                               &launch->reply, error);
 
     const Wire__Report *report = latest_report(launch);
     if (report)
@@ -94,6 +101,11 @@ npu_status npu_launch_run(npu_launch *launch, const uint32_t grid[3], const npu_
 const char *npu_launch_output(const npu_launch *launch)
 {
     return buffer_text(&launch->output);
+}
+
+bool npu_launch_has_report(const npu_launch *launch)
+{
+    return launch->output.size > 0 || npu_launch_finding_count(launch) > 0;
 }
 
 size_t npu_launch_finding_count(const npu_launch *launch)

@@ -8,6 +8,7 @@ noinst_LTLIBRARIES += client/libinternal.la
 client_libinternal_la_LIBADD = lib/libwire.la lib/libbase.la
 client_libinternal_la_SOURCES = \
 	client/libnpuclient/arguments.c client/libnpuclient/arguments.h \
+	client/libnpuclient/chip.c \
 	client/libnpuclient/client.c client/libnpuclient/client.h \
 	client/libnpuclient/endpoint.c client/libnpuclient/endpoint.h \
 	client/libnpuclient/heap.c client/libnpuclient/heap.h \

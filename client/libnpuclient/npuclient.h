@@ -30,6 +30,7 @@ extern "C" {
 #define NPU_API __attribute__((visibility("default")))
 
 typedef struct npu_client npu_client; /* a connection, and the device memory made through it */
+typedef struct npu_chip npu_chip;     /* the description of a chip */
 typedef struct npu_kernel npu_kernel; /* a compiled kernel */
 typedef struct npu_launch npu_launch; /* how to run a kernel, and what its last run reported */
 typedef struct npu_stats npu_stats;   /* a snapshot of the daemon's state */
@@ -100,6 +101,25 @@ NPU_API npu_status npu_alloc(npu_client *client, unsigned device, size_t size, v
  */
 NPU_API npu_status npu_free(npu_client *client, void *memory);
 
+/* ---- Chips ---- */
+
+typedef enum npu_chip_memory {
+    NPU_UB = 0,
+    NPU_L1 = 1,
+    NPU_L0C = 2,
+} npu_chip_memory;
+
+/* `soc` is a name in any letter case, or NULL for "Ascend910B3". NPU_BAD_INPUT: no such chip. */
+NPU_API npu_status npu_chip_fetch(npu_client *client, const char *soc, npu_chip **out_chip);
+NPU_API void npu_chip_free(npu_chip *chip);
+
+NPU_API const char *npu_chip_name(const npu_chip *chip); /* as its maker spells it */
+NPU_API unsigned npu_chip_cube_cores(const npu_chip *chip);
+NPU_API unsigned npu_chip_vector_cores(const npu_chip *chip);
+
+/* How many bytes of `memory` each core has. */
+NPU_API uint64_t npu_chip_capacity(const npu_chip *chip, npu_chip_memory memory);
+
 /* ---- Kernels ---- */
 
 /*
@@ -119,12 +139,6 @@ NPU_API const char *npu_kernel_name(const npu_kernel *kernel);
 NPU_API const char *npu_kernel_soc(const npu_kernel *kernel);       /* as its maker spells it */
 NPU_API const char *npu_kernel_core_type(const npu_kernel *kernel); /* "aiv", "aic" or "mix" */
 NPU_API bool npu_kernel_cache_hit(const npu_kernel *kernel);
-
-typedef enum npu_chip_memory {
-    NPU_UB = 0,
-    NPU_L1 = 1,
-    NPU_L0C = 2,
-} npu_chip_memory;
 
 /* How many bytes of `memory` each core of the kernel's chip has. */
 NPU_API uint64_t npu_kernel_capacity(const npu_kernel *kernel, npu_chip_memory memory);
@@ -180,6 +194,15 @@ NPU_API void npu_launch_set_strict(npu_launch *launch, bool strict);
 NPU_API void npu_launch_set_timeout(npu_launch *launch, uint64_t milliseconds);
 
 /*
+ * While a run waits for its kernel, it calls `should_stop` on its own thread: after a signal, and
+ * every 50 ms. On true, the kernel is stopped and the run gives NPU_CANCELLED, unless it has just
+ * ended. The check may allocate and free, but not talk to the daemon. NULL, the default, is none.
+ */
+typedef bool npu_stop_check(void *context);
+NPU_API void npu_launch_set_stop_check(npu_launch *launch, npu_stop_check *should_stop,
+                                       void *context);
+
+/*
  * Runs grid[0] x grid[1] x grid[2] programs, and waits for them. After a failure, tensors hold
  * whatever the kernel had written. NPU_BAD_INPUT: the arguments do not suit the parameters, or no
  * such device. NPU_BAD_ADDRESS. NPU_ASSERT_FAILED. NPU_HANG. NPU_WORKER_DIED.
@@ -191,6 +214,7 @@ NPU_API npu_status npu_launch_run(npu_launch *launch, const uint32_t grid[3], co
  * What the latest run printed and was warned of, even if it failed; valid until the next run.
  * The output is never NULL. A finding's source may be; past the last finding, all three are.
  */
+NPU_API bool npu_launch_has_report(const npu_launch *launch); /* any output, or any finding */
 NPU_API const char *npu_launch_output(const npu_launch *launch);
 NPU_API size_t npu_launch_finding_count(const npu_launch *launch);
 NPU_API const char *npu_launch_finding_rule(const npu_launch *launch, size_t index);

@@ -38,6 +38,44 @@ START_TEST(a_kernel_describes_itself_and_its_chip)
     npu_kernel_free(kernel);
 }
 
+START_TEST(a_chip_is_described_without_a_kernel)
+{
+    npu_chip *chip;
+
+    ASSERT_STATUS(npu_chip_fetch(client, "H100", &chip), NPU_BAD_INPUT);
+    ck_assert_ptr_null(chip);
+    ASSERT_OK(npu_chip_fetch(client, "ascend910b1", &chip));
+    ck_assert_str_eq(npu_chip_name(chip), "Ascend910B1");
+    ck_assert_uint_eq(npu_chip_cube_cores(chip), 24);
+    ck_assert_uint_eq(npu_chip_vector_cores(chip), 48);
+    ck_assert_uint_eq(npu_chip_capacity(chip, NPU_UB), 192 << 10);
+    npu_chip_free(chip);
+}
+
+static bool has_started(void *state)
+{
+    return *(_Atomic int64_t *)state > 0;
+}
+
+START_TEST(a_stop_check_ends_a_launch_and_the_client_lives)
+{
+    npu_kernel *gate = compile(client, "gate");
+    _Atomic int64_t *state = allocate(client, 2 * sizeof *state);
+    npu_arg args[] = {NPU_POINTER((void *)state)};
+    npu_launch *launch;
+
+    ASSERT_OK(npu_launch_create(gate, &launch));
+    npu_launch_set_stop_check(launch, has_started, (void *)state);
+    ASSERT_STATUS(npu_launch_run(launch, one_program, args, 1), NPU_CANCELLED);
+    ck_assert(!npu_launch_has_report(launch));
+
+    int64_t turns = state[0];
+    assert_client_works(client);
+    ck_assert_int_eq(state[0], turns);
+    npu_launch_free(launch);
+    npu_kernel_free(gate);
+}
+
 START_TEST(a_failed_compile_says_why)
 {
     const char *ir = kernel_text("empty"), *misspelt[] = {"multibufer=1", NULL};
@@ -342,6 +380,8 @@ Suite *test_suite(void)
 
     tcase_add_checked_fixture(tests, set_up, disconnect);
     tcase_add_test(tests, a_kernel_describes_itself_and_its_chip);
+    tcase_add_test(tests, a_chip_is_described_without_a_kernel);
+    tcase_add_test(tests, a_stop_check_ends_a_launch_and_the_client_lives);
     tcase_add_test(tests, a_failed_compile_says_why);
     tcase_add_test(tests, oversized_ir_is_refused_and_the_connection_lives);
     tcase_add_test(tests, scalars_take_their_parameters_types);
