@@ -26,7 +26,7 @@ struct run {
 
 static void *device_memory(const struct run *run, size_t index)
 {
-    return (void *)run->values[index].value.pointer;
+    return (char *)run->values[index].value.pointer - run->arguments[index].offset;
 }
 
 static enum status read_arguments(struct run *run)
@@ -45,6 +45,17 @@ static enum status read_arguments(struct run *run)
     return saves_check(&session->job, run->arguments, run->count, &session->arena, run->error);
 }
 
+static enum status make_tensor(struct run *run, struct argument *argument, void **out_memory)
+{
+    TRY(argument_load(argument, &run->session.arena, run->error));
+
+    npu_status status =
+        npu_alloc(run->session.client, 0, tensor_bytes(&argument->initial), out_memory);
+    if (from_library(status, run->error) != STATUS_OK)
+        return argument_blame(argument, run->error);
+    return STATUS_OK;
+}
+
 static enum status make_value(struct run *run, struct argument *argument, npu_arg *out_value)
 {
     void *memory;
@@ -53,13 +64,18 @@ static enum status make_value(struct run *run, struct argument *argument, npu_ar
         *out_value = argument->scalar;
         return STATUS_OK;
     }
-    TRY(argument_load(argument, &run->session.arena, run->error));
+    if (argument_has_tensor(argument))
+        TRY(make_tensor(run, argument, &memory));
+    else
+        memory = device_memory(run, argument->owner);
 
-    npu_status status =
-        npu_alloc(run->session.client, 0, tensor_bytes(&argument->initial), &memory);
-    if (from_library(status, run->error) != STATUS_OK)
+    size_t size = tensor_bytes(&run->arguments[argument->owner].initial);
+    if ((uint64_t)argument->offset > size) {
+        error_set(run->error, STATUS_BAD_INPUT, "the offset is beyond the tensor's %zu bytes",
+                  size);
         return argument_blame(argument, run->error);
-    *out_value = (npu_arg)NPU_POINTER(memory);
+    }
+    *out_value = (npu_arg)NPU_POINTER((char *)memory + argument->offset);
     return STATUS_OK;
 }
 
@@ -87,7 +103,7 @@ static void fill_tensors(const struct run *run)
         const struct tensor *initial = &run->arguments[i].initial;
         if (initial->data)
             memcpy(device_memory(run, i), initial->data, tensor_bytes(initial));
-        else if (run->arguments[i].param->is_pointer)
+        else if (argument_has_tensor(&run->arguments[i]))
             memset(device_memory(run, i), 0, tensor_bytes(initial));
     }
 }

@@ -1,11 +1,13 @@
 #include "client/npuctl/job/argument.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "client/npuctl/job/path.h"
 
 struct argument_reader {
     struct argument *argument;
+    const struct argument *all; /* those before `argument` have been read */
     struct arena *arena;
     struct error *error;
 };
@@ -153,6 +155,26 @@ static enum status read_save(struct argument_reader *reader, const struct yaml_n
     return read_path(reader, node, &reader->argument->save);
 }
 
+static enum status read_within(struct argument_reader *reader, const struct yaml_node *node)
+{
+    const char *name;
+
+    TRY(yaml_as_string(node, &name, reader->error));
+    for (const struct argument *other = reader->all; other < reader->argument; other++) {
+        if (argument_has_tensor(other) && strcmp(other->param->name, name) == 0) {
+            reader->argument->fill = FILL_WITHIN;
+            reader->argument->owner = other->owner;
+            return STATUS_OK;
+        }
+    }
+    return yaml_fail(node, reader->error, "'%s' is not an earlier parameter with a tensor", name);
+}
+
+static enum status read_offset(struct argument_reader *reader, const struct yaml_node *node)
+{
+    return yaml_as_integer(node, 0, INT64_MAX, &reader->argument->offset, reader->error);
+}
+
 static const struct tensor_key {
     const char *name;
     enum status (*read)(struct argument_reader *reader, const struct yaml_node *node);
@@ -163,7 +185,8 @@ static const struct tensor_key {
     {"zeros", read_zeros, .is_fill = true}, {"range", read_range, .needs = "random"},
     {"seed", read_seed, .needs = "random"}, {"expect", read_expect, .needs = NULL},
     {"rtol", read_rtol, .needs = "expect"}, {"atol", read_atol, .needs = "expect"},
-    {"save", read_save, .needs = NULL},
+    {"save", read_save, .needs = NULL},     {"within", read_within, .is_fill = true},
+    {"offset", read_offset, .needs = NULL},
 };
 
 static enum status read_tensor(struct argument_reader *reader)
@@ -188,7 +211,11 @@ static enum status read_tensor(struct argument_reader *reader)
         fills += key->is_fill;
     }
     if (fills != 1)
-        return yaml_fail(node, reader->error, "give exactly one of file, random and zeros");
+        return yaml_fail(node, reader->error, "give exactly one of file, random, zeros and within");
+    if (reader->argument->fill == FILL_WITHIN &&
+        (reader->argument->expect || reader->argument->save))
+        return yaml_fail(node, reader->error,
+                         "put expect and save on the tensor that this is within");
     return STATUS_OK;
 }
 
@@ -205,11 +232,12 @@ enum status arguments_read(const struct job *job, const struct signature *signat
 
     for (size_t i = 0; i < signature->count; i++) {
         struct argument *argument = &arguments[i];
-        struct argument_reader reader = {argument, arena, error};
+        struct argument_reader reader = {argument, arguments, arena, error};
 
         argument->param = &signature->params[i];
         argument->given = matched[i];
         argument->seed = (int64_t)i;
+        argument->owner = i;
 
         enum status status =
             argument->param->is_pointer ? read_tensor(&reader) : read_scalar(argument, error);

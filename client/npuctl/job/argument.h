@@ -11,6 +11,7 @@ enum fill {
     FILL_FILE,
     FILL_RANDOM,
     FILL_ZEROS,
+    FILL_WITHIN, /* the memory is another argument's */
 };
 
 struct argument {
@@ -24,6 +25,8 @@ struct argument {
     struct shape shape;               /* unless it comes from the file */
     const struct yaml_node *range;    /* a list of two bounds, or NULL */
     int64_t seed;
+    size_t owner;   /* the position of the argument whose memory this points into */
+    int64_t offset; /* in bytes, from the start of that memory */
     struct tolerance tolerance;
 
     /* Set by argument_load(). A tensor of zeros has no data. */
@@ -34,6 +37,11 @@ struct argument {
 MUST_USE enum status arguments_read(const struct job *job, const struct signature *signature,
                                     struct arena *arena, struct argument **out_arguments,
                                     struct error *error);
+
+static inline bool argument_has_tensor(const struct argument *argument)
+{
+    return argument->param->is_pointer && argument->fill != FILL_WITHIN;
+}
 
 /* Reads or makes the tensors of a pointer's argument. */
 MUST_USE enum status argument_load(struct argument *argument, struct arena *arena,

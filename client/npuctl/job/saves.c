@@ -15,7 +15,7 @@ enum status saves_add_all(struct argument *arguments, size_t count, const char *
 
     for (struct argument *argument = arguments; argument < arguments + count; argument++) {
         const char *name = argument->param->name;
-        if (!argument->param->is_pointer || argument->save)
+        if (!argument_has_tensor(argument) || argument->save)
             continue;
         /* The name comes from the IR, and must not lead out of the folder. */
         if (strchr(name, '/'))
