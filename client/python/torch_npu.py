@@ -1,1 +1,16 @@
-"""Stands in for Huawei's torch_npu."""
+"""Stands in for Huawei's torch_npu, unless that is installed.
+
+This is one file where the real one is a package, so neither's installation overwrites the other.
+"""
+
+import importlib.util
+import sys
+
+from npud import autoload, compatibility
+
+if (spec := compatibility.real_torch_npu()) and spec.loader:
+    sys.modules[__name__] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[__name__])
+else:
+    autoload.require_device()
+    sys.modules[__name__] = importlib.import_module("npud.vendor.torch_npu")

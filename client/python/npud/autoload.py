@@ -1,5 +1,60 @@
-"""What `import torch` calls, through the torch.backends entry point."""
+"""Decides whether this process gets the npu device, and loads it once."""
+
+from npud import compatibility
+
+_is_loaded = False
+
+
+def obstacle() -> str | None:
+    """Why the device cannot be loaded, if it cannot."""
+    import torch
+
+    if software := compatibility.board_software():
+        return f"{software} is installed, so npud stays out of the way"
+    owner = torch._C._get_privateuse1_backend_name()
+    if owner != "privateuseone" and not _is_loaded:
+        return f"PyTorch has room for one outside device, and '{owner}' has taken it"
+    return compatibility.torch_problem(torch.__version__)
+
+
+def require_device() -> None:
+    """What `import torch_npu` does."""
+    global _is_loaded
+    if reason := obstacle():
+        raise ImportError(reason)
+    if _is_loaded:
+        return
+    _is_loaded = True
+
+    from npud.device import registration
+    from npud.vendor import modules
+
+    registration.register()
+    modules.mount()
+    if _has_gpu():
+        _send_kernels_to_npud()
+
+
+def _has_gpu() -> bool:
+    import torch
+
+    return bool(torch.cuda.device_count() or torch.xpu.device_count())
+
+
+def _send_kernels_to_npud() -> None:
+    """Left to itself, Triton would choose the GPU's driver."""
+    import triton
+
+    from npud.backend.driver import NpuDriver
+
+    triton.runtime.driver.set_active(NpuDriver())
 
 
 def load_device() -> None:
-    """The device is not registered yet."""
+    """What `import torch` calls, through the torch.backends entry point.
+
+    PyTorch serves one accelerator in a process. Where there is a GPU, it stays that one unless the
+    script imports torch_npu.
+    """
+    if not obstacle() and not _has_gpu():
+        require_device()

@@ -1,11 +1,13 @@
 """libnpuclient, as Python objects. Knows nothing of PyTorch or Triton."""
 
-from npud.client.connection import Connection, connection, current_soc
+from npud.client.chips import Chip, chip, current_soc
+from npud.client.connection import Connection, connection
 from npud.client.errors import Finding, FindingWarning, NpuError
-from npud.client.kernel import Kernel, Launch, Parameter, compile
+from npud.client.kernels import Kernel, Launch, Parameter, compile
 from npud.client.library import version
 
 __all__ = [
+    "Chip",
     "Connection",
     "Finding",
     "FindingWarning",
@@ -13,6 +15,7 @@ __all__ = [
     "Launch",
     "NpuError",
     "Parameter",
+    "chip",
     "compile",
     "connection",
     "current_soc",

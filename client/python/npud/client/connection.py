@@ -4,7 +4,6 @@ import os
 import threading
 from ctypes import byref, c_void_p
 
-from npud import settings
 from npud.client.errors import check
 from npud.client.library import library
 
@@ -50,8 +49,3 @@ def _forget_parent() -> None:
 
 
 os.register_at_fork(after_in_child=_forget_parent)
-
-
-def current_soc() -> str:
-    """The chip's name as the user spelt it. Needs no daemon."""
-    return settings.SOC.text() or settings.ASCEND_ARCH.text()

@@ -19,6 +19,7 @@ _PROGRAM_FOLDERS = ("../bin", "../../server", "../npuctl")
 _status = c_int
 _handle = c_void_p
 _out = ctypes.POINTER(c_void_p)
+StopCheck = ctypes.CFUNCTYPE(c_bool, c_void_p)
 
 # Each function's result, then its parameters.
 _PROTOTYPES: dict[str, tuple[Any, ...]] = {
@@ -29,6 +30,12 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "npu_connect": (_status, c_char_p, _out),
     "npu_alloc": (_status, _handle, c_uint, c_size_t, _out),
     "npu_free": (_status, _handle, c_void_p),
+    "npu_chip_fetch": (_status, _handle, c_char_p, _out),
+    "npu_chip_free": (None, _handle),
+    "npu_chip_name": (c_char_p, _handle),
+    "npu_chip_cube_cores": (c_uint, _handle),
+    "npu_chip_vector_cores": (c_uint, _handle),
+    "npu_chip_capacity": (c_uint64, _handle, c_int),
     "npu_compile": (_status, _handle, c_char_p, c_size_t, c_char_p, c_char_p, c_void_p, _out),
     "npu_kernel_free": (None, _handle),
     "npu_kernel_name": (c_char_p, _handle),
@@ -44,6 +51,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "npu_launch_set_device": (None, _handle, c_uint),
     "npu_launch_set_strict": (None, _handle, c_bool),
     "npu_launch_set_timeout": (None, _handle, c_uint64),
+    "npu_launch_set_stop_check": (None, _handle, StopCheck, c_void_p),
+    "npu_launch_has_report": (c_bool, _handle),
     "npu_launch_run": (_status, _handle, c_char_p, c_char_p, c_size_t),
     "npu_launch_output": (c_char_p, _handle),
     "npu_launch_finding_count": (c_size_t, _handle),

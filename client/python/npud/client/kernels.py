@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from ctypes import byref, c_char_p, c_void_p
 from typing import NamedTuple
 
-from npud.client.connection import connection, current_soc
+from npud.client.chips import current_soc
+from npud.client.connection import connection
 from npud.client.errors import Finding, NpuError, check, latest_error
 from npud.client.library import decode, library
+from npud.client.signals import SignalWatch
 
 # npu_arg_kind
 _POINTER, _INT, _UINT, _FLOAT = 1, 2, 3, 4
@@ -82,6 +84,8 @@ class Launch:
         self._handle = c_void_p()
         check(self._npu.npu_launch_create(kernel.handle, byref(self._handle)))
         weakref.finalize(self, self._npu.npu_launch_free, self._handle).atexit = False
+        self._signals = SignalWatch()
+        self._npu.npu_launch_set_stop_check(self._handle, self._signals.check, None)
 
         kinds = [
             _POINTER if each.is_pointer else _FLOAT if each.is_float else _INT
@@ -107,11 +111,16 @@ class Launch:
         except struct.error:
             raise NpuError("bad_input", f"{grid} is not a grid of 32-bit sizes") from None
         status = self._npu.npu_launch_run(self._handle, sizes, arguments, len(values))
+        if self._signals.raised:
+            raise self._signals.raised.pop()
         if status:
             raise latest_error(status)
 
     def _pointer_flags(self, count: int) -> list[bool]:
         return [each.is_pointer for each in self.kernel.parameters] + [False] * count
+
+    def has_report(self) -> bool:
+        return bool(self._npu.npu_launch_has_report(self._handle))
 
     def output(self) -> str:
         """What the latest run printed, even if it failed."""

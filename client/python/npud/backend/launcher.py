@@ -1,0 +1,98 @@
+"""Launches one compiled kernel. This is on the path of every launch, so it does little."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from npud import client, settings
+from npud.backend import arguments, recording, reports
+from npud.device.selection import current
+
+Grid = tuple[int, int, int]
+
+
+class _PerThread(threading.local):
+    launch: client.Launch | None = None
+    setup: object = None  # what the launch was last configured from
+
+
+class Launcher:
+    def __init__(self, source: Any, metadata: Any) -> None:
+        self._metadata = metadata
+        self._kinds = list(source.signature.values())
+        self._has_compounds = any(map(arguments.is_compound, self._kinds))
+        self._passed = [index for index, kind in enumerate(self._kinds) if kind != "constexpr"]
+        self._pointers: list[int] = []
+        self._thread = _PerThread()
+
+    def __call__(
+        self,
+        x: int,
+        y: int,
+        z: int,
+        stream: int,
+        ir: bytes,
+        packed_metadata: Any,
+        launch_metadata: Any,
+        enter_hook: Any,
+        exit_hook: Any,
+        *args: Any,
+    ) -> None:
+        device = current.index
+        launch = self._launch_for(ir, device)
+        if self._has_compounds or len(args) != len(self._kinds):
+            given = self._flatten(args)
+        else:
+            given = [args[index] for index in self._passed]
+        values = given.copy()
+        for index in self._pointers:
+            values[index] = arguments.address_of(given[index], index, device)
+
+        if enter_hook is not None:
+            enter_hook(launch_metadata)
+        if folder := settings.RECORD.text():
+            with recording.record(folder, launch.kernel, (x, y, z), given, values):
+                _run(launch, (x, y, z), values)
+        else:
+            _run(launch, (x, y, z), values)
+        if exit_hook is not None:
+            exit_hook(launch_metadata)
+
+    def _flatten(self, args: Sequence[Any]) -> list[Any]:
+        if len(args) != len(self._kinds):
+            raise TypeError(
+                f"{self._metadata.name} takes {len(self._kinds)} arguments ({len(args)} given)"
+            )
+        return list(arguments.flatten(self._kinds, args))
+
+    def _launch_for(self, ir: bytes, device: int) -> client.Launch:
+        thread = self._thread
+        launch = thread.launch
+        if launch is None or launch.kernel.connection.is_inherited:
+            launch = thread.launch = client.Launch(self._compile(ir))
+            thread.setup = None
+        setup = device, settings.STRICT.text(), settings.TIMEOUT.text()
+        if setup != thread.setup:
+            launch.configure(device, settings.STRICT.is_on(), settings.TIMEOUT.number())
+            thread.setup = setup
+        return launch
+
+    def _compile(self, ir: bytes) -> client.Kernel:
+        metadata = self._metadata
+        name = f"{metadata.name}.ttir"
+        kernel = client.compile(ir, name, metadata.target.arch, metadata.npu_options)
+        self._pointers = [index for index, each in enumerate(kernel.parameters) if each.is_pointer]
+        return kernel
+
+
+def _run(launch: client.Launch, grid: Grid, values: Sequence[float]) -> None:
+    if settings.GRID_WARNING.is_on():
+        reports.warn_of_large_grid(launch.kernel, grid)
+    try:
+        launch.run(grid, values)
+    except client.NpuError as error:
+        reports.add_source_line(error, launch.kernel)
+        raise
+    finally:
+        if launch.has_report():
+            reports.deliver(launch)

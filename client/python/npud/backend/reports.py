@@ -1,0 +1,49 @@
+"""Brings what a launch had to say to the user: prints, warnings, and the line at fault."""
+
+import linecache
+import math
+import re
+import sys
+import warnings
+
+from npud import client, settings
+
+_already_said: set[tuple[object, ...]] = set()
+
+
+def _is_news(*subject: object) -> bool:
+    is_new = subject not in _already_said
+    _already_said.add(subject)
+    return is_new
+
+
+def _locate(kernel: client.Kernel, source: str | None) -> tuple[str, int]:
+    """The daemon gives a file's last name. The whole path is in the IR's locations."""
+    name, _, line = (source or f"{kernel.ir_name}:0").rpartition(":")
+    location = rf'"((?:[^"\n]*/)?{re.escape(name)})":{line}:'
+    found = re.search(location, kernel.ir.decode(errors="replace"))
+    return found[1] if found else name, int(line)
+
+
+def add_source_line(error: client.NpuError, kernel: client.Kernel) -> None:
+    path, line = _locate(kernel, error.source)
+    if text := linecache.getline(path, line).strip():
+        error.add_note(f'  File "{path}", line {line}, in kernel {kernel.name}\n    {text}')
+
+
+def deliver(launch: client.Launch) -> None:
+    if settings.DEVICE_PRINT.is_on():
+        sys.stdout.write(launch.output())
+    kernel = launch.kernel
+    for finding in launch.findings():
+        path, line = _locate(kernel, finding.source)
+        if _is_news(kernel.name, path, line, finding.rule):
+            message = f"{finding.rule} in {kernel.name}: {finding.message}"
+            warnings.warn_explicit(message, client.FindingWarning, path, line)
+
+
+def warn_of_large_grid(kernel: client.Kernel, grid: tuple[int, int, int]) -> None:
+    chip, programs = client.chip(kernel.soc), math.prod(grid)
+    cores = chip.vector_cores if kernel.core_type == "aiv" else chip.cube_cores
+    if programs > cores and _is_news(kernel.name, "grid"):
+        print(f"WARNING: {kernel.name} has a grid of {programs} programs for {cores} cores")

@@ -1,0 +1,46 @@
+"""Which chip is simulated, and what the daemon says of it."""
+
+import functools
+from ctypes import byref, c_void_p
+from typing import NamedTuple
+
+from npud import settings
+from npud.client.connection import connection
+from npud.client.errors import check
+from npud.client.library import decode, library
+
+# npu_chip_memory
+_UB, _L1, _L0C = range(3)
+
+
+class Chip(NamedTuple):
+    name: str
+    cube_cores: int
+    vector_cores: int
+    ub_bytes: int
+    l1_bytes: int
+    l0c_bytes: int
+
+
+def current_soc() -> str:
+    """The chip's name as the user spelt it. Needs no daemon."""
+    return settings.SOC.text() or settings.ASCEND_ARCH.text()
+
+
+def chip(soc: str | None = None) -> Chip:
+    return _fetch(soc or current_soc())
+
+
+@functools.cache
+def _fetch(soc: str) -> Chip:
+    npu, handle = library(), c_void_p()
+    check(npu.npu_chip_fetch(connection().handle, soc.encode(), byref(handle)))
+    try:
+        return Chip(
+            decode(npu.npu_chip_name(handle)),
+            npu.npu_chip_cube_cores(handle),
+            npu.npu_chip_vector_cores(handle),
+            *(npu.npu_chip_capacity(handle, memory) for memory in (_UB, _L1, _L0C)),
+        )
+    finally:
+        npu.npu_chip_free(handle)

@@ -1,0 +1,61 @@
+"""Random numbers on the device. They come from CPU generators, apart from the CPU's own."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+
+from npud.device.selection import index_of
+
+_CpuGenerator = torch._C.Generator
+
+
+class _AnyGenerator(type):
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, _CpuGenerator)
+
+
+class _DeviceGenerator(_CpuGenerator):  # type: ignore[misc, valid-type]
+    device: torch.device | None = None  # hides the base's property, which says "cpu"
+
+
+class Generator(_CpuGenerator, metaclass=_AnyGenerator):  # type: ignore[misc, valid-type]
+    """Replaces torch.Generator, which cannot be made for a device that is defined in Python."""
+
+    def __new__(cls, device: Any = "cpu") -> Any:
+        if torch.device(device).type != "npu":
+            return _CpuGenerator(device) if cls is Generator else super().__new__(cls, device)
+        generator = _DeviceGenerator()
+        generator.device = torch.device("npu", index_of(device))
+        return generator
+
+
+class _Defaults(dict[int, Any]):
+    """Each device's default generator, made when first needed."""
+
+    seed: int | None = None
+
+    def __missing__(self, device: int) -> Any:
+        self[device] = Generator(torch.device("npu", device))
+        return self[device].manual_seed(torch.initial_seed() if self.seed is None else self.seed)
+
+    def seed_all(self, seed: int) -> None:
+        self.seed = seed
+        for generator in self.values():
+            generator.manual_seed(seed)
+
+
+defaults = _Defaults()
+
+
+@contextlib.contextmanager
+def drawing_from(device: int) -> Iterator[None]:
+    """For operators that take no generator, and so draw from the CPU's default."""
+    saved = torch.default_generator.get_state()
+    torch.default_generator.set_state(defaults[device].get_state())
+    try:
+        yield
+    finally:
+        defaults[device].set_state(torch.default_generator.get_state())
+        torch.default_generator.set_state(saved)

@@ -1,0 +1,156 @@
+"""Streams and events. Work is done when its call returns, which satisfies any order asked for."""
+
+import contextlib
+import itertools
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import torch
+
+from npud.device.selection import index_of
+from npud.npu import utils
+
+__all__ = [
+    "Event",
+    "NPUGraph",
+    "Stream",
+    "current_stream",
+    "default_stream",
+    "graph",
+    "is_current_stream_capturing",
+    "set_stream",
+    "stream",
+]
+
+_DEVICE_TYPE = int(torch._C._autograd.DeviceType.PrivateUse1)
+_stream_ids = itertools.count(1)
+
+
+class Stream(torch.Stream):  # type: ignore[misc]
+    def __new__(
+        cls, device: torch.types.Device = None, priority: int = 0, stream_id: int | None = None
+    ) -> Any:
+        return super().__new__(
+            cls,
+            stream_id=next(_stream_ids) if stream_id is None else stream_id,
+            device_index=index_of(device),
+            device_type=_DEVICE_TYPE,
+        )
+
+    @property
+    def npu_stream(self) -> int:
+        return int(self.stream_id)
+
+    def query(self) -> bool:
+        return True
+
+    def is_capturing(self) -> bool:
+        return False
+
+    def synchronize(self) -> None:
+        pass
+
+    def wait_event(self, event: "Event") -> None:
+        pass
+
+    def wait_stream(self, stream: "Stream") -> None:
+        pass
+
+    def record_event(self, event: "Event | None" = None) -> "Event":
+        event = event or Event()
+        event.record(self)
+        return event
+
+    def __enter__(self) -> "Stream":
+        _current.scopes.append(stream(self))
+        _current.scopes[-1].__enter__()
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        _current.scopes.pop().__exit__(*exception)
+
+
+class Event:
+    """Marks a moment of the host's clock. Times between events say nothing about a board."""
+
+    def __init__(
+        self, enable_timing: bool = False, blocking: bool = False, interprocess: bool = False
+    ) -> None:
+        self.enable_timing = enable_timing
+        self._seconds: float | None = None
+
+    def record(self, stream: Stream | None = None) -> None:
+        self._seconds = time.perf_counter()
+
+    def query(self) -> bool:
+        return True
+
+    def synchronize(self) -> None:
+        pass
+
+    def wait(self, stream: Stream | None = None) -> None:
+        pass
+
+    def elapsed_time(self, end_event: "Event") -> float:
+        """In milliseconds."""
+        if not (self.enable_timing and end_event.enable_timing):
+            raise RuntimeError("Both events must be created with argument 'enable_timing=True'.")
+        if self._seconds is None or end_event._seconds is None:
+            raise RuntimeError("Both events must be recorded before calculating elapsed time.")
+        return (end_event._seconds - self._seconds) * 1000
+
+
+class _Current(threading.local):
+    def __init__(self) -> None:
+        self.streams: dict[int, Stream] = {}
+        self.scopes: list[contextlib.AbstractContextManager[None]] = []
+
+
+_current = _Current()
+
+
+def default_stream(device: torch.types.Device = None) -> Stream:
+    return Stream(device, stream_id=0)
+
+
+def current_stream(device: torch.types.Device = None) -> Stream:
+    return _current.streams.get(index_of(device)) or default_stream(device)
+
+
+def current_stream_id(device: int) -> int:
+    """For Triton, which asks at each launch."""
+    chosen = _current.streams.get(device)
+    return chosen.npu_stream if chosen else 0
+
+
+def set_stream(stream: Stream) -> None:
+    _current.streams[stream.device_index] = stream
+
+
+@contextlib.contextmanager
+def stream(stream: Stream | None) -> Iterator[None]:
+    if stream is None:
+        yield
+        return
+    previous = current_stream(stream.device_index)
+    with utils.device(stream.device_index):
+        set_stream(stream)
+        try:
+            yield
+        finally:
+            set_stream(previous)
+
+
+def is_current_stream_capturing() -> bool:
+    return False
+
+
+def graph(*args: Any, **kwargs: Any) -> NoReturn:
+    raise NotImplementedError("npud does not support graph capture (torch.npu.graph, NPUGraph)")
+
+
+class NPUGraph:
+    def __init__(self) -> None:
+        graph()
