@@ -18,7 +18,8 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = dev docs .ci .clang-format .clang-tidy .mypy.ini .ruff.toml \
+EXTRA_DIST = pyproject.toml setup.py client/python tests/python tests/suites \
+	dev docs .ci .clang-format .clang-tidy .mypy.ini .ruff.toml \
 	$(addprefix examples/vector_add/,job.yaml kernel.py kernel.ttir x.npy y.npy sum.npy)
 TESTS =
 

@@ -1,0 +1,129 @@
+"""Runs another project's tests on npud: each file in its own process, under limits."""
+
+import argparse
+import functools
+import importlib
+import json
+import os
+import random
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Collection
+from pathlib import Path
+
+import child
+from results import FAILED, NOT_RUN, PASSED, SKIPPED, Result, commonest_failures, tally
+from supervisor import Limits, Progress, supervise
+
+
+def parse_command_line() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("checkout", type=lambda text: Path(text).resolve())
+    add("paths", nargs="+", help="files or folders, relative to the checkout")
+    add("--scripts", action="store_true", help="run each file as a script, which is one case")
+    add("--exclude", action="append", default=[], metavar="GLOB", help="leave out these files")
+    add("-k", metavar="EXPRESSION", default="", help="as for pytest")
+    add("--sample", type=int, metavar="N", help="run N cases, drawn evenly from all")
+    add("--seed", type=int, default=0, help="for --sample (%(default)s)")
+    add("--case-timeout", type=float, default=120, metavar="SECONDS", help="(%(default)s)")
+    add("--file-timeout", type=float, default=1800, metavar="SECONDS", help="(%(default)s)")
+    add("--memory", type=float, default=8, metavar="GIB", help="for each process (%(default)s)")
+    add("--python-path", action="append", default=[], metavar="FOLDER", help="in the checkout")
+    add("--preload", action="append", default=[], metavar="MODULE", help="import once, for speed")
+    add("--output", type=Path, default=Path("build/suite"), help="for results (%(default)s)")
+    return parser.parse_args()
+
+
+class Suite:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.checkout: Path = options.checkout
+        self.output: Path = options.output.resolve()
+
+    def files(self) -> list[str]:
+        pattern = "*.py" if self.options.scripts else "test_*.py"
+        found: list[Path] = []
+        for path in (self.checkout / each for each in self.options.paths):
+            if not path.exists():
+                sys.exit(f"{path} does not exist")
+            found += sorted(path.rglob(pattern)) if path.is_dir() else [path]
+        kept = (path for path in found if not any(map(path.match, self.options.exclude)))
+        return [str(path.relative_to(self.checkout)) for path in kept]
+
+    def limits(self) -> Limits:
+        deadline = time.monotonic() + self.options.file_timeout
+        return Limits(self.options.case_timeout, deadline, int(self.options.memory * 2**30))
+
+    def log(self, file: str) -> Path:
+        return self.output / (file.replace("/", ".") + ".log")
+
+    def pytest(
+        self, file: str, limits: Limits, wanted: Collection[str] | None, *extra: str
+    ) -> Progress:
+        arguments = [f"--rootdir={self.checkout}", "-k", self.options.k, *extra]
+        arguments.append(str(self.checkout / file))
+        work = functools.partial(child.run_pytest, arguments=arguments, wanted=wanted)
+        return supervise(file, work, limits, self.log(file))
+
+    def sample(self, files: list[str]) -> dict[str, set[str]]:
+        """A file that cannot be collected stays in, so that its failure is counted."""
+        cases, chosen = [], defaultdict[str, set[str]](set)
+        for file in files:
+            progress = self.pytest(file, self.limits(), None, "--collect-only")
+            cases += [(file, case) for case in sorted(progress.collected)]
+            if progress.results:
+                chosen[file] = set()
+        count = min(self.options.sample, len(cases))
+        print(f"Drawing {count} of {len(cases)} cases", flush=True)
+        for file, case in random.Random(self.options.seed).sample(cases, count):
+            chosen[file].add(case)
+        return chosen
+
+    def run_file(self, file: str, wanted: Collection[str] | None) -> list[Result]:
+        self.log(file).unlink(missing_ok=True)
+        limits = self.limits()
+        if self.options.scripts:
+            work = functools.partial(child.run_script, path=self.checkout / file, case=file)
+            return supervise(file, work, limits, self.log(file)).results
+
+        results: list[Result] = []
+        while True:  # a case that ends its process costs only itself
+            progress = self.pytest(file, limits, wanted)
+            results += progress.results
+            wanted = progress.unfinished()
+            is_stuck = len(wanted) == len(progress.collected)
+            if not wanted or is_stuck or time.monotonic() > limits.deadline:
+                return results + [Result(case, NOT_RUN) for case in wanted]
+
+
+def main() -> int:
+    options = parse_command_line()
+    suite = Suite(options)
+    suite.output.mkdir(parents=True, exist_ok=True)
+    os.environ["NPUD_DEVICE_MEMORY_MIB"] = str(options.memory * 1024)
+    sys.path[1:1] = [str(suite.checkout / folder) for folder in options.python_path]
+    for module in options.preload:
+        importlib.import_module(module)
+    sys.dont_write_bytecode = True  # the checkout is not ours
+
+    files = suite.files()
+    plan = suite.sample(files) if options.sample else dict.fromkeys(files)
+    everything: list[Result] = []
+    with open(suite.output / "results.jsonl", "w", buffering=1) as record:
+        for file in sorted(plan):
+            start = time.monotonic()
+            results = suite.run_file(file, plan[file])
+            print(f"{file}: {tally(results)} ({time.monotonic() - start:.0f} s)", flush=True)
+            record.writelines(json.dumps(result._asdict()) + "\n" for result in results)
+            everything += results
+
+    if any(result.outcome == FAILED for result in everything):
+        print("\nCommonest failures:", *commonest_failures(everything), sep="\n")
+    print(f"\n{tally(everything)}; results and logs are in {suite.output}")
+    return any(result.outcome not in (PASSED, SKIPPED) for result in everything)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
