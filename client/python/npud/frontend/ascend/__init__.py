@@ -1,0 +1,1 @@
+"""What triton-ascend adds to the language. `mounts` gives these modules the fork's paths."""

@@ -1,0 +1,100 @@
+"""`triton.autotune` with the fork's additions: refused configurations and automatic tiling."""
+
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import triton
+from triton import knobs
+from triton.runtime import autotuner, driver
+from triton.runtime.autotuner import Autotuner, Config
+from triton.runtime.jit import JITCallable
+
+from npud.frontend import tiling
+from npud.frontend.errors import MLIRCompilationError
+
+_stock_autotune = autotuner.autotune
+
+
+class AutoTilingTuner(Autotuner):
+    """Makes up configurations for the constexpr parameters that a launch leaves out."""
+
+    def __init__(
+        self,
+        fn: Any,
+        arg_names: Sequence[str],
+        configs: Sequence[Config],
+        key: Sequence[str] | Mapping[str, str],
+        *args: Any,
+        hints: Mapping[str, Any] | None = None,
+        **keywords: Any,
+    ) -> None:
+        self.axes = dict(key) if isinstance(key, Mapping) else {name: name for name in key}
+        self.hints = hints or {}
+        self.user_configs = list(configs or [])
+        self._configs_by_launch: dict[object, list[Config]] = {}
+        super().__init__(fn, arg_names, configs, list(self.axes.values()), *args, **keywords)
+
+    def _generate(self, arguments: Mapping[str, Any]) -> list[Config]:
+        kernel, supplied = self.fn, set(arguments)
+        while not isinstance(kernel, JITCallable):
+            supplied |= set(getattr(kernel, "values", ()))  # by triton.heuristics
+            kernel = kernel.fn
+        names = [
+            parameter.name
+            for parameter in kernel.params
+            if parameter.is_constexpr
+            and not parameter.has_default
+            and parameter.name not in supplied
+        ]
+        parameters = tiling.find_parameters(kernel.parse(), names, self.axes, self.hints)
+        properties = driver.active.utils.get_device_properties(driver.active.get_current_device())
+        found = tiling.candidates(parameters, arguments, properties["num_vectorcore"])
+        return [Config(sizes) for sizes in found]
+
+    def run(self, *args: Any, **keywords: Any) -> Any:
+        wanted = not self.user_configs or self.hints.get("auto_gen_config")
+        if wanted and driver.active.get_current_target().backend == "npu":
+            arguments = {**dict(zip(self.arg_names, args, strict=False)), **keywords}
+            launch = (*(arguments.get(name) for name in self.keys), frozenset(arguments))
+            if launch not in self._configs_by_launch:
+                self._configs_by_launch[launch] = self._generate(arguments) + self.user_configs
+            self.configs = self._configs_by_launch[launch]
+        return super().run(*args, **keywords)
+
+
+def autotune(
+    configs: Sequence[Config],
+    key: Sequence[str] | Mapping[str, str],
+    *args: Any,
+    hints: Mapping[str, Any] | None = None,
+    auto_prof_dir: str | None = None,
+    **keywords: Any,
+) -> Callable[[Any], Autotuner]:
+    """Triton's decorator. With no `configs`, it chooses tile sizes; `hints` say what they tile."""
+    if configs and not hints and not isinstance(key, Mapping):
+        return _stock_autotune(configs, key, *args, **keywords)  # type: ignore[no-any-return]
+
+    # Triton's decorator and its class take these in different orders.
+    names = ("prune_configs_by", "reset_to_zero", "restore_value", "pre_hook", "post_hook")
+    settings = {**dict.fromkeys(names), **dict(zip(names, args, strict=False)), **keywords}
+    return lambda fn: AutoTilingTuner(fn, fn.arg_names, configs, key, hints=hints, **settings)
+
+
+def _drop_refused_configs(bench: Callable[..., list[float]]) -> Callable[..., list[float]]:
+    @functools.wraps(bench)
+    def bench_or_drop(*args: Any, **keywords: Any) -> list[float]:
+        try:
+            return bench(*args, **keywords)
+        except MLIRCompilationError as error:
+            if knobs.autotuning.print:
+                print(f"Autotuning failed with {error}")
+            return [math.inf] * 3
+
+    return bench_or_drop
+
+
+def install() -> None:
+    Autotuner._bench = _drop_refused_configs(Autotuner._bench)
+    triton.autotune = triton.runtime.autotune = autotune

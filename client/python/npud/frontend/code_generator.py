@@ -1,0 +1,141 @@
+"""Triton's syntax-tree walker, with the Python builder and the fork's rules in place of its own."""
+
+import ast
+import contextvars
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from triton._utils import TRITON_MAX_TENSOR_NUMEL
+from triton.compiler import code_generator as stock
+from triton.compiler.errors import CompilationError
+from triton.language import core
+
+from npud.frontend.ascend import scopes
+from npud.frontend.ir import attributes, types
+from npud.frontend.ir.builder import Builder
+from npud.frontend.ir.module import Function, Module
+from npud.frontend.ir.nodes import Location, Value
+from npud.frontend.language.overrides import replacement_for
+from npud.frontend.language.semantic import NpuSemantic
+
+_npu_contexts: weakref.WeakSet[object] = weakref.WeakSet()
+_is_building_for_npu = contextvars.ContextVar("is_building_for_npu", default=False)
+
+
+def claim_context(context: object) -> None:
+    """From now on, kernels built in this MLIR context are built for an NPU."""
+    _npu_contexts.add(context)
+
+
+class NpuCodeGenerator(stock.CodeGenerator):
+    def __init__(self, *args: Any, module: Module | None = None, **keywords: Any) -> None:
+        location = Location(keywords["file_name"], keywords["begin_line"], 0)
+        super().__init__(*args, module=module or Module(location), **keywords)
+        self.builder = Builder(
+            location, keywords["options"], keywords["codegen_fns"], keywords["module_map"] or {}
+        )
+        self.semantic = NpuSemantic(self.builder)
+
+    def visit_Module(self, node: ast.Module) -> None:
+        token = _is_building_for_npu.set(True)
+        try:
+            super().visit_Module(node)
+        finally:
+            _is_building_for_npu.reset(token)
+        if self.is_kernel:
+            _pass_descriptors_as_pointers(self.fn, self.builder)
+
+    def visit_arg(self, node: ast.arg) -> str:
+        # The fork lets `do_not_specialize` list a constexpr, where stock Triton objects.
+        return node.arg
+
+    def visit_For(self, node: ast.For) -> None:
+        if isinstance(node.iter, ast.Call) and self.visit(node.iter.func) is scopes.parallel:
+            scopes.build_parallel_loop(self, node, super().visit_For)
+        else:
+            super().visit_For(node)
+
+    def visit_With(self, node: ast.With) -> None:
+        call = node.items[0].context_expr
+        if isinstance(call, ast.Call) and self.visit(call.func) is scopes.scope:
+            scopes.build_scope(self, node, call)
+        else:
+            super().visit_With(node)
+
+    def call_Function(self, node: ast.AST, fn: Any, args: list[Any], kws: dict[str, Any]) -> Any:
+        if replacement := replacement_for(getattr(fn, "__func__", fn)):
+            args = [fn.__self__, *args] if hasattr(fn, "__func__") else args
+            fn = replacement
+        try:
+            return super().call_Function(node, fn, args, kws)
+        except CompilationError as error:
+            # Scripts look for the reason in the outermost message, where the fork repeats it.
+            if error.error_message is None and isinstance(error.__cause__, CompilationError):
+                error.error_message = error.__cause__.error_message
+                error.message = error._format_message()
+            raise
+
+    def _is_constexpr_global(self, name: str) -> bool:
+        """Kernels may name the extensions' classes, as they may those of triton.language."""
+        module = getattr(self.gscope.get(name), "__module__", None) or ""
+        return module.startswith("npud.frontend.") or bool(super()._is_constexpr_global(name))
+
+    def _maybe_set_loc_to_name(self, value: Any, name: str) -> None:
+        if isinstance(value, Value):
+            value.name_once(name)
+        elif isinstance(value, core.base_value):
+            for handle in stock.flatten_values_to_ir([value]):
+                handle.name_once(name)
+
+
+def _pass_descriptors_as_pointers(kernel: Function, builder: Builder) -> None:
+    """A launch gives a descriptor as its base, shape and strides; the kernel puts it together."""
+    entry = kernel.get_body(0)
+    builder.set_insertion_point_to_start(entry)
+    for index, parameter in enumerate(entry.arguments):
+        if parameter.type.text.startswith("!tt.tensordesc"):
+            block = parameter.type.pointee
+            entry.arguments[index] = Value(types.pointer(block.element), parameter.location)
+            operands = entry.arguments[index : index + 1 + 2 * len(block.shape)]
+            zero_padding = attributes.integer(1)
+            parameter.replace_all_uses_with(
+                builder.value(
+                    "tt.make_tensor_descriptor", operands, parameter.type, padding=zero_padding
+                )
+            )
+    kernel.reset_type(
+        types.FunctionType([each.type for each in entry.arguments], kernel.type.results)
+    )
+    kernel.finalize()
+
+
+def _new_generator(cls: type, context: object, *args: Any, **keywords: Any) -> object:
+    return object.__new__(NpuCodeGenerator if context in _npu_contexts else cls)
+
+
+def _allow_any_extents(check: Callable[[Sequence[int]], int]) -> Callable[[Sequence[int]], int]:
+    def validate_block_shape(shape: Sequence[int]) -> int:
+        if not _is_building_for_npu.get():
+            return check(shape)
+        count = 1
+        for axis, extent in enumerate(shape):
+            if not isinstance(extent, int):
+                raise TypeError(
+                    f"Shape element {axis} must have type `constexpr[int]`, got {type(extent)}"
+                )
+            if extent < 1:
+                raise ValueError(f"Shape element {axis} must be positive, got {extent}")
+            count *= extent
+        if count > TRITON_MAX_TENSOR_NUMEL:
+            raise ValueError(
+                f"numel ({count}) exceeds triton maximum tensor numel ({TRITON_MAX_TENSOR_NUMEL})"
+            )
+        return count
+
+    return validate_block_shape
+
+
+def install() -> None:
+    stock.CodeGenerator.__new__ = staticmethod(_new_generator)
+    core.validate_block_shape = _allow_any_extents(core.validate_block_shape)

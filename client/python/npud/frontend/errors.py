@@ -1,0 +1,40 @@
+"""Compile failures, in the form that a board's compiler raises them."""
+
+from triton.errors import TritonError
+
+from npud.client import NpuError
+
+_RULE = "///------------------[ERROR][Triton][{}]------------------\n"
+
+
+class MLIRCompilationError(TritonError):
+    """The kernel is valid Triton, but the chip's compiler refuses it."""
+
+    def __init__(self, stage_name: str | None, message: str | None = None) -> None:
+        super().__init__(stage_name, message)
+        self.stage_name = stage_name
+        self.message = (
+            f"\n{_RULE.format('BEG')}[{stage_name}] encounters error:\n"
+            f"{message or ''}\n{_RULE.format('END')}"
+        )
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def as_board_error(error: NpuError) -> Exception:
+    """Failures that are not about the kernel, such as a lost daemon, stay as they are."""
+    if error.status == "bad_input":
+        if error.message.startswith("unknown option"):
+            return KeyError(f"Keyword argument was specified but unrecognised: {error.message}")
+        return ValueError(error.message)
+
+    if error.status == "compile_error":
+        stage = "ConvertTritonIRToLinalgIR"
+    elif error.status.endswith("_overflow"):
+        stage = "ConvertLinalgIRToBinary"
+    else:
+        return error
+    file, _, line = (error.source or "").rpartition(":")
+    place = f'loc("{file}":{line}): ' if file else ""
+    return MLIRCompilationError(stage, f"{place}error: {error.message}")

@@ -1,0 +1,1 @@
+"""Where triton-ascend's `tl` differs from stock Triton's."""

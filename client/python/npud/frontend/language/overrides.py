@@ -1,0 +1,95 @@
+"""The functions of `tl` that the fork changes.
+
+They are swapped as an NPU kernel calls them. `tl` itself keeps Triton's, for other targets.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import triton.language as tl
+from triton.language import core
+
+from npud.frontend.language import casts, math, reductions
+from npud.frontend.language.builtin import builtin, plain
+
+Tensor = core.tensor
+
+
+@core.builtin
+def load(
+    pointer: Tensor,
+    mask: Any = None,
+    other: Any = None,
+    boundary_check: Any = (),
+    padding_option: str = "",
+    cache_modifier: str = "",
+    eviction_policy: str = "",
+    volatile: bool = False,
+    care_padding: bool = True,
+    _semantic: Any = None,
+) -> Tensor:
+    """Masked-off lanes read as zero, unless the kernel says that it does not care."""
+    if plain(mask) is not None and plain(other) is None and care_padding:
+        element = getattr(pointer.dtype, "element_ty", core.int32)
+        other = None if element.is_ptr() else 0.0 if element.is_floating() else 0
+    rest = boundary_check, padding_option, cache_modifier, eviction_policy, volatile
+    return core.load(pointer, mask, other, *rest, _semantic=_semantic)
+
+
+@builtin
+def dot(
+    input: Tensor,
+    other: Tensor,
+    acc: Tensor | None = None,
+    input_precision: str | None = None,
+    allow_tf32: bool | None = None,
+    max_num_imprecise_acc: int | None = None,
+    out_dtype: core.dtype = core.float32,
+    _semantic: Any = None,
+) -> Tensor:
+    """hf32 stands in for tf32. The cube unit has no imprecise accumulation to limit."""
+    if allow_tf32 and input_precision is None:
+        input_precision, allow_tf32 = "hf32", None
+    return core.dot(
+        input, other, acc, input_precision, allow_tf32, 0, out_dtype, _semantic=_semantic
+    )
+
+
+@builtin
+def view(input: Tensor, *shape: Any, _semantic: Any = None) -> Tensor:
+    return core.reshape(input, *shape, _semantic=_semantic)
+
+
+@builtin
+def ravel(x: Tensor, can_reorder: bool = False, _semantic: Any = None) -> Tensor:
+    return core.reshape(x, [x.numel], _semantic=_semantic)
+
+
+# Each replaces the function of its name in `tl`, and the method of that name on tensors.
+REPLACEMENTS: dict[str, Callable[..., Any]] = {
+    "load": load,
+    "dot": dot,
+    "view": view,
+    "ravel": ravel,
+    "cast": casts.cast,
+    "to": casts.cast,
+    "sum": reductions.sum,
+    "max": reductions.max,
+    "min": reductions.min,
+    "cdiv": math.cdiv,
+    "ceil": math.ceil,
+    "div_rn": math.div_rn,
+    **math.UNARY_FUNCTIONS,
+}
+
+# By identity, because hashing a jit function parses it.
+_BY_STOCK_FUNCTION = {
+    id(getattr(owner, name)): replacement
+    for name, replacement in REPLACEMENTS.items()
+    for owner in (tl, Tensor)
+    if hasattr(owner, name)
+}
+
+
+def replacement_for(function: object) -> Callable[..., Any] | None:
+    return _BY_STOCK_FUNCTION.get(id(function))

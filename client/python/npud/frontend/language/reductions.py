@@ -1,0 +1,87 @@
+"""`tl.sum`, `tl.max` and `tl.min`. The fork keeps small integers narrow, to save UB."""
+
+from typing import Any
+
+import triton.language as tl
+from triton.language import core, standard
+from triton.runtime.jit import jit
+
+from npud.frontend.language.builtin import builtin
+
+Tensor = core.tensor
+
+
+@jit
+def _maximum_keeping_nan(a: tl.tensor, b: tl.tensor) -> tl.tensor:
+    return tl.maximum(a, b, propagate_nan=tl.PropagateNan.ALL)
+
+
+@builtin
+def sum(
+    input: Tensor,
+    axis: int | None = None,
+    keep_dims: bool = False,
+    dtype: core.dtype | None = None,
+    _semantic: Any = None,
+    _generator: Any = None,
+) -> Tensor:
+    if dtype is None and input.dtype.is_bool():
+        dtype = core.uint32  # a count in one bit is of no use to anyone
+    if dtype is not None:
+        input = _semantic.cast(input, dtype)
+    context = {"_semantic": _semantic, "_generator": _generator}
+    return core.reduce(input, axis, standard._sum_combine, keep_dims, **context)
+
+
+def _extreme(
+    kind: str,
+    combine: Any,
+    input: Tensor,
+    axis: int | None,
+    with_indices: bool,
+    prefer_left: bool,
+    keep_dims: bool,
+    **context: Any,
+) -> Any:
+    semantic = context["_semantic"]
+    if input.dtype.is_bf16():
+        input = semantic.cast(input, core.float32)
+    if with_indices:
+        combine = getattr(
+            standard, f"_arg{kind}_combine_tie_break_{'left' if prefer_left else 'fast'}"
+        )
+        return core._reduce_with_indices(input, axis, combine, keep_dims, **context)
+    if input.dtype.is_floating() and input.dtype.primitive_bitwidth < 32:
+        input = semantic.cast(input, core.float32)
+    return core.reduce(input, axis, combine, keep_dims, **context)
+
+
+@builtin
+def max(
+    input: Tensor,
+    axis: int | None = None,
+    return_indices: bool = False,
+    return_indices_tie_break_left: bool = True,
+    keep_dims: bool = False,
+    propagate_nan: Any = False,
+    _semantic: Any = None,
+    _generator: Any = None,
+) -> Any:
+    combine = _maximum_keeping_nan if int(propagate_nan) else standard._elementwise_max
+    arguments = input, axis, return_indices, return_indices_tie_break_left, keep_dims
+    return _extreme("max", combine, *arguments, _semantic=_semantic, _generator=_generator)
+
+
+@builtin
+def min(
+    input: Tensor,
+    axis: int | None = None,
+    return_indices: bool = False,
+    return_indices_tie_break_left: bool = True,
+    keep_dims: bool = False,
+    _semantic: Any = None,
+    _generator: Any = None,
+) -> Any:
+    combine = standard._elementwise_min
+    arguments = input, axis, return_indices, return_indices_tie_break_left, keep_dims
+    return _extreme("min", combine, *arguments, _semantic=_semantic, _generator=_generator)

@@ -1,0 +1,139 @@
+"""Candidate tile sizes for `autotune(configs=[])`, read from how a kernel uses its parameters."""
+
+import ast
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+# Elements in one tile: from a few vector instructions' worth to all that could fit in UB.
+_TILE_SIZES = (256, 1024, 4096, 16384)
+
+
+class Role(Enum):
+    SPLIT = auto()  # how much of its axis one program takes
+    STEP = auto()  # how much of it one turn of a loop takes
+    WHOLE = auto()  # neither, so one tile has to cover the axis
+
+
+class Parameter(NamedTuple):
+    name: str
+    role: Role
+    axis: str | None  # the argument that holds the axis's length
+
+
+def _names(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def _calls(node: ast.AST, *functions: str) -> Iterator[ast.Call]:
+    for each in ast.walk(node):
+        if isinstance(each, ast.Call) and ast.unparse(each.func).split(".")[-1] in functions:
+            yield each
+
+
+class _Kernel:
+    def __init__(self, tree: ast.AST) -> None:
+        self._tree = tree
+        self._definitions: list[tuple[set[str], ast.AST]] = []
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Assign):
+                self._definitions.append((_names(node.targets[0]), node.value))
+            elif isinstance(node, (ast.AnnAssign, ast.AugAssign)) and node.value:
+                self._definitions.append((_names(node.target), node.value))
+            elif isinstance(node, ast.For):
+                self._definitions.append((_names(node.target), node.iter))
+
+    def _generations(self, name: str) -> Iterator[set[str]]:
+        """The name, then the variables made from it, then those made from them."""
+        seen, latest = set(), {name}
+        while latest:
+            yield latest
+            seen |= latest
+            users = (targets for targets, value in self._definitions if _names(value) & latest)
+            latest = set().union(*users) - seen
+
+    def role(self, name: str) -> Role:
+        ids = {
+            target
+            for targets, value in self._definitions
+            for target in targets
+            if any(_calls(value, "program_id")) and not isinstance(value, ast.BinOp)
+        }
+        for node in ast.walk(self._tree):
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+                for one, other in itertools.permutations([node.left, node.right]):
+                    is_id = bool(_names(other) & ids) or any(_calls(other, "program_id"))
+                    if ast.unparse(one) == name and is_id:
+                        return Role.SPLIT
+        derived = set().union(*itertools.islice(self._generations(name), 2))
+        for loop in _calls(self._tree, "range", "static_range"):
+            if _names(loop) & derived:
+                return Role.STEP
+        return Role.WHOLE
+
+    def axis(self, name: str, lengths: Sequence[str]) -> str | None:
+        """The length that is compared with, or divided by, the name or its nearest descendant."""
+        meetings = [_names(node) for node in ast.walk(self._tree) if isinstance(node, ast.Compare)]
+        meetings += map(_names, _calls(self._tree, "range", "cdiv", "min", "minimum"))
+        for generation in self._generations(name):
+            for names, length in itertools.product(meetings, lengths):
+                if length in names and names & generation:
+                    return length
+        return None
+
+
+def find_parameters(
+    tree: ast.AST, names: Sequence[str], axes: Mapping[str, str], hints: Mapping[str, Any]
+) -> list[Parameter]:
+    """`axes` maps the names that hints use for axes to the arguments that hold their lengths."""
+    hinted = {
+        name: Parameter(name, role, axes[axis])
+        for key, role in (("split_params", Role.SPLIT), ("tiling_params", Role.STEP))
+        for axis, name in (hints.get(key) or {}).items()
+    }
+    kernel, lengths = _Kernel(tree), list(axes.values())
+    return [
+        hinted.get(name) or Parameter(name, kernel.role(name), kernel.axis(name, lengths))
+        for name in names
+    ]
+
+
+def _power_of_two_from(number: int) -> int:
+    return 1 << max(number - 1, 0).bit_length()
+
+
+def _tiling(
+    parameters: Sequence[Parameter], arguments: Mapping[str, Any], tile_size: int, cores: int
+) -> dict[str, int]:
+    def length(parameter: Parameter) -> int:
+        if parameter.axis is None and parameter.role is Role.WHOLE:
+            raise ValueError(f"autotune cannot tell what {parameter.name} tiles: give it configs")
+        return int(arguments[parameter.axis]) if parameter.axis else tile_size
+
+    sizes = {p.name: _power_of_two_from(length(p)) for p in parameters}
+    steps = {p.axis: p.name for p in parameters if p.role is Role.STEP}
+    outer = [p for p in parameters if p.role is Role.SPLIT and p.axis in steps]
+    tile = [p for p in parameters if p not in outer]
+
+    # Axes that must be whole come first, then the innermost, which is taken to be declared last.
+    room = tile_size
+    for parameter in sorted(reversed(tile), key=lambda p: p.role is not Role.WHOLE):
+        if parameter.role is not Role.WHOLE:
+            sizes[parameter.name] = min(sizes[parameter.name], room)
+        room = max(room // sizes[parameter.name], 1)
+    for parameter in outer:
+        share = _power_of_two_from(-(-length(parameter) // cores))
+        sizes[parameter.name] = max(share, sizes[steps[parameter.axis]])
+    return sizes
+
+
+def candidates(
+    parameters: Sequence[Parameter], arguments: Mapping[str, Any], cores: int
+) -> list[dict[str, int]]:
+    """Powers of two, so that a loop's step always divides a program's share."""
+    found: list[dict[str, int]] = []
+    for tile_size in _TILE_SIZES:
+        if (tiling := _tiling(parameters, arguments, tile_size, cores)) not in found:
+            found.append(tiling)
+    return found
