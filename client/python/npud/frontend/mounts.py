@@ -69,7 +69,6 @@ def _install_language() -> None:
         mount(f"triton.language.extra.{vendor}.libdevice", libdevice)
     mount("triton.language.extra.kernels", kernels)
     mount("triton.extension.buffer.language", buffers)
-    mount("triton.extension.buffer.language.core", buffers)
 
     tl.math.tanh, tl.math.cdiv = libdevice.tanh, tl.cdiv
     for name in _OLD_SPELLINGS:

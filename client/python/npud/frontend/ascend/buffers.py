@@ -65,12 +65,14 @@ class buffer(core.base_value):
         handles.append(self.handle)
 
     @builtin
-    def subview(self, *args: Any, _semantic: Any = None, **keywords: Any) -> buffer:
-        return subview(self, *args, _semantic=_semantic, **keywords)
+    def subview(self, offsets: Any, sizes: Any, strides: Any, _semantic: Any = None) -> buffer:
+        return subview(self, offsets, sizes, strides, _semantic=_semantic)
 
     @builtin
-    def to_tensor(self, *args: Any, _semantic: Any = None, **keywords: Any) -> core.tensor:
-        return to_tensor(self, *args, _semantic=_semantic, **keywords)
+    def to_tensor(
+        self, writable: bool = True, target_shape: Any = None, _semantic: Any = None
+    ) -> core.tensor:
+        return to_tensor(self, writable, target_shape, _semantic=_semantic)
 
 
 def _convert(builder: Builder, name: str, source: Any, type_: buffer_type) -> buffer:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from triton.language import core
+from triton.language.core import tensor as Tensor
 
 from npud.frontend.ir import attributes, types
 from npud.frontend.ir.nodes import Value
 from npud.frontend.language.builtin import as_indices, builtin, require_rank
-
-Tensor = core.tensor
 
 _MAX_RANK = 5
 

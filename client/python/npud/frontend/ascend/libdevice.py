@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 import triton.language as tl
 from triton.language import core
+from triton.language.core import tensor as Tensor
 
 from npud.frontend.ascend import tiles
 from npud.frontend.language.builtin import builtin, require_dtype
-
-Tensor = core.tensor
 
 
 class _Entry(NamedTuple):

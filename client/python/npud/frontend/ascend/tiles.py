@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from triton.language import core
+from triton.language.core import tensor as Tensor
 
 from npud.frontend.ir import attributes, types
 from npud.frontend.language.builtin import as_indices, builtin, require_rank
-
-Tensor = core.tensor
 
 _SORTABLE = ("int8", "int16", "int32", "int64", "bf16", "fp16", "fp32", "fp8e4nv", "fp8e5")
 

@@ -27,7 +27,7 @@ class MemoryOps(Cursor):
     ) -> Value:
         pointee = pointer.type.element.pointee
         type_ = pointee if pointee.shape else pointer.type.with_element(pointee)
-        groups = [[pointer], [mask], [other]]
+        groups = [pointer], [mask], [other]
         return self.emit_groups("tt.load", groups, [type_], **properties).results[0]
 
     def create_load(self, pointer: Value, cache: Choice, evict: Choice, volatile: bool) -> Value:

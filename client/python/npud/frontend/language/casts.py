@@ -3,10 +3,9 @@
 from typing import Any
 
 from triton.language import core
+from triton.language.core import tensor as Tensor
 
 from npud.frontend.language.builtin import builtin
-
-Tensor = core.tensor
 
 
 def _saturate_with_unsigned(tile: Tensor, dtype: core.dtype, semantic: Any) -> Tensor:

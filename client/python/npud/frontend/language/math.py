@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from triton.language import core
+from triton.language.core import tensor as Tensor
 
 from npud.frontend.language.builtin import builtin, require_dtype
-
-Tensor = core.tensor
 
 _FLOATS = ("bf16", "fp16", "fp32", "fp8e4nv", "fp8e5", "fp64")
 

@@ -8,11 +8,10 @@ from typing import Any
 
 import triton.language as tl
 from triton.language import core
+from triton.language.core import tensor as Tensor
 
 from npud.frontend.language import casts, math, reductions
 from npud.frontend.language.builtin import builtin, plain
-
-Tensor = core.tensor
 
 
 @core.builtin

@@ -4,11 +4,10 @@ from typing import Any
 
 import triton.language as tl
 from triton.language import core, standard
+from triton.language.core import tensor as Tensor
 from triton.runtime.jit import jit
 
 from npud.frontend.language.builtin import builtin
-
-Tensor = core.tensor
 
 
 @jit

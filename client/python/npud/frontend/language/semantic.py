@@ -5,13 +5,12 @@ from typing import Any
 
 from triton._C.libtriton import ir
 from triton.language import core
+from triton.language.core import tensor as Tensor
 from triton.language.semantic import TritonSemantic
 
 from npud.frontend.ir import types
 from npud.frontend.language.builtin import WAS_BOOL, plain, was_bool
 from npud.frontend.options import is_950
-
-Tensor = core.tensor
 
 # Stock Triton gives this number to bf16x3.
 _HF32 = 3
@@ -43,7 +42,8 @@ class NpuSemantic(TritonSemantic):
         return self.cast(tile, core.int1) if was_bool(tile) else tile
 
     def _as_mask(self, mask: Tensor | None) -> Tensor | None:
-        return self.cast(mask, core.int1) if mask is not None and mask.dtype.is_int8() else mask
+        is_bytes = mask is not None and mask.dtype in (core.int8, core.uint8)
+        return self.cast(mask, core.int1) if is_bytes else mask
 
     def _truth(self, value: Any) -> Tensor:
         return self.cast(self.to_tensor(value), core.int1)

@@ -1,0 +1,190 @@
+"""Where the fork's `tl` differs from stock Triton's, by the values that kernels give."""
+
+import pytest
+import torch
+import triton
+import triton.language as tl
+from ir_text import CUDA, build
+
+
+@triton.jit
+def apply(function: tl.constexpr, source, out, SIZE: tl.constexpr):
+    at = tl.arange(0, SIZE)
+    tl.store(out + at, function(tl.load(source + at)))
+
+
+def applied(function, values, dtype=None):
+    out = torch.empty(len(values), dtype=dtype or values.dtype, device="npu")
+    apply[(1,)](function, values.npu(), out, len(values))
+    return out.cpu()
+
+
+@triton.jit
+def add_by_rows(x, out, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    rows = tl.arange(0, ROWS)
+    tile = tl.load(x + rows[:, None] * COLUMNS + tl.arange(0, COLUMNS)[None, :])
+    tl.store(out + rows, tl.sum(tl.dot(tile, tile.T), 1))
+
+
+def test_tiles_have_any_size_and_dot_has_no_minimum():
+    x, out = torch.randn(3, 7), torch.empty(3, device="npu")
+    add_by_rows[(1,)](x.npu(), out, 3, 7)
+    torch.testing.assert_close(out.cpu(), (x @ x.T).sum(1))
+
+
+@triton.jit
+def total(x):
+    return tl.sum(x)
+
+
+@triton.jit
+def wide_total(x):
+    return x.sum(dtype=tl.int32)
+
+
+@triton.jit
+def count_positive(x):
+    return tl.sum(x > 0)
+
+
+@pytest.mark.parametrize(
+    ("function", "expected"), [(total, 44), (wide_total, 300), (count_positive, 3)], ids=repr
+)
+def test_sums_of_small_integers_wrap_unless_given_a_type(function, expected):
+    values = torch.full([3], 100, dtype=torch.int8)
+    assert applied(function, values, torch.int32).tolist() == [expected] * 3
+
+
+def test_other_targets_keep_tritons_rules():
+    constants = {"function": total, "SIZE": 4}
+    signature = {"source": "*i8", "out": "*i8"}
+    assert "tensor<4xi32>) -> i32" in build(apply, signature, constants, target=CUDA)
+    assert "tensor<4xi8>) -> i8" in build(apply, signature, constants)
+
+
+@triton.jit
+def negate(x):
+    at = x + tl.arange(0, 2)
+    tl.store(at, not tl.load(at))
+
+
+def negated(values):
+    x = torch.tensor(values).npu()
+    negate[(1,)](x)
+    return x.cpu().tolist()
+
+
+@triton.jit
+def conjunction(x):
+    return x and x - 1
+
+
+@pytest.mark.filterwarnings("ignore:Logical operators")
+def test_logical_operators():
+    assert negated([True, False]) == [False, True]
+    assert negated([0, 5]) == [-1, -6]
+    assert applied(conjunction, torch.tensor([0, 1, 2])).tolist() == [0, 0, 1]
+    with pytest.raises(triton.CompilationError, match="unexpected type fp32"):
+        negated([0.0, 1.0])
+
+
+@triton.jit
+def mixed_math(x):
+    return tl.exp(x) + tl.math.tanh(x) + tl.cdiv(x, 0.25)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_math_takes_narrow_floats(dtype):
+    x = torch.tensor([0.3, 1.1, -0.6], dtype=dtype)
+    torch.testing.assert_close(applied(mixed_math, x), x.exp() + x.tanh() + (x * 4).ceil())
+
+
+def test_math_refuses_integers_in_the_outermost_message():
+    with pytest.raises(triton.CompilationError, match=r"Expected dtype .* but got int32"):
+        applied(mixed_math, torch.ones(2, dtype=torch.int32))
+
+
+@triton.jit
+def maxima(x):
+    return tl.where(tl.arange(0, 2) == 0, tl.max(x), tl.max(x, propagate_nan=True))
+
+
+def test_max_can_propagate_nan():
+    skipping, keeping = applied(maxima, torch.tensor([1.0, torch.nan]))
+    assert skipping == 1 and keeping.isnan()
+
+
+@triton.jit
+def convert(source, out, MODE: tl.constexpr):
+    at = tl.arange(0, 3)
+    tl.store(out + at, tl.load(source + at).to(out.dtype.element_ty, overflow_mode=MODE))
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "mode", "expected"),
+    [
+        (torch.int32, torch.int8, "trunc", [-44, 7, 44]),
+        (torch.int32, torch.int8, "saturate", [-128, 7, 127]),
+        (torch.int32, torch.uint8, "saturate", [0, 7, 255]),
+        (torch.float16, torch.int8, "saturate", [-128, 7, 127]),
+        (torch.int16, torch.uint16, "saturate", [0, 7, 300]),
+    ],
+)
+@pytest.mark.parametrize("arch", ["Ascend910B3", "Ascend910_9589"])
+def test_overflow_modes(source, target, mode, expected, arch):
+    out = torch.empty(3, dtype=target, device="npu")
+    convert[(1,)](torch.tensor([-300, 7, 300], dtype=source).npu(), out, mode, arch=arch)
+    assert out.cpu().tolist() == expected
+
+
+@triton.jit
+def padded_loads(source, flags, out):
+    at = tl.arange(0, 5)
+    block = tl.make_block_ptr(source, (3,), (1,), (0,), (5,), (0,))
+    tl.store(out + at, tl.load(source + at, tl.load(flags + at)))
+    tl.store(out + 5 + at, tl.load(block, boundary_check=(0,)))
+    tl.store(out + 10 + at, tl.load(source + at, at < 1, care_padding=False), at < 1)
+
+
+def test_lanes_that_are_not_loaded_are_zero():
+    flags, out = torch.tensor([1, 0, 1, 0, 0]).bool(), torch.full([11], 9.0, device="npu")
+    padded_loads[(1,)](torch.arange(1.0, 6).npu(), flags.npu(), out)
+    assert out.cpu().tolist() == [1, 0, 3, 0, 0, 1, 2, 3, 0, 0, 1]
+
+
+@triton.jit
+def atomic_extremes(out):
+    value = tl.program_id(0) - 2
+    tl.atomic_max(out, value)
+    tl.atomic_min(out + 1, value)
+    tl.atomic_add(out + 2, value)
+
+
+@pytest.mark.parametrize("dtype", [torch.int8, torch.int16, torch.bfloat16, torch.float32])
+def test_atomics_take_every_width(dtype):
+    out = torch.zeros(3, dtype=dtype, device="npu")
+    atomic_extremes[(4,)](out)
+    assert out.cpu().tolist() == [1, -2, -2]
+
+
+@triton.jit
+def square(x, PRECISION: tl.constexpr):
+    places = x + tl.arange(0, 2)[:, None] * 2 + tl.arange(0, 2)[None, :]
+    tl.store(places, tl.dot(tl.load(places), tl.load(places), input_precision=PRECISION))
+
+
+@pytest.mark.parametrize(
+    ("pointer", "precision", "number"),
+    [("*fp32", "hf32", 3), ("*fp32", "tf32", 3), ("*fp32", None, 2), ("*fp16", "hf32", 2)],
+)
+def test_hf32_replaces_tf32(pointer, precision, number):
+    assert f"inputPrecision = {number} " in build(square, {"x": pointer}, {"PRECISION": precision})
+
+
+@triton.jit(do_not_specialize=["SIZE"])
+def ceiling_sized(out, SIZE: tl.constexpr):
+    tl.store(out + tl.arange(0, tl.cdiv(SIZE, 4)), 1)
+
+
+def test_cdiv_of_constants_is_a_constant():
+    assert "tensor<3xi32>" in build(ceiling_sized, {"out": "*i32"}, {"SIZE": 9})
