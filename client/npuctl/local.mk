@@ -24,6 +24,8 @@ client_npuctl_libparts_la_SOURCES = \
 
 bin_PROGRAMS += client/npuctl/npuctl
 client_npuctl_npuctl_CPPFLAGS = $(NPUCTL_CPPFLAGS)
+# An installed npuctl finds its library without ldconfig, and after the tree has been moved.
+client_npuctl_npuctl_LDFLAGS = $(AM_LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib'
 client_npuctl_npuctl_LDADD = client/npuctl/libparts.la client/libnpuclient.la
 client_npuctl_npuctl_SOURCES = \
 	client/npuctl/check.c \

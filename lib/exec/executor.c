@@ -15,13 +15,6 @@ static unsigned usable_cpus(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
 }
 
-static void *zeroed_lines(size_t size)
-{
-    void *memory = aligned_alloc(alignof(struct machine), size);
-
-    return memory ? memset(memory, 0, size) : NULL;
-}
-
 static enum status set_up(struct executor *executor, const struct executor_settings *settings,
                           struct error *error)
 {
@@ -31,20 +24,21 @@ static enum status set_up(struct executor *executor, const struct executor_setti
         return error_set(error, STATUS_BAD_INPUT, "at most %d threads can be used", MAX_THREADS);
     TRY(kernels_select(settings->isa, &executor->kernels, error));
 
-    executor->machines = zeroed_lines(threads * sizeof *executor->machines);
+    executor->machines =
+        aligned_alloc(alignof(struct machine), threads * sizeof *executor->machines);
     if (!executor->machines || !turns_init(&executor->turns, threads))
         return error_out_of_memory(error);
     executor->thread_count = threads;
     for (unsigned i = 0; i < threads; i++)
-        executor->machines[i].journal =
-            (struct journal){.turns = &executor->turns, .thread = i, .outcome = &executor->outcome};
+        executor->machines[i] = (struct machine){
+            .journal = {.turns = &executor->turns, .thread = i, .outcome = &executor->outcome}};
     return crew_create(threads - 1, &executor->crew, error);
 }
 
 enum status executor_create(const struct executor_settings *settings,
                             struct executor **out_executor, struct error *error)
 {
-    struct executor *executor = zeroed_lines(sizeof *executor);
+    struct executor *executor = calloc(1, sizeof *executor);
 
     if (!executor)
         return error_out_of_memory(error);

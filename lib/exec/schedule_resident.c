@@ -9,7 +9,7 @@
 enum {
     /* After a fault, lower programs get this long to reach one of their own; they may be waiting.
      */
-    ROUNDS_AFTER_FAULT = 4096
+    ROUNDS_AFTER_FAULT = 1 << 16
 };
 
 struct core {

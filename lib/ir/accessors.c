@@ -117,18 +117,26 @@ unsigned op_dimension(const struct op *op, unsigned rank)
 
 const char *const slice_list_names[] = {"static_offsets", "static_sizes", "static_strides"};
 
+/* How many of the list's items before `end`, which may be NULL, stand for operands. */
+static size_t count_dynamic(const struct attr *item, const struct attr *end)
+{
+    size_t count = 0;
+
+    for (; item && item != end; item = item->next)
+        count += attr_integer(item) == SLICE_DYNAMIC;
+    return count;
+}
+
 struct slice_number slice_number(const struct op *op, enum slice_list which, unsigned axis)
 {
+    const struct attr *item = attr_find(op->attrs, slice_list_names[which])->items;
     size_t operand = op->opcode == OP_INSERT_SLICE ? 2 : 1;
-    const struct attr *item = NULL;
     uint64_t bits;
 
-    for (enum slice_list list = 0; list <= which; list++) {
-        item = attr_find(op->attrs, slice_list_names[list])->items;
-        for (unsigned passed = 0; list < which ? item != NULL : passed < axis;
-             passed++, item = item->next)
-            operand += attr_integer(item) == SLICE_DYNAMIC;
-    }
+    while (axis--)
+        item = item->next;
+    for (enum slice_list list = 0; list <= which && list < SLICE_LIST_COUNT; list++)
+        operand += count_dynamic(attr_find(op->attrs, slice_list_names[list])->items, item);
     if (attr_integer(item) != SLICE_DYNAMIC)
         return (struct slice_number){NULL, attr_integer(item)};
 

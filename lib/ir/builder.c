@@ -109,16 +109,19 @@ struct value *build_along(struct builder *builder, struct value *line, const str
     return build_broadcast(builder, build_reshape(builder, line, &upright), shape);
 }
 
-struct copier copier_new(struct context *context)
+void copier_set(struct context *context, struct copier *copier, const struct value *original,
+                struct value *copy)
 {
-    return (struct copier){NEW_ARRAY(context, struct value *, context->value_count),
-                           context->value_count, 0};
+    while (copier->copies.count <= original->id)
+        PUSH(context, copier->copies, NULL);
+    copier->copies.items[original->id] = copy;
 }
 
 struct value *copier_lookup(const struct copier *copier, struct value *value)
 {
-    return value->id < copier->count && copier->copies[value->id] ? copier->copies[value->id]
-                                                                  : value;
+    struct value *copy = value->id < copier->copies.count ? copier->copies.items[value->id] : NULL;
+
+    return copy ? copy : value;
 }
 
 static void copy_op(struct context *context, struct copier *copier, struct op *op,
@@ -137,7 +140,7 @@ static void copy_op(struct context *context, struct copier *copier, struct op *o
         copy_region(context, copier, &op->regions[i], op_add_region(copy));
     for (size_t i = 0; i < op->results.count; i++) {
         const struct value *result = op->results.items[i];
-        copier->copies[result->id] = op_add_result(context, copy, result->type);
+        copier_set(context, copier, result, op_add_result(context, copy, result->type));
     }
 }
 
@@ -150,7 +153,7 @@ void copy_region(struct context *context, struct copier *copier, struct region *
         struct block *copy = block_new(context, block->origin);
         for (size_t i = 0; i < block->args.count; i++) {
             const struct value *arg = block->args.items[i];
-            copier->copies[arg->id] = block_add_arg(context, copy, arg->type);
+            copier_set(context, copier, arg, block_add_arg(context, copy, arg->type));
         }
         region_append(to, copy);
         block->index = (uint32_t)blocks.count;

@@ -52,12 +52,12 @@ struct value *build_along(struct builder *builder, struct value *line, const str
 
 /* Which value stands in a copy for each value of the original. Others stand for themselves. */
 struct copier {
-    struct value **copies; /* by id, for the values that existed when it was made */
-    uint32_t count;
-    size_t op_count; /* how many ops it has copied */
+    struct values copies; /* by id */
+    size_t op_count;      /* how many ops it has copied */
 };
 
-struct copier copier_new(struct context *context);
+void copier_set(struct context *context, struct copier *copier, const struct value *original,
+                struct value *copy);
 struct value *copier_lookup(const struct copier *copier, struct value *value);
 
 /* Copies a region whose blocks all come after those that dominate them. */

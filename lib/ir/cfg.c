@@ -50,8 +50,8 @@ static uint32_t common_dominator(const uint32_t *dominators, uint32_t a, uint32_
     return a;
 }
 
-/* The iterative algorithm of Cooper, Harvey and Kennedy. */
-uint32_t *find_dominators(struct context *context, const struct blocks *order)
+/* Each block's immediate dominator, by the iterative algorithm of Cooper, Harvey and Kennedy. */
+static uint32_t *find_dominators(struct context *context, const struct blocks *order)
 {
     uint32_t *dominators = NEW_ARRAY(context, uint32_t, order->count);
 
@@ -72,11 +72,21 @@ uint32_t *find_dominators(struct context *context, const struct blocks *order)
     return dominators;
 }
 
-bool block_dominates(const uint32_t *dominators, const struct block *a, const struct block *b)
+/* Numbers the tree of dominators in pre-order. A block comes after its dominator in `order`. */
+struct dominion *find_dominions(struct context *context, const struct blocks *order)
 {
-    uint32_t above = b->index;
+    const uint32_t *dominators = find_dominators(context, order);
+    struct dominion *dominions = NEW_ARRAY(context, struct dominion, order->count);
+    uint32_t *numbered = NEW_ARRAY(context, uint32_t, order->count);
 
-    while (above > a->index)
-        above = dominators[above];
-    return above == a->index;
+    for (size_t i = order->count; i-- > 0;) {
+        dominions[i].count++;
+        if (i > 0)
+            dominions[dominators[i]].count += dominions[i].count;
+    }
+    for (size_t i = 1; i < order->count; i++) {
+        dominions[i].first = dominions[dominators[i]].first + 1 + numbered[dominators[i]];
+        numbered[dominators[i]] += dominions[i].count;
+    }
+    return dominions;
 }

@@ -11,7 +11,16 @@ struct blocks region_order(struct context *context, struct region *region);
 
 #define UNREACHABLE UINT32_MAX
 
-/* For each block of `order`, the position of its immediate dominator. */
-uint32_t *find_dominators(struct context *context, const struct blocks *order);
+/* A block dominates those whose `first` is in its own range. */
+struct dominion {
+    uint32_t first, count;
+};
 
-bool block_dominates(const uint32_t *dominators, const struct block *a, const struct block *b);
+/* One for each block of `order`. */
+struct dominion *find_dominions(struct context *context, const struct blocks *order);
+
+static inline bool block_dominates(const struct dominion *dominions, const struct block *a,
+                                   const struct block *b)
+{
+    return dominions[b->index].first - dominions[a->index].first < dominions[a->index].count;
+}

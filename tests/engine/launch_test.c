@@ -166,6 +166,49 @@ START_TEST(blocks_may_form_a_loop)
 }
 END_TEST
 
+/* It differs from argmax only where there is a NaN. */
+START_TEST(a_combiner_that_skips_nans_is_run_as_written)
+{
+    int32_t index = -1;
+
+    rig_compile_body(&rig, "%out: !tt.ptr<i32>",
+                     "%x = arith.constant dense<[1.0, 0x7FC00000, 3.0, 2.0]> : tensor<4xf32>\n"
+                     "%r = tt.make_range {start = 0 : i32, end = 4 : i32} : tensor<4xi32>\n"
+                     "%best:2 = \"tt.reduce\"(%x, %r) <{axis = 0 : i32}> ({\n"
+                     "^bb0(%a: f32, %i: i32, %b: f32, %j: i32):\n"
+                     "%more = arith.cmpf ogt, %a, %b : f32 %same = arith.cmpf oeq, %a, %b : f32\n"
+                     "%first = arith.cmpi slt, %i, %j : i32 %nan = arith.cmpf une, %b, %b : f32\n"
+                     "%tie = arith.andi %same, %first : i1 %wins = arith.ori %more, %tie : i1\n"
+                     "%keep = arith.ori %wins, %nan : i1\n"
+                     "%v = arith.select %keep, %a, %b : f32 %k = arith.select %keep, %i, %j : i32\n"
+                     "tt.reduce.return %v, %k : f32, i32\n"
+                     "}) : (tensor<4xf32>, tensor<4xi32>) -> (f32, i32)\n"
+                     "tt.store %out, %best#1 : !tt.ptr<i32>");
+    rig_tensor(&rig, &index, sizeof index);
+    rig_run(&rig, 1);
+    ck_assert_int_eq(index, 2);
+}
+END_TEST
+
+START_TEST(a_combiner_may_hold_another)
+{
+    int32_t sum = 0;
+
+    rig_compile_body(
+        &rig, "%out: !tt.ptr<i32>",
+        "%r = tt.make_range {start = 0 : i32, end = 5 : i32} : tensor<5xi32>\n"
+        "%sum = \"tt.reduce\"(%r) <{axis = 0 : i32}> ({ ^bb0(%a: i32, %b: i32):\n"
+        "%c = \"tt.map_elementwise\"(%a, %b) <{pack = 1 : i32}> ({ ^bb0(%x: i32, %y: i32):\n"
+        "%z = arith.addi %x, %y : i32 %w = arith.maxsi %z, %x : i32\n"
+        "tt.map_elementwise.return %w : i32 }) : (i32, i32) -> i32\n"
+        "tt.reduce.return %c : i32 }) : (tensor<5xi32>) -> i32\n"
+        "tt.store %out, %sum : !tt.ptr<i32>");
+    rig_tensor(&rig, &sum, sizeof sum);
+    rig_run(&rig, 1);
+    ck_assert_int_eq(sum, 10);
+}
+END_TEST
+
 /* Work that is longer in lower programs, so that threads tend to finish out of order. */
 #define DAWDLE                                                                            \
     "%me = tt.get_program_id x : i32 %all = tt.get_num_programs x : i32 "                 \
@@ -322,6 +365,8 @@ Suite *test_suite(void)
 
     tcase_add_checked_fixture(order, NULL, release_rig);
     tcase_add_test(order, blocks_may_form_a_loop);
+    tcase_add_test(order, a_combiner_that_skips_nans_is_run_as_written);
+    tcase_add_test(order, a_combiner_may_hold_another);
     tcase_add_loop_test(order, float_atomics_are_added_in_program_order, 0,
                         COUNT_OF(thread_counts));
     tcase_add_loop_test(order, a_program_sees_its_own_atomics, 0, COUNT_OF(thread_counts));

@@ -95,11 +95,13 @@ static void emit_grid_query(struct emitter *emitter, const struct op *op)
 /* How many lanes in a row an operand is either all the same or all different in. */
 static size_t row_length(const struct shape *domain, axis_set axes)
 {
-    bool varies = axes & AXIS(domain->rank - 1);
     size_t length = 1;
 
-    for (unsigned axis = domain->rank; axis-- > 0 && (bool)(axes & AXIS(axis)) == varies;)
+    for (unsigned axis = domain->rank; axis-- > 0;) {
+        if ((axes >> axis & 1) != (axes >> (domain->rank - 1) & 1))
+            break;
         length *= domain->extent[axis];
+    }
     return length;
 }
 

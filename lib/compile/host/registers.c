@@ -12,6 +12,16 @@ struct mentions {
     size_t count;
 };
 
+/* Shortens the chain of merges on the way, which one loop after another can make very long. */
+static struct reg *survivor_of(struct reg *reg)
+{
+    for (; reg->merged_into; reg = reg->merged_into) {
+        if (reg->merged_into->merged_into)
+            reg->merged_into = reg->merged_into->merged_into;
+    }
+    return reg;
+}
+
 /* Also brings the step up to date with merges. */
 static struct mentions mentions_of(struct step *step)
 {
@@ -19,10 +29,8 @@ static struct mentions mentions_of(struct step *step)
 
     for (size_t i = 0; i <= MAX_OPERANDS; i++) {
         struct reg **reg = i ? &step->operands[i - 1].reg : &step->result.reg;
-        while (*reg && (*reg)->merged_into)
-            *reg = (*reg)->merged_into;
         if (*reg)
-            mentions.regs[mentions.count++] = *reg;
+            mentions.regs[mentions.count++] = *reg = survivor_of(*reg);
     }
     return mentions;
 }

@@ -76,7 +76,7 @@ static struct value **map(struct builder *builder, struct op *op, const struct v
 {
     size_t pack = (size_t)op_integer(op, "pack", 1);
     struct loop loop =
-        open_loop(builder, 0, inputs->items[0]->type->shape.extent[0], pack, outputs);
+        open_loop(builder, 0, shape_count(&op_operand_type(op, 0)->shape), pack, outputs);
     struct builder *body = &loop.body;
     struct values args = {0};
 

@@ -48,7 +48,10 @@ static bool combine_with_one_op(struct builder *builder, const struct op *op,
     return true;
 }
 
-/* A combiner of (value, index) pairs that only compares like with like, and selects. */
+/*
+ * A combiner of (value, index) pairs that only compares one pair's part with the other's, and
+ * selects. It cannot tell which side has a NaN, so it gives no one answer where there is one.
+ */
 struct picker {
     const struct block *body;
     const struct value *values[4 + MAX_PICKER_OPS]; /* its arguments, then its ops' results */
@@ -77,7 +80,7 @@ static bool is_picker_op(const struct picker *picker, const struct op *op)
     if (op->opcode == OP_CMPI || op->opcode == OP_CMPF) {
         size_t a = position_in(picker, op_operand(op, 0)),
                b = position_in(picker, op_operand(op, 1));
-        return a < 4 && b < 4 && a % 2 == b % 2;
+        return a < 4 && b == (a ^ 2);
     }
     return op->opcode == OP_SELECT || op_is(op, TERMINATOR) ||
            (op_is(op, SAME_TYPE) && op_result(op)->type->dtype == DTYPE_I1);

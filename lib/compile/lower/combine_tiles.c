@@ -49,10 +49,9 @@ static struct value **apply(const struct expansion *expansion, struct value *con
     struct context *context = expansion->builder->context;
     const struct block *body = op_body(expansion->op);
     const struct shape *shape = &args[0]->type->shape;
-    struct value **copies = expansion->copier->copies;
 
     for (size_t i = 0; i < body->args.count; i++)
-        copies[body->args.items[i]->id] = args[i];
+        copier_set(context, expansion->copier, body->args.items[i], args[i]);
     FOR_EACH_OP(op, body) {
         struct values operands = {0};
         for (size_t i = 0; i < op->operands.count; i++)
@@ -66,8 +65,10 @@ static struct value **apply(const struct expansion *expansion, struct value *con
         copy->operands = operands;
         if (op->results.count) {
             const struct type *type = op_result(op)->type;
-            copies[op_result(op)->id] = op_add_result(
-                context, copy, operands.count ? type_reshaped(context, type, shape) : type);
+            if (operands.count)
+                type = type_reshaped(context, type, shape);
+            copier_set(context, expansion->copier, op_result(op),
+                       op_add_result(context, copy, type));
         }
     }
     __builtin_unreachable();

@@ -61,5 +61,5 @@ static void lower_op(void *data, struct op *op)
 void lower_combiners(struct context *context, struct op *kernel)
 {
     op_walk(kernel, flatten_combiner, context);
-    op_walk(kernel, lower_op, &(struct lowering){context, copier_new(context)});
+    op_walk(kernel, lower_op, &(struct lowering){.context = context});
 }

@@ -74,7 +74,7 @@ void inline_calls(struct context *context, struct op *kernel)
     FOR_EACH_OP(function, op_body(module))
         tidy_blocks(context, function);
 
-    struct inliner inliner = {context, module_functions(context, module), copier_new(context)};
+    struct inliner inliner = {.context = context, .functions = module_functions(context, module)};
     inline_within(&inliner, kernel, &(struct call_chain){.function = kernel}, 0);
     FOR_EACH_OP(function, op_body(module)) {
         if (function != kernel)

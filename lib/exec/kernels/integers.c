@@ -13,6 +13,7 @@
         return (T##_t)(divisor == 0 ? -1U : divisor == -1 ? 0U - a : (uint32_t)quotient); \
     }
 
+/* NOLINTNEXTLINE(bugprone-signed-char-misuse, cert-str34-c): an i8 is a number */
 DEFINE_NARROW_DIVISION(I8)
 DEFINE_NARROW_DIVISION(I16)
 DEFINE_NARROW_DIVISION(I32)

@@ -84,7 +84,7 @@ ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kin
     const struct index_view *address = &access->address;
     const struct mask_view *mask = &access->mask;
     axis_set owner_axes = access->instruction->operands[OWNER].axes;
-    unsigned last = domain->rank - 1;
+    unsigned last = last_axis(domain);
 
     const int64_t *lane =
         address->lane_axes ? address->lanes + position_in(access, address->lane_axes) : &no_lanes;
@@ -159,7 +159,7 @@ static bool access_rows(struct access *access, unsigned first)
                                             : access_lanes(access, CODE_ATOMIC, access->plan->size);
         if (!is_fine)
             return false;
-    } while (next_in_box(access, first, access->instruction->domain.rank - 1));
+    } while (next_in_box(access, first, last_axis(&access->instruction->domain)));
     return true;
 }
 
@@ -228,7 +228,7 @@ ALWAYS_INLINE bool access_block(struct access *access, enum instruction_kind kin
 /* The first axis of the block; the rank, if there is none. An atomic's block is one packed row. */
 ALWAYS_INLINE unsigned find_block(const struct access *access, enum instruction_kind kind)
 {
-    unsigned last = access->instruction->domain.rank - 1;
+    unsigned last = last_axis(&access->instruction->domain);
     axis_set irregular = access->address.lane_axes | access->mask.lane_axes |
                          access->instruction->operands[OWNER].axes;
 

@@ -12,8 +12,8 @@ void spread_index(const struct machine *machine, const struct index_view *view,
                   const struct shape *domain, size_t size, void *out)
 {
     const struct move_kernels *moves = moves_for(machine->kernels, size);
-    bool has_row_of_lanes = view->lane_axes & last_axis(domain);
-    size_t length = domain->extent[domain->rank - 1];
+    bool has_row_of_lanes = view->lane_axes & AXIS(last_axis(domain));
+    size_t length = domain->extent[last_axis(domain)];
     uint32_t at[MAX_RANK] = {0};
     unsigned char *row = out;
 
@@ -21,7 +21,7 @@ void spread_index(const struct machine *machine, const struct index_view *view,
         const int64_t *lanes =
             has_row_of_lanes ? view->lanes + position_along(domain, view->lane_axes, at) : NULL;
         moves->iota(row, lanes, index_at(view, domain, at, !has_row_of_lanes),
-                    view->stride[domain->rank - 1], length);
+                    view->stride[last_axis(domain)], length);
         row += length * size;
     } while (next_row(domain, at));
 }

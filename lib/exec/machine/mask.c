@@ -3,7 +3,7 @@
 
 void spread_mask(const struct mask_view *view, const struct shape *domain, uint8_t *out)
 {
-    unsigned last = domain->rank - 1;
+    unsigned last = last_axis(domain);
     struct bounds row = view->bounds[last];
     uint32_t at[MAX_RANK] = {0};
 

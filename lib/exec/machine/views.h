@@ -1,6 +1,8 @@
 /* Operands as an instruction sees them: with their axes numbered as in its domain. */
 #pragma once
 
+#include <assert.h>
+
 #include "exec/machine/machine.h"
 
 /* Lane `at` holds base + the sum of at[axis] * stride[axis] + its element of `lanes`. */
@@ -118,15 +120,16 @@ static inline bool next_lane(const struct shape *domain, axis_set axes, uint32_t
     return false;
 }
 
-static inline axis_set last_axis(const struct shape *domain)
+static inline unsigned last_axis(const struct shape *domain)
 {
-    return AXIS(domain->rank - 1);
+    assert(domain->rank > 0);
+    return domain->rank - 1;
 }
 
 /* Steps `at` to the start of the next row along the last axis. */
 static inline bool next_row(const struct shape *domain, uint32_t *at)
 {
-    return next_lane(domain, last_axis(domain) - 1, at);
+    return next_lane(domain, axes_below(last_axis(domain)), at);
 }
 
 /* index.c: writes the index's value in each lane of the domain, as elements of `size` bytes. */

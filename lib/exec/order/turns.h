@@ -15,6 +15,8 @@ struct turn_place {
 };
 
 struct turns {
+    _Atomic uint64_t next;
+    char rest_of_line[56]; /* keeps the writes to `next` off the cache line of what follows */
     uint64_t total, run_length;
     unsigned thread_count;
     struct turn_place *places;
@@ -22,7 +24,6 @@ struct turns {
     _Atomic unsigned waiting;
     pthread_mutex_t lock;
     pthread_cond_t moved;
-    alignas(64) _Atomic uint64_t next;
 };
 
 #define NO_PROGRAM UINT64_MAX

@@ -269,11 +269,11 @@ static void check_combiner(struct subject subject)
     struct shape shape = op->opcode == OP_SCAN ? *from : shape_without(from, axis);
     struct types args = {0}, results = {0};
 
-    for (size_t i = 0; i < 2 * op->operands.count; i++) {
-        const struct type *type = operand(subject, i % op->operands.count);
+    for (size_t i = 0, count = op->operands.count; i < 2 * count; i++) {
+        const struct type *type = operand(subject, i < count ? i : i - count);
         require_shape(subject, "operands", type, from);
         PUSH(subject.context, args, type_element(subject.context, type));
-        if (i < op->operands.count)
+        if (i < count)
             PUSH(subject.context, results, type_reshaped(subject.context, type, &shape));
     }
     require_types(subject, "results", &op->results, 0, &results);

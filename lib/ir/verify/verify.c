@@ -15,7 +15,7 @@ struct verifier {
 struct place {
     const struct place *outer;
     const struct block *block;
-    const uint32_t *dominators;
+    const struct dominion *dominions;
 };
 
 static void verify_region(struct verifier *verifier, struct region *region,
@@ -152,7 +152,7 @@ static bool is_visible(const struct verifier *verifier, const struct value *valu
         return false;
     while (place && place->block->region != value_block(value)->region)
         place = place->outer;
-    return place && block_dominates(place->dominators, value_block(value), place->block);
+    return place && block_dominates(place->dominions, value_block(value), place->block);
 }
 
 static void mark_defined(struct verifier *verifier, const struct values *values)
@@ -190,7 +190,7 @@ static void verify_region(struct verifier *verifier, struct region *region,
                           const struct place *outer)
 {
     struct blocks order = region_order(verifier->context, region);
-    struct place place = {outer, NULL, find_dominators(verifier->context, &order)};
+    struct place place = {outer, NULL, find_dominions(verifier->context, &order)};
 
     for (size_t i = 0; i < order.count; i++) {
         const struct block *block = order.items[i];
