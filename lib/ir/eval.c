@@ -126,10 +126,6 @@ static double eval_float(const struct lane_op *op, double a, double b, double c)
         return a / b;
     case OP_REMF:
         return fmod(a, b);
-    case OP_NEGF:
-        return -a;
-    case OP_ABSF:
-        return fabs(a);
     case OP_MAXNUMF:
     case OP_MINNUMF:
     case OP_MAXIMUMF:
@@ -227,12 +223,25 @@ static double real_operand(const struct lane_op *op, const uint64_t *operands, s
     return dtype_is_float(dtype) ? dtype_to_double(dtype, operands[index]) : 0;
 }
 
+/* These change the sign bit alone, but in the formats where that would swap zero and NaN. */
+static uint64_t eval_sign(const struct lane_op *op, uint64_t bits)
+{
+    uint64_t sign = UINT64_C(1) << (dtype_bits(op->result) - 1);
+
+    if (dtype_table[op->result].style == FLOAT_UZ && !(bits & ~sign))
+        return bits;
+    return op->opcode == OP_NEGF ? bits ^ sign : bits & ~sign;
+}
+
 static uint64_t eval_float_result(const struct lane_op *op, const uint64_t *operands)
 {
     double a = real_operand(op, operands, 0);
     int64_t integer = dtype_to_signed(op->operands[0], operands[0]);
 
     switch (op->opcode) {
+    case OP_NEGF:
+    case OP_ABSF:
+        return eval_sign(op, operands[0]);
     case OP_EXTF:
     case OP_TRUNCF:
         return dtype_from_double(op->result, a);

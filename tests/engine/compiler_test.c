@@ -98,6 +98,26 @@ START_TEST(an_accumulator_stays_in_place)
 }
 END_TEST
 
+#define LANES "tensor<1048576xi32>"
+#define POINTERS "tensor<1048576x!tt.ptr<i32>>"
+
+START_TEST(an_unrolled_loop_reuses_its_tiles)
+{
+    struct buffer body = {0};
+
+    buffer_puts(&body, "%r = tt.make_range {start = 0 : i32, end = 1048576 : i32} : " LANES
+                       " %p0 = tt.splat %out : !tt.ptr<i32> -> " POINTERS);
+    for (int i = 0; i < 200; i++)
+        buffer_printf(&body,
+                      "\n%%p%d = tt.addptr %%p%d, %%r : " POINTERS ", " LANES
+                      " tt.store %%p%d, %%r : " POINTERS,
+                      i + 1, i, i + 1);
+    rig_compile_body(&rig, "%out: !tt.ptr<i32>", buffer_text(&body));
+    ck_assert_uint_lt(rig_blob(&rig).header.frame_size, 80 << 20);
+    buffer_release(&body);
+}
+END_TEST
+
 START_TEST(argmax_is_two_vector_reductions)
 {
     rig_compile(&rig, read_text(CASE("argmax_int8/kernel.ttir")));
@@ -164,6 +184,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(passes, regular_addresses_and_masks_are_never_spelt_out, 0,
                         COUNT_OF(regular_kernels));
     tcase_add_test(passes, an_accumulator_stays_in_place);
+    tcase_add_test(passes, an_unrolled_loop_reuses_its_tiles);
     tcase_add_test(passes, argmax_is_two_vector_reductions);
     tcase_add_loop_test(passes, the_summary_gives_the_core_type, 0, COUNT_OF(core_types));
     tcase_add_test(passes, parameters_have_their_source_names_once_each);

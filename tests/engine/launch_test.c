@@ -128,6 +128,19 @@ START_TEST(undefined_arithmetic_has_one_answer_folded_or_run)
 }
 END_TEST
 
+START_TEST(an_fp8_infinity_keeps_its_size_when_negated)
+{
+    uint8_t bits = 0x7c;
+
+    rig_compile_body(&rig, "%p: !tt.ptr<f8E5M2>",
+                     "%x = tt.load %p : !tt.ptr<f8E5M2> %y = arith.negf %x : f8E5M2 tt.store %p, "
+                     "%y : !tt.ptr<f8E5M2>");
+    rig_tensor(&rig, &bits, sizeof bits);
+    rig_run(&rig, 1);
+    ck_assert_uint_eq(bits, 0xfc);
+}
+END_TEST
+
 START_TEST(a_gather_out_of_range_gives_zero)
 {
     int32_t out[4];
@@ -361,6 +374,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(safety, undefined_arithmetic_has_one_answer_folded_or_run, 0,
                         COUNT_OF(undefined));
     tcase_add_test(safety, a_gather_out_of_range_gives_zero);
+    tcase_add_test(safety, an_fp8_infinity_keeps_its_size_when_negated);
     tcase_add_test(safety, output_is_bounded);
 
     tcase_add_checked_fixture(order, NULL, release_rig);

@@ -62,3 +62,5 @@ fi
 expect "$work/root" miss
 mv "$work/root" "$work/moved elsewhere"
 expect "$work/moved elsewhere" hit
+env -i HOME="$work/home" "$work/moved elsewhere$bindir/npuctl" status >"$work/output" 2>&1 ||
+    fail "$(cat "$work/output")"

@@ -1,6 +1,11 @@
 /* Lays the kernel's control flow out as jumps, and what it carries as copies. */
 #include "compile/host/emitter.h"
 
+enum {
+    /* What the prologue computes stays in the frame for the whole launch, so it has a budget. */
+    MAX_PROLOGUE_LANES = 1 << 22
+};
+
 static void emit_control(struct emitter *emitter, struct op *op);
 
 static void begin_stretch(struct emitter *emitter)
@@ -240,6 +245,7 @@ static bool is_same_in_all_programs(const struct emitter *emitter, const struct 
 static void emit_prologue(struct emitter *emitter, struct op *kernel)
 {
     const struct values *params = &op_body(kernel)->args;
+    size_t lanes = 0;
 
     for (size_t i = 0; i < params->count; i++) {
         struct step *step = append_step(emitter, new_step(emitter, CODE_PARAM));
@@ -249,8 +255,12 @@ static void emit_prologue(struct emitter *emitter, struct op *kernel)
     }
     FOR_EACH_OP(op, op_body(kernel)) {
         emitter->origin = op->origin;
-        if (is_same_in_all_programs(emitter, op))
-            emit_op(emitter, op);
+        if (!is_same_in_all_programs(emitter, op))
+            continue;
+        lanes += shape_count_along(&op_result(op)->type->shape, axes_of(emitter, op_result(op)));
+        if (lanes > MAX_PROLOGUE_LANES)
+            break;
+        emit_op(emitter, op);
     }
     append_step(emitter, new_step(emitter, CODE_END));
 }

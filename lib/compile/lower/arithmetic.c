@@ -161,9 +161,11 @@ static void lower_op(void *context, struct op *op)
     case OP_DOT:
         lower_dot(&builder, op);
         break;
+    case OP_NEGF:
+    case OP_ABSF:
     case OP_SORT:
-        if (dtype_bits(op_result(op)->type->dtype) ==
-            16) /* an fp8 infinity would come back finite */
+        /* These round nothing, and an fp8 infinity would come back from f32 finite. */
+        if (dtype_bits(op_result(op)->type->dtype) == 16)
             widen(&builder, op);
         break;
     case OP_FMA: /* would round twice */
