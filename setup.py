@@ -12,6 +12,8 @@ from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).resolve().parent
 BUILD = ROOT / "build" / "wheel"
+# npuctl finds the library beside itself, wherever pip puts the two.
+CONFIGURE_OPTIONS = ["--prefix=/usr", "--libdir=/usr/lib", r"LDFLAGS=-Wl,-rpath,\$$ORIGIN/../lib"]
 SHIPPED = ["bin/npud", "bin/npuctl", "lib/libnpuclient.so.0"]
 
 
@@ -42,7 +44,7 @@ class BuildWithBinaries(build_py):
         objects.mkdir(parents=True, exist_ok=True)
         if not (objects / "Makefile").exists():
             run("autoreconf", "--install", cwd=ROOT)
-            run("../../../configure", "--prefix=/usr", "--libdir=/usr/lib", cwd=objects)
+            run("../../../configure", *CONFIGURE_OPTIONS, cwd=objects)
         jobs = f"-j{len(os.sched_getaffinity(0))}"
         run("make", jobs, "install-strip", f"DESTDIR={stage}", cwd=objects)
         for name in SHIPPED:

@@ -38,7 +38,7 @@ class Utilities:
         return binary, binary, 0, 0, 0
 
 
-class NpuDriver(DriverBase):  # type: ignore[misc]
+class NpuDriver(DriverBase):
     def __init__(self) -> None:
         if problem := compatibility.triton_problem(triton.__version__):
             raise RuntimeError(problem)

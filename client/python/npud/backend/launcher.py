@@ -23,6 +23,7 @@ class Launcher:
         self._has_compounds = any(map(arguments.is_compound, self._kinds))
         self._passed = [index for index, kind in enumerate(self._kinds) if kind != "constexpr"]
         self._pointers: list[int] = []
+        self._flags: list[int] = []
         self._thread = _PerThread()
 
     def __call__(
@@ -47,6 +48,8 @@ class Launcher:
         values = given.copy()
         for index in self._pointers:
             values[index] = arguments.address_of(given[index], index, device)
+        for index in self._flags:
+            values[index] = bool(given[index])
 
         if enter_hook is not None:
             enter_hook(launch_metadata)
@@ -82,6 +85,11 @@ class Launcher:
         name = f"{metadata.name}.ttir"
         kernel = client.compile(ir, name, metadata.target.arch, metadata.npu_options)
         self._pointers = [index for index, each in enumerate(kernel.parameters) if each.is_pointer]
+        self._flags = [
+            index
+            for index, each in enumerate(kernel.parameters)
+            if each.type == "i1" and not each.is_pointer
+        ]
         return kernel
 
 

@@ -41,7 +41,7 @@ def _new_folder(parent: Path, kernel_name: str) -> Path:
 
 def _save(path: Path, allocation: Allocation, element_type: str) -> str:
     dtype = numpy.dtype(_NPY_TYPES.get(element_type, "V1"))
-    data = (ctypes.c_char * allocation.size).from_address(allocation.address)
+    data = memoryview((ctypes.c_char * allocation.size).from_address(allocation.address))
     numpy.save(path, numpy.frombuffer(data, dtype, allocation.size // dtype.itemsize))
     return path.name
 

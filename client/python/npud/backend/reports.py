@@ -2,7 +2,6 @@
 
 import linecache
 import math
-import re
 import sys
 import warnings
 
@@ -18,11 +17,8 @@ def _is_news(*subject: object) -> bool:
 
 
 def _locate(kernel: client.Kernel, source: str | None) -> tuple[str, int]:
-    """The daemon gives a file's last name. The whole path is in the IR's locations."""
-    name, _, line = (source or f"{kernel.ir_name}:0").rpartition(":")
-    location = rf'"((?:[^"\n]*/)?{re.escape(name)})":{line}:'
-    found = re.search(location, kernel.ir.decode(errors="replace"))
-    return found[1] if found else name, int(line)
+    path, _, line = (source or "").rpartition(":")
+    return (path, int(line)) if line.isdigit() else (kernel.ir_name, 0)
 
 
 def add_source_line(error: client.NpuError, kernel: client.Kernel) -> None:

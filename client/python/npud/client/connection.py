@@ -24,8 +24,7 @@ class Connection:
         return address.value or 0
 
     def free(self, address: int) -> None:
-        if not self.is_inherited:
-            check(self._npu.npu_free(self.handle, address))
+        check(self._npu.npu_free(self.handle, address))
 
 
 _current: Connection | None = None

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
+from torch._C import Generator as _CpuGenerator
 
 from npud.device.selection import index_of
-
-_CpuGenerator = torch._C.Generator
 
 
 class _AnyGenerator(type):
@@ -16,11 +15,11 @@ class _AnyGenerator(type):
         return isinstance(instance, _CpuGenerator)
 
 
-class _DeviceGenerator(_CpuGenerator):  # type: ignore[misc, valid-type]
+class _DeviceGenerator(_CpuGenerator):
     device: torch.device | None = None  # hides the base's property, which says "cpu"
 
 
-class Generator(_CpuGenerator, metaclass=_AnyGenerator):  # type: ignore[misc, valid-type]
+class Generator(_CpuGenerator, metaclass=_AnyGenerator):
     """Replaces torch.Generator, which cannot be made for a device that is defined in Python."""
 
     def __new__(cls, device: Any = "cpu") -> Any:

@@ -2,14 +2,16 @@
 
 import functools
 import os
+import sys
 import threading
-from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 
 from npud import client, settings
+from npud.device.spares import Block, Spares
 
 MIB = 1 << 20
 LARGEST_BOARD_BYTES = 64 << 30
@@ -33,19 +35,75 @@ class Counter:
         self.freed += amount
 
 
-class Usage:
+class Pool:
     """What one device holds for this process."""
 
-    def __init__(self) -> None:
-        self.bytes = Counter()
-        self.allocations = Counter()
+    def __init__(self, device: int) -> None:
+        self.device = device
+        self.allocated, self.reserved, self.allocations = Counter(), Counter(), Counter()
         self.failures = 0
         self.fraction_allowed = 1.0
-        self.lock = threading.RLock()  # re-entrant, as the garbage collector frees at any point
+        self.is_inherited = False
+        self._spares = Spares()
+        self._lock = threading.RLock()  # re-entrant, as the garbage collector frees at any point
+
+    def allocate(self, size: int) -> int:
+        with self._lock:
+            address = self._spares.take(size) or self._reserve(size)
+            self.allocated.add(size)
+            self.allocations.add(1)
+        return address
+
+    def free(self, block: Block) -> None:
+        with self._lock:
+            self.allocated.remove(block.size)
+            self.allocations.remove(1)
+            self._release(self._spares.offer(block))
+
+    def release_spares(self, keep_bytes: float = 0) -> None:
+        with self._lock:
+            self._release(self._spares.shrink_to(keep_bytes))
+
+    def out_of_memory(self, reason: str) -> Exception:
+        self.failures += 1
+        error: Exception = torch.OutOfMemoryError(
+            f"NPU out of memory. {reason} (NPU {self.device}; {total_bytes() / MIB:.2f} MiB total "
+            f"capacity; {self.allocated.current / MIB:.2f} MiB already allocated)"
+        )
+        return error
+
+    def _reserve(self, size: int) -> int:
+        room = total_bytes() * self.fraction_allowed - self.allocated.current - size
+        if room < 0:
+            raise self.out_of_memory(f"Tried to allocate {size / MIB:.2f} MiB")
+        self.release_spares(keep_bytes=room)
+        try:
+            address = client.connection().allocate(self.device, size)
+        except client.NpuError as error:
+            if error.status == "refused":
+                raise self.out_of_memory(error.message) from None
+            raise
+        self.reserved.add(size)
+        return address
+
+    def _release(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            client.connection().free(block.address)
+            self.reserved.remove(block.size)
 
 
-usage: defaultdict[int, Usage] = defaultdict(Usage)
-os.register_at_fork(after_in_child=usage.clear)
+class _Pools(dict[int, Pool]):
+    def __missing__(self, device: int) -> Pool:
+        return self.setdefault(device, Pool(device))
+
+    def leave_to_parent(self) -> None:
+        for pool in self.values():
+            pool.is_inherited = True
+        self.clear()
+
+
+pools = _Pools()
+os.register_at_fork(after_in_child=pools.leave_to_parent)
 
 
 @functools.cache
@@ -64,53 +122,29 @@ def total_bytes() -> int:
     return min(_host_bytes(), LARGEST_BOARD_BYTES)
 
 
-def out_of_memory(device: int, reason: str) -> Exception:
-    usage[device].failures += 1
-    error: Exception = torch.OutOfMemoryError(
-        f"NPU out of memory. {reason} (NPU {device}; {total_bytes() / MIB:.2f} MiB total capacity; "
-        f"{usage[device].bytes.current / MIB:.2f} MiB already allocated)"
-    )
-    return error
-
-
 class Allocation:
     """Device memory that is freed with this object. `host` is the same bytes as a CPU storage."""
 
-    __slots__ = ("_usage", "address", "connection", "device", "host", "size")
+    __slots__ = ("address", "device", "host", "pool", "size")
 
     def __init__(self, device: int, size: int) -> None:
-        self.address = 0
-        self.device, self.size = device, size
-        self.connection = client.connection()
-        self._usage = used = usage[device]
-        if used.bytes.current + size > total_bytes() * used.fraction_allowed:
-            raise out_of_memory(device, f"Tried to allocate {size / MIB:.2f} MiB")
-        try:
-            self.address = self.connection.allocate(device, size)
-        except client.NpuError as error:
-            if error.status == "refused":
-                raise out_of_memory(device, error.message) from None
-            raise
-        with used.lock:
-            used.bytes.add(size)
-            used.allocations.add(1)
+        self.address = 0  # for __del__, should the allocation fail
+        self.device, self.size, self.pool = device, size, pools[device]
+        self.address = self.pool.allocate(size)
         self.host = self.storage_on(torch.device("cpu"))
 
     def storage_on(self, device: torch.device) -> torch.UntypedStorage:
         return torch._C._construct_storage_from_data_pointer(self.address, device, self.size)
 
-    def __del__(self) -> None:
-        if self.address and not self.connection.is_inherited:
-            self.connection.free(self.address)
-            with self._usage.lock:
-                self._usage.bytes.remove(self.size)
-                self._usage.allocations.remove(1)
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if self.address and not self.pool.is_inherited and not is_exiting():
+            self.pool.free(Block(self.address, self.size))
 
 
 def allocation_of(tensor: torch.Tensor) -> Allocation:
     """Every use of a device tensor's elements goes through here."""
     allocation: Allocation = tensor.untyped_storage().allocation
-    if allocation.connection.is_inherited:
+    if allocation.pool.is_inherited:
         raise RuntimeError(
             "This npu tensor belongs to the process that this one was forked from. Make the "
             "tensor in the child, or use the 'spawn' start method."

@@ -1,16 +1,23 @@
 """Runs an operator on device tensors by handing their memory to its CPU kernel."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 
 from npud.device import generators
-from npud.device.memory import out_of_memory
+from npud.device.memory import pools
 from npud.device.selection import index_of
 from npud.device.tensors import CPU, copy_to_device, host_view, reshape_in_place
 
 # Parameters that may be CPU tensors beside device tensors, as on any accelerator.
 _MAY_BE_ON_HOST = {"indices", "input_lengths", "target_lengths", "lengths", "batch_sizes"}
+
+# Many operators have a kernel that allocates the result and calls their `out` form. That is one
+# more trip through Python, but saves computing on the heap and copying.
+_THROUGH_OUT_FORM = torch._C.DispatchKey.CompositeExplicitAutogradNonFunctional
+_ELEMENTS_WORTH_A_TRIP = 1 << 15
+_TAKE_NUMBERS_AS_TENSORS = {f"aten::{name}.Tensor" for name in ("add", "sub", "mul", "div")}
 
 
 class _Call:
@@ -69,6 +76,10 @@ class _Call:
         return value
 
 
+def _is_large(value: Any) -> bool:
+    return isinstance(value, torch.Tensor) and value.numel() >= _ELEMENTS_WORTH_A_TRIP
+
+
 def _mixed_devices(which: str) -> RuntimeError:
     return RuntimeError(
         "Expected all tensors to be on the same device, but found at least two devices, " + which
@@ -90,11 +101,16 @@ class HostKernel:
         self._written = {each.name for each in parameters if each.is_write}
         self._tensor_places = [i for i, each in enumerate(parameters) if str(each.type) == "Tensor"]
         self._is_random = torch.Tag.nondeterministic_seeded in operator.tags
+        self._has_out_form = not self._written and operator.has_kernel_for_dispatch_key(
+            _THROUGH_OUT_FORM
+        )
         self._operator = operator
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self._operator is None:
             self._study()
+        if self._has_out_form and any(map(_is_large, args)) and not self._has_numbers(args):
+            return self._operator._op_dk(_THROUGH_OUT_FORM, *args, **kwargs)
         call, written = _Call(), self._written
         host_args = [
             call.to_host(value, name, name in written)
@@ -112,17 +128,20 @@ class HostKernel:
         except RuntimeError as error:
             if "can't allocate memory" not in str(error):
                 raise
-            raise out_of_memory(call.device or 0, f"No room for {self._name}'s result") from None
+            raise pools[call.device or 0].out_of_memory(
+                f"No room for {self._name}'s result"
+            ) from None
         call.follow_resizes()
         return call.to_device(result)
 
-    def _run(self, device: int, args: list[Any], kwargs: dict[str, Any]) -> Any:
-        operator = self._operator
-        # PyTorch turns a number that it wrapped in a tensor back into a number on the way here.
-        if any(
+    def _has_numbers(self, args: Sequence[Any]) -> bool:
+        """PyTorch turns a number that it wrapped in a tensor back into a number on the way here."""
+        return self._name not in _TAKE_NUMBERS_AS_TENSORS and any(
             i < len(args) and not isinstance(args[i], torch.Tensor) for i in self._tensor_places
-        ):
-            operator = operator.overloadpacket
+        )
+
+    def _run(self, device: int, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        operator = self._operator.overloadpacket if self._has_numbers(args) else self._operator
         if not self._is_random or kwargs.get("generator") is not None:
             return operator(*args, **kwargs)
         with generators.drawing_from(device):

@@ -5,7 +5,7 @@ import itertools
 import threading
 import time
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 import torch
 
@@ -28,16 +28,17 @@ _DEVICE_TYPE = int(torch._C._autograd.DeviceType.PrivateUse1)
 _stream_ids = itertools.count(1)
 
 
-class Stream(torch.Stream):  # type: ignore[misc]
+class Stream(torch.Stream):
     def __new__(
         cls, device: torch.types.Device = None, priority: int = 0, stream_id: int | None = None
-    ) -> Any:
-        return super().__new__(
+    ) -> Self:
+        made: Self = super().__new__(
             cls,
             stream_id=next(_stream_ids) if stream_id is None else stream_id,
             device_index=index_of(device),
             device_type=_DEVICE_TYPE,
         )
+        return made
 
     @property
     def npu_stream(self) -> int:

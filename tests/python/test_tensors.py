@@ -1,0 +1,152 @@
+"""PyTorch's operators on the npu device, against the same on the CPU."""
+
+import copy
+import io
+
+import pytest
+import torch
+import torch.nn.functional as F
+from torch.testing import assert_close
+
+OPERATIONS = {
+    "arithmetic with numbers": lambda x: (1 - x) * 2 / 3,
+    "numbers wrapped as tensors": lambda x: (x % 2, 7 % x.abs(), x.long() & 1),
+    "a 0-d host tensor": lambda x: x * torch.tensor(2.0),
+    "a mask": lambda x: x[x > 0],
+    "host indices": lambda x: x[torch.tensor([2, 0]), 1:],
+    "assignment": lambda x: x.index_put((torch.tensor([1]),), torch.tensor(5.0)),
+    "several results": lambda x: tuple(x.sort(0)),
+    "a list of tensors": lambda x: torch.cat([x, x.flip(0)]),
+    "an empty out": lambda x: torch.add(x, x, out=x.new_empty(0)),
+    "a strided out": lambda x: torch.neg(x, out=x.new_zeros(4, 12)[:, ::2]),
+    "a size that depends on values": lambda x: (x > 0).nonzero(),
+    "an empty result": lambda x: x[x > 100] + 1,
+    "growing in place": lambda x: x.clone().resize_(30)[:24],
+    "conjugates": lambda x: torch.complex(x, x).conj() @ torch.complex(x, -x).T,
+    "factories": lambda x: torch.arange(6, device=x.device) + torch.eye(6, device=x.device),
+    "a factory with a CPU kernel": lambda x: torch.tril_indices(3, 3, device=x.device),
+    "narrow types": lambda x: x.bfloat16().to(torch.float8_e5m2).half(),
+    "convolution": lambda x: F.conv1d(x[None], x[:2, None, :3].expand(2, 4, 3)),
+    "attention": lambda x: F.scaled_dot_product_attention(*[x[None, None]] * 3, is_causal=True),
+}
+
+
+@pytest.fixture
+def x():
+    return torch.randn(4, 6, generator=torch.Generator().manual_seed(0))
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+@pytest.mark.parametrize("device", ["npu:0", "npu:3"])
+def test_operation(name, device, x):
+    got = OPERATIONS[name](x.to(device))
+    assert_close(got, OPERATIONS[name](x), check_device=False)
+    for each in got if isinstance(got, tuple) else [got]:
+        assert each.device == torch.device(device)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.int32])
+def test_large_tensors_which_take_another_path(dtype):
+    def work(x):
+        return x * 0.5, x % 3, x > x[0], x.sum(1), x.T.exp(), *x.max(0), x.cumsum(0), x[x[0].long()]
+
+    x = (torch.randn(256, 256) * 4).to(dtype)
+    assert_close(work(x.npu(1)), [each.npu(1) for each in work(x)], check_stride=True)
+
+
+def test_moving_copies(x):
+    moved = x.npu()
+    moved += 1
+    moved.cpu().zero_()
+    assert_close(moved.to("cpu", non_blocking=True), x + 1)
+
+
+def test_views_share_memory_and_keep_it_alive():
+    whole = torch.zeros(4, 6, device="npu")
+    column = whole.T[2]
+    assert column.data_ptr() == whole.data_ptr() + 8
+    whole[1] = 7
+    del whole
+    assert column.tolist() == [0, 7, 0, 0]
+
+
+def test_results_keep_the_layout_of_their_inputs(x):
+    assert (x.npu().T + 1).stride() == (x.T + 1).stride()
+
+
+@pytest.mark.parametrize("other", ["cpu", "npu:1"])
+def test_devices_do_not_mix(other, x):
+    with pytest.raises(RuntimeError, match="same device"):
+        x.npu() + x.to(other)
+
+
+def test_training_matches_the_cpu():
+    layers = torch.nn.Conv2d(1, 2, 3), torch.nn.BatchNorm2d(2), torch.nn.SiLU(), torch.nn.Flatten()
+    on_cpu = torch.nn.Sequential(*layers, torch.nn.Linear(8, 3), torch.nn.LayerNorm(3))
+    on_npu = copy.deepcopy(on_cpu).npu()
+    images, labels = torch.randn(5, 1, 4, 4), torch.tensor([0, 1, 2, 1, 0])
+    for model, device in ((on_cpu, "cpu"), (on_npu, "npu")):
+        optimizer = torch.optim.SGD(model.parameters(), lr=0.1, momentum=0.9)
+        for _ in range(2):
+            F.cross_entropy(model(images.to(device)), labels.to(device)).backward()
+            optimizer.step()
+    assert_close(on_npu.state_dict(), on_cpu.state_dict(), check_device=False)
+
+
+def test_moving_a_module_keeps_its_parameters():
+    layer = torch.nn.Linear(2, 2)
+    weight = layer.weight
+    assert layer.npu().weight is weight
+    assert weight.is_npu
+
+
+def test_copies_and_files(x):
+    file = io.BytesIO()
+    torch.save(x.npu(1)[1:], file)
+    file.seek(0)
+    loaded = torch.load(file)
+    copied = copy.deepcopy(loaded)
+    loaded.zero_()
+    assert_close(copied, x[1:].npu(1))
+
+
+def test_autocast(x):
+    x = x.npu().requires_grad_()
+    with torch.autocast("npu", dtype=torch.bfloat16):
+        product = x @ x.T
+        assert (product.dtype, product.relu().dtype) == (torch.bfloat16, torch.bfloat16)
+        assert product.softmax(0).dtype == torch.float32
+        assert torch.dot(product[0], x[:, 0]).dtype == torch.float32
+    product.sum().backward()
+    assert x.grad.dtype == torch.float32
+
+
+def test_the_cpus_autocast_leaves_the_device_alone(x):
+    with torch.autocast("cpu"):
+        assert (x.npu() @ x.npu().T).dtype == torch.float32
+
+
+@pytest.mark.parametrize("draw", [torch.rand_like, torch.randn_like, F.dropout])
+def test_seeds_repeat_and_leave_the_cpus_generator_alone(draw):
+    ones = torch.ones(100, device="npu")
+    torch.manual_seed(1)
+    state = torch.get_rng_state()
+    first, second = draw(ones), draw(ones)
+    assert torch.equal(torch.get_rng_state(), state)
+    torch.npu.manual_seed(1)
+    assert torch.equal(draw(ones), first)
+    assert not torch.equal(first, second)
+
+
+def test_a_generator_of_ones_own():
+    generator = torch.Generator(device="npu")
+    assert generator.device.type == "npu"
+    assert isinstance(generator, torch.Generator)
+    assert isinstance(torch.default_generator, torch.Generator)
+    draws = [torch.randn(9, device="npu", generator=generator.manual_seed(5)) for _ in range(2)]
+    assert torch.equal(*draws)
+
+
+def test_a_data_loader_may_pin():
+    batches = torch.utils.data.DataLoader(range(4), batch_size=2, pin_memory=True)
+    assert [batch.npu(non_blocking=True).tolist() for batch in batches] == [[0, 1], [2, 3]]
