@@ -18,7 +18,7 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = pyproject.toml setup.py client/python tests/python tests/suites \
+EXTRA_DIST = pyproject.toml setup.py client/python tests/python tests/suites examples/softmax.py \
 	dev docs .ci .clang-format .clang-tidy .mypy.ini .ruff.toml \
 	$(addprefix examples/vector_add/,job.yaml kernel.py kernel.ttir x.npy y.npy sum.npy)
 TESTS =

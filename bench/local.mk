@@ -1,6 +1,6 @@
 # make bench [BENCH_ARGS='add gelu --no-interpreter'] [BENCH_PYTHON=a Python that has the peers]
 
-EXTRA_DIST += bench/compare.py bench/peers.py bench/requirements.txt bench/jobs
+EXTRA_DIST += bench/compare.py bench/launch.py bench/peers.py bench/requirements.txt bench/jobs
 
 BENCH_VENV = bench/venv
 BENCH_PYTHON ?= $(BENCH_VENV)/bin/python
