@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import gc
 import importlib
 import json
 import os
@@ -107,6 +108,7 @@ def main() -> int:
     for module in options.preload:
         importlib.import_module(module)
     sys.dont_write_bytecode = True  # the checkout is not ours
+    gc.freeze()  # or each child's collector copies all the pages that it shares with this process
 
     files = suite.files()
     plan = suite.sample(files) if options.sample else dict.fromkeys(files)

@@ -24,7 +24,7 @@ class Generator(_CpuGenerator, metaclass=_AnyGenerator):
 
     def __new__(cls, device: Any = "cpu") -> Any:
         if torch.device(device).type != "npu":
-            return _CpuGenerator(device) if cls is Generator else super().__new__(cls, device)
+            return _CpuGenerator.__new__(_CpuGenerator if cls is Generator else cls, device)
         generator = _DeviceGenerator()
         generator.device = torch.device("npu", index_of(device))
         return generator
