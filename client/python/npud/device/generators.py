@@ -24,7 +24,8 @@ class Generator(_CpuGenerator, metaclass=_AnyGenerator):
 
     def __new__(cls, device: Any = "cpu") -> Any:
         if torch.device(device).type != "npu":
-            return _CpuGenerator.__new__(_CpuGenerator if cls is Generator else cls, device)
+            made = _CpuGenerator if cls is Generator else cls  # a script may have a subclass
+            return _CpuGenerator.__new__(made, device)  # type: ignore[call-arg]
         generator = _DeviceGenerator()
         generator.device = torch.device("npu", index_of(device))
         return generator
