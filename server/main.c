@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -120,6 +121,13 @@ static enum status serve(const struct command_line *line, struct error *error)
     return status;
 }
 
+static bool has_inherited_socket(void)
+{
+    struct stat file;
+
+    return fstat(INHERITED_SOCKET_FD, &file) == 0 && S_ISSOCK(file.st_mode);
+}
+
 static int fail(const struct error *error)
 {
     log_error("%s", error->message);
@@ -133,6 +141,11 @@ int main(int argc, char **argv)
 
     if (parse_command_line(argc, argv, &line, &error) != STATUS_OK)
         return fail(&error);
+    if ((line.action == ACTION_SERVE_PRIVATELY || line.action == ACTION_WORK) &&
+        !has_inherited_socket()) {
+        error_set(&error, STATUS_BAD_INPUT, "--private and --worker are for npud's own use");
+        return fail(&error);
+    }
 
     switch (line.action) {
     case ACTION_HELP:

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/checked.h"
@@ -56,6 +57,16 @@ static enum status map_region(size_t size, struct region *region, struct error *
     return STATUS_REFUSED;
 }
 
+/* In whole pages. Growing a memfd past this raises SIGXFSZ, which would end the application. */
+static size_t largest_file(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0)
+        limit.rlim_cur = RLIM_INFINITY;
+    return (size_t)limit.rlim_cur & ~(page_size() - 1);
+}
+
 /* Regions grow with the total, so that few are needed. */
 static enum status open_region(struct memory *memory, size_t needed, struct error *error)
 {
@@ -69,7 +80,13 @@ static enum status open_region(struct memory *memory, size_t needed, struct erro
 
     struct region *region = &memory->regions[memory->region_count];
     size_t usual = MAX_OF(total / 4, (size_t)MIN_REGION_SIZE);
-    TRY(map_region(align_up(MAX_OF(needed, usual), page_size()), region, error));
+    size_t largest = largest_file();
+    if (needed > largest)
+        return error_set(
+            error, STATUS_REFUSED,
+            "%zu bytes of shared memory are over the limit on the size of files (ulimit -f)",
+            needed);
+    TRY(map_region(MIN_OF(align_up(MAX_OF(needed, usual), page_size()), largest), region, error));
     if (!heap_add_range(&memory->heap, region->start, region->size)) {
         unmap_region(region);
         return error_out_of_memory(error);

@@ -1,3 +1,6 @@
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "compile/compile.h"
 #include "server/worker/orders.h"
 
@@ -38,8 +41,13 @@ static enum status compile(const Wire__Compile *order, struct arena *arena,
                                       .ir = order->ir.len ? (const char *)order->ir.data : "",
                                       .ir_size = order->ir.len};
     struct compiled_kernel kernel;
+    struct buffer dump = {0};
 
-    TRY(compile_kernel(&request, arena, &kernel, error));
+    request.dump = getenv("NPUD_DUMP_PASSES") ? &dump : NULL;
+    enum status status = compile_kernel(&request, arena, &kernel, error);
+    fputs(buffer_text(&dump), stderr);
+    buffer_release(&dump);
+    TRY(status);
     artifact->blob = (ProtobufCBinaryData){.len = kernel.blob_size, .data = (uint8_t *)kernel.blob};
     return encode_summary(&kernel.summary, arena, artifact->summary, error);
 }

@@ -246,8 +246,9 @@ START_TEST(only_an_unchanged_compile_hits_the_cache)
     ck_assert_str_eq(cache_outcome("run " ADD "job.yaml --soc Ascend910B4"), "miss");
 
     /* An option in a job file is the same option, and -O replaces it. */
-    write_text("job.yaml", "{kernel: store.ttir, grid: 1, options: {multibuffer: false},"
-                           " args: [{zeros: 1}, 1]}");
+    write_text("job.yaml",
+               "{kernel: store.ttir, grid: 1, options: {multibuffer: false, unit_flag: null},"
+               " args: [{zeros: 1}, 1]}");
     write_store_kernel("i32");
     ck_assert_str_eq(cache_outcome("run job.yaml"), "miss");
     ck_assert_str_eq(cache_outcome("check store.ttir -O multibuffer=false"), "hit");

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "tests/support/runner.h"
@@ -143,6 +144,16 @@ START_TEST(mistakes_are_refused)
     ck_assert_int_eq(memory_allocate(&memory, 0, SIZE_MAX, &none, &error), STATUS_REFUSED);
 }
 
+START_TEST(a_limit_on_file_size_is_kept_to)
+{
+    void *none = NULL;
+
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4 * MIB, 4 * MIB}), 0);
+    ck_assert_ptr_nonnull(allocate(MIB));
+    ck_assert_int_eq(memory_allocate(&memory, 0, 8 * MIB, &none, &error), STATUS_REFUSED);
+    ck_assert_ptr_nonnull(strstr(error.message, "ulimit -f"));
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("memory");
@@ -154,5 +165,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, only_net_changes_are_news);
     tcase_add_test(tests, much_memory_takes_few_regions);
     tcase_add_test(tests, mistakes_are_refused);
+    tcase_add_test(tests, a_limit_on_file_size_is_kept_to);
     return suite;
 }

@@ -110,14 +110,15 @@ static enum status read_options(struct job_reader *reader, const struct yaml_nod
         return yaml_fail_expected(node, "a mapping such as {multibuffer: false}", reader->error);
 
     for (const struct yaml_node *item = node->items; item < node->items + node->count; item++) {
-        if (item->kind != YAML_SCALAR)
+        if (item->kind != YAML_SCALAR && item->kind != YAML_NULL)
             return yaml_fail_expected(item, "one value", reader->error);
 
-        size_t size = strlen(item->key) + strlen(item->text) + sizeof "=";
+        const char *value = item->kind == YAML_NULL ? "None" : item->text;
+        size_t size = strlen(item->key) + strlen(value) + sizeof "=";
         char *assignment = arena_alloc(reader->arena, size);
         if (!assignment)
             return error_out_of_memory(reader->error);
-        snprintf(assignment, size, "%s=%s", item->key, item->text);
+        snprintf(assignment, size, "%s=%s", item->key, value);
         TRY(job_add_option(reader->job, assignment, reader->arena, reader->error));
     }
     return STATUS_OK;
