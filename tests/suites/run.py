@@ -103,7 +103,7 @@ def main() -> int:
     options = parse_command_line()
     suite = Suite(options)
     suite.output.mkdir(parents=True, exist_ok=True)
-    os.environ["NPUD_DEVICE_MEMORY_MIB"] = str(options.memory * 1024)
+    os.environ.setdefault("NPUD_DEVICE_MEMORY_MIB", str(options.memory * 1024))
     sys.path[1:1] = [str(suite.checkout / folder) for folder in options.python_path]
     for module in options.preload:
         importlib.import_module(module)
