@@ -108,8 +108,8 @@ def blocks(f, i, n):
 def scaled_dot(f, i, n):
     at = tl.arange(0, 32)
     places = at[:, None] * 32 + at[None, :]
-    x, scale = tl.load(f + places).to(tl.bfloat16), tl.load(i + at[:, None]).to(tl.uint8)
-    tl.store(f + places, tl.dot_scaled(x, scale, "bf16", x, None, "bf16"))
+    x, scale = tl.load(f + places).to(tl.float8e5), tl.load(i + at[:, None]).to(tl.uint8)
+    tl.store(f + places, tl.dot_scaled(x, scale, "e5m2", x, None, "e5m2"))
 
 
 SIGNATURE = {"f": "*fp32", "i": "*i32", "n": "i32"}

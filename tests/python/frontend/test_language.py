@@ -188,3 +188,16 @@ def ceiling_sized(out, SIZE: tl.constexpr):
 
 def test_cdiv_of_constants_is_a_constant():
     assert "tensor<3xi32>" in build(ceiling_sized, {"out": "*i32"}, {"SIZE": 9})
+
+
+@triton.jit
+def scaled_row_sums(exponents, out):
+    ones, rows = tl.full([2, 32], 1, tl.bfloat16), tl.arange(0, 2)[:, None]
+    product = tl.dot_scaled(ones, tl.load(exponents + rows), "bf16", ones.T, None, "bf16")
+    tl.store(out + rows, tl.max(product, 1, keep_dims=True))
+
+
+def test_scales_of_16_bit_operands_are_signed_exponents():
+    out = torch.empty(2, device="npu")
+    scaled_row_sums[(1,)](torch.tensor([-2, 3], dtype=torch.int8).npu(), out)
+    assert out.cpu().tolist() == [8, 256]

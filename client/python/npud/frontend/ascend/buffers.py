@@ -10,6 +10,7 @@ from typing import Any
 from triton.language import core
 
 from npud.frontend.ascend.enums import ascend_address_space as address_space
+from npud.frontend.ascend.semantic import create_address_space
 from npud.frontend.ir import attributes, types
 from npud.frontend.ir.builder import Builder
 from npud.frontend.ir.nodes import Value
@@ -38,7 +39,7 @@ class buffer_type(core.base_type):
     strides: Sequence[int] = ()  # none for a whole buffer, which is row-major
 
     def to_ir(self, builder: Builder) -> types.Type:
-        space = self.space.value if self.space else None
+        space = create_address_space(self.space, builder) if self.space else None
         return types.memref(self.element_ty.to_ir(builder), self.shape, self.strides, space)
 
     def mangle(self) -> str:

@@ -1,5 +1,6 @@
 """The namespace that scripts import as `al`."""
 
+from npud.frontend.ascend import semantic
 from npud.frontend.ascend.custom_ops import custom, custom_semantic, int64, register_custom_op
 from npud.frontend.ascend.enums import (
     CORE,
@@ -72,6 +73,7 @@ __all__ = [
     "register_custom_op",
     "scatter_ub_to_out",
     "scope",
+    "semantic",
     "sort",
     "sub_vec_id",
     "sub_vec_num",

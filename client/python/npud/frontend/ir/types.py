@@ -89,5 +89,5 @@ def memref(element: Type, shape: Sequence[int], strides: Sequence[int], space: s
     if strides:
         parts.append(f"strided<{list(strides)}, offset: ?>")
     if space:
-        parts.append(f"#hivm.address_space<{space}>")
+        parts.append(space)
     return Type(f"memref<{', '.join(parts)}>", tuple(shape), element)

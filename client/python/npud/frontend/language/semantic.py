@@ -15,6 +15,8 @@ from npud.frontend.options import is_950
 # Stock Triton gives this number to bf16x3.
 _HF32 = 3
 
+_E8M0_BIAS = 127
+
 _CAS_TYPES_BEFORE_950 = ("int8", "uint8", "int16", "int32", "int64", "fp16", "bf16", "fp32")
 
 
@@ -140,6 +142,24 @@ class NpuSemantic(TritonSemantic):
         if precision in ("tf32", "hf32"):
             precision = "hf32" if lhs.dtype.is_fp32() else None
         return super().dot(lhs, rhs, acc, precision, *rest)
+
+    def dot_scaled(
+        self,
+        lhs: Tensor,
+        lhs_scale: Any,
+        lhs_format: Any,
+        rhs: Tensor,
+        rhs_scale: Any,
+        rhs_format: Any,
+        *rest: Any,
+    ) -> Tensor:
+        """For 16-bit operands a board reads a scale as a signed exponent. The op's is biased."""
+        if {plain(lhs_format), plain(rhs_format)} <= {"fp16", "bf16"}:
+            lhs_scale, rhs_scale = (
+                self.add(scale, _E8M0_BIAS, False) if isinstance(scale, Tensor) else scale
+                for scale in (lhs_scale, rhs_scale)
+            )
+        return super().dot_scaled(lhs, lhs_scale, lhs_format, rhs, rhs_scale, rhs_format, *rest)
 
     def verify_scaled_shape(self, *arguments: Any) -> None:
         """The fork leaves the scales' shapes to the compiler."""
