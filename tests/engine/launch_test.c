@@ -179,6 +179,23 @@ START_TEST(blocks_may_form_a_loop)
 }
 END_TEST
 
+/* In f16, 2048 + 1 is 2048. */
+START_TEST(an_f16_sum_rounds_once)
+{
+    uint16_t sum = 0;
+
+    rig_compile_body(
+        &rig, "%out: !tt.ptr<f16>",
+        "%x = arith.constant dense<[2048.0, 1.0, 1.0]> : tensor<3xf16>\n"
+        "%sum = \"tt.reduce\"(%x) <{axis = 0 : i32}> ({ ^bb0(%a: f16, %b: f16):\n"
+        "%c = arith.addf %a, %b : f16 tt.reduce.return %c : f16 }) : (tensor<3xf16>) -> f16\n"
+        "tt.store %out, %sum : !tt.ptr<f16>");
+    rig_tensor(&rig, &sum, sizeof sum);
+    rig_run(&rig, 1);
+    ck_assert_double_eq(dtype_to_double(DTYPE_F16, sum), 2050);
+}
+END_TEST
+
 /* It differs from argmax only where there is a NaN. */
 START_TEST(a_combiner_that_skips_nans_is_run_as_written)
 {
@@ -379,6 +396,7 @@ Suite *test_suite(void)
 
     tcase_add_checked_fixture(order, NULL, release_rig);
     tcase_add_test(order, blocks_may_form_a_loop);
+    tcase_add_test(order, an_f16_sum_rounds_once);
     tcase_add_test(order, a_combiner_that_skips_nans_is_run_as_written);
     tcase_add_test(order, a_combiner_may_hold_another);
     tcase_add_loop_test(order, float_atomics_are_added_in_program_order, 0,
