@@ -12,5 +12,5 @@ if (spec := compatibility.real_torch_npu()) and spec.loader:
     sys.modules[__name__] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[__name__])
 else:
-    autoload.require_device()
+    autoload.load_for_torch_npu()
     sys.modules[__name__] = importlib.import_module("npud.vendor.torch_npu")

@@ -53,6 +53,19 @@ def test_beside_a_gpu_the_device_waits_for_torch_npu(run_script):
     ]
 
 
+def test_beside_a_gpu_a_library_that_probes_changes_nothing(run_script, tmp_path):
+    (tmp_path / "site-packages").mkdir()
+    (tmp_path / "site-packages/prober.py").write_text("import torch_npu")
+    source = f"""
+        import sys, torch
+        sys.path.append({str(tmp_path / "site-packages")!r})
+        torch.cuda.device_count = lambda: 1
+        import prober
+        print(hasattr(torch, "npu"), torch.ones(1).npu().device)
+    """
+    assert run_script(source, TORCH_DEVICE_BACKEND_AUTOLOAD="0") == "False npu:0"
+
+
 def test_a_real_torch_npu_wins_wherever_it_is_on_the_path(run_script, tmp_path):
     (tmp_path / "late/torch_npu").mkdir(parents=True)
     (tmp_path / "late/torch_npu/__init__.py").write_text("maker = 'Huawei'")

@@ -49,3 +49,6 @@ def test_scripts(tmp_path):
     (tmp_path / "good.py").write_text("raise SystemExit(__name__ != '__main__')")
     (tmp_path / "bad.py").write_text("1 / 0")
     assert outcomes(tmp_path, "--scripts") == {"bad.py": "failed", "good.py": "passed"}
+    assert outcomes(tmp_path, "--scripts", "--again", tmp_path / "out/results.jsonl") == {
+        "bad.py": "failed"
+    }

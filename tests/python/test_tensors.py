@@ -54,6 +54,21 @@ def test_large_tensors_which_take_another_path(dtype):
     assert_close(work(x.npu(1)), [each.npu(1) for each in work(x)], check_stride=True)
 
 
+def test_narrow_floats_are_summed_in_float32():
+    def weight_gradient(x):
+        weight = torch.ones_like(x[0], requires_grad=True)
+        F.layer_norm(x, weight.shape, weight).backward(x)
+        return weight.grad
+
+    x = torch.randn(2000, 8).bfloat16()
+    assert_close(weight_gradient(x.npu()).cpu(), weight_gradient(x.float()).bfloat16())
+
+
+def test_normal_integers():
+    drawn = torch.empty(1000, dtype=torch.int32, device="npu").normal_(50, 3)
+    assert 48 < drawn.float().mean() < 51
+
+
 def test_moving_copies(x):
     moved = x.npu()
     moved += 1

@@ -26,6 +26,7 @@ def parse_command_line() -> argparse.Namespace:
     add("--scripts", action="store_true", help="run each file as a script, which is one case")
     add("--exclude", action="append", default=[], metavar="GLOB", help="leave out these files")
     add("-k", metavar="EXPRESSION", default="", help="as for pytest")
+    add("--again", type=Path, metavar="RESULTS", help="only what did not pass or skip in this file")
     add("--sample", type=int, metavar="N", help="run N cases, drawn evenly from all")
     add("--seed", type=int, default=0, help="for --sample (%(default)s)")
     add("--case-timeout", type=float, default=120, metavar="SECONDS", help="(%(default)s)")
@@ -68,19 +69,34 @@ class Suite:
         work = functools.partial(child.run_pytest, arguments=arguments, wanted=wanted)
         return supervise(file, work, limits, self.log(file))
 
-    def sample(self, files: list[str]) -> dict[str, set[str]]:
-        """A file that cannot be collected stays in, so that its failure is counted."""
-        cases, chosen = [], defaultdict[str, set[str]](set)
+    def collect(self, files: list[str]) -> list[str]:
+        """A file that cannot be collected is one case, so that its failure is counted."""
+        cases = []
         for file in files:
             progress = self.pytest(file, self.limits(), None, "--collect-only")
-            cases += [(file, case) for case in sorted(progress.collected)]
-            if progress.results:
-                chosen[file] = set()
-        count = min(self.options.sample, len(cases))
-        print(f"Drawing {count} of {len(cases)} cases", flush=True)
-        for file, case in random.Random(self.options.seed).sample(cases, count):
-            chosen[file].add(case)
-        return chosen
+            cases += [file] if progress.results else progress.collected
+        return cases
+
+    def plan(self) -> dict[str, set[str] | None]:
+        """The cases to run in each file; None for all."""
+        options, files = self.options, self.files()
+        if options.again:
+            earlier = (
+                Result(**json.loads(line)) for line in options.again.read_text().splitlines()
+            )
+            cases = [each.case for each in earlier if each.outcome not in (PASSED, SKIPPED)]
+            cases = [case for case in cases if case.partition("::")[0] in files]
+        elif options.sample:
+            cases = files if options.scripts else self.collect(files)
+        else:
+            return dict.fromkeys(files)
+        if options.sample and options.sample < len(cases):
+            print(f"Drawing {options.sample} of {len(cases)} cases", flush=True)
+            cases = random.Random(options.seed).sample(sorted(cases), options.sample)
+        chosen = defaultdict[str, set[str]](set)
+        for case in cases:
+            chosen[case.partition("::")[0]].add(case)
+        return {file: None if file in wanted else wanted for file, wanted in chosen.items()}
 
     def run_file(self, file: str, wanted: Collection[str] | None) -> list[Result]:
         self.log(file).unlink(missing_ok=True)
@@ -110,8 +126,7 @@ def main() -> int:
     sys.dont_write_bytecode = True  # the checkout is not ours
     gc.freeze()  # or each child's collector copies all the pages that it shares with this process
 
-    files = suite.files()
-    plan = suite.sample(files) if options.sample else dict.fromkeys(files)
+    plan = suite.plan()
     everything: list[Result] = []
     with open(suite.output / "results.jsonl", "w", buffering=1) as record:
         for file in sorted(plan):

@@ -1,6 +1,17 @@
 """Decides whether this process gets the npu device, and loads it once."""
 
+import inspect
+from typing import Any
+
 from npud import compatibility
+
+_IMPORT_MACHINERY = (
+    "_frozen_importlib",
+    "_frozen_importlib_external",
+    "importlib",
+    "npud",
+    "torch_npu",
+)
 
 _is_loaded = False
 
@@ -18,7 +29,6 @@ def obstacle() -> str | None:
 
 
 def require_device() -> None:
-    """What `import torch_npu` does."""
     global _is_loaded
     if reason := obstacle():
         raise ImportError(reason)
@@ -58,3 +68,28 @@ def load_device() -> None:
     """
     if not obstacle() and not _has_gpu():
         require_device()
+
+
+def load_for_torch_npu() -> None:
+    """What `import torch_npu` does.
+
+    Libraries import it just to see what there is, which must not cost a CUDA script its GPU.
+    """
+    if _is_loaded or obstacle() or not _has_gpu() or not _is_imported_by_a_library():
+        require_device()
+        return
+    import torch
+
+    def load_then_move(tensor: Any, *args: Any, **kwargs: Any) -> Any:
+        require_device()
+        return tensor.npu(*args, **kwargs)
+
+    torch.Tensor.npu = load_then_move
+
+
+def _is_imported_by_a_library() -> bool:
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _IMPORT_MACHINERY:
+        frame = frame.f_back
+    path = frame.f_code.co_filename if frame else ""
+    return "/site-packages/" in path or "/dist-packages/" in path

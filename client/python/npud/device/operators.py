@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from npud.device import precision
 from npud.device.on_host import HostKernel, find_operator
 from npud.device.selection import index_of
 from npud.device.tensors import (
@@ -121,6 +122,10 @@ def register(library: torch.library.Library) -> None:
     kernels: dict[str, Callable[..., Any]] = {
         name: HostKernel(f"aten::{name}") for name in (*on_host, *_SELF_DISPATCHING_OPERATORS)
     }
+    for name in precision.IN_FLOAT32:
+        kernels[name] = precision.in_float32(kernels[name])
+    for name in precision.DRAWING_INTEGERS:
+        kernels[name] = precision.drawing_integers(kernels[name])
     for name in _METADATA_OPERATORS:
         kernels[name] = functools.partial(find_operator(name).redispatch, CPU_KEYS)
     for name, kernel in (kernels | _OWN_KERNELS).items():

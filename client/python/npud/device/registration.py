@@ -13,6 +13,8 @@ _libraries: list[torch.library.Library] = []
 
 
 def register() -> None:
+    if hasattr(torch.Tensor, "npu"):
+        del torch.Tensor.npu  # the one that loads the device on first use
     backend_registration._setup_privateuseone_for_python_backend("npu", backend_module=npu)
     torch.utils.generate_methods_for_privateuse1_backend(
         for_tensor=False, for_module=False, for_packed_sequence=False, for_storage=True
