@@ -64,6 +64,11 @@ def test_narrow_floats_are_summed_in_float32():
     assert_close(weight_gradient(x.npu()).cpu(), weight_gradient(x.float()).bfloat16())
 
 
+def test_a_histogram_of_integers():
+    counts = torch.histc(torch.tensor([0, 3, 3, 1], dtype=torch.int32).npu(), 4, 0, 3)
+    assert_close(counts.cpu(), torch.tensor([1, 1, 0, 2], dtype=torch.int32))
+
+
 def test_normal_integers():
     drawn = torch.empty(1000, dtype=torch.int32, device="npu").normal_(50, 3)
     assert 48 < drawn.float().mean() < 51

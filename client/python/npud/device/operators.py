@@ -122,10 +122,8 @@ def register(library: torch.library.Library) -> None:
     kernels: dict[str, Callable[..., Any]] = {
         name: HostKernel(f"aten::{name}") for name in (*on_host, *_SELF_DISPATCHING_OPERATORS)
     }
-    for name in precision.IN_FLOAT32:
-        kernels[name] = precision.in_float32(kernels[name])
-    for name in precision.DRAWING_INTEGERS:
-        kernels[name] = precision.drawing_integers(kernels[name])
+    for name, adapt in precision.ADAPTERS.items():
+        kernels[name] = adapt(kernels[name])
     for name in _METADATA_OPERATORS:
         kernels[name] = functools.partial(find_operator(name).redispatch, CPU_KEYS)
     for name, kernel in (kernels | _OWN_KERNELS).items():

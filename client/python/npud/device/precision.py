@@ -8,16 +8,6 @@ import torch
 _Kernel = Callable[..., Any]
 _NARROW_FLOATS = (torch.float16, torch.bfloat16)
 
-# The CPU rounds their intermediate sums to 16 bits, which makes it a poor reference.
-IN_FLOAT32 = (
-    "_log_softmax",
-    "embedding_dense_backward",
-    "native_layer_norm",
-    "native_layer_norm_backward",
-)
-# A board draws floats and truncates them, where the CPU refuses.
-DRAWING_INTEGERS = ("normal_", "uniform_")
-
 
 def _widen(value: Any) -> Any:
     is_narrow = isinstance(value, torch.Tensor) and value.dtype in _NARROW_FLOATS
@@ -46,3 +36,26 @@ def drawing_integers(kernel: _Kernel) -> _Kernel:
         return tensor.copy_(kernel(torch.empty_like(tensor, dtype=torch.float32), *args, **kwargs))
 
     return run
+
+
+def counting_integers(kernel: _Kernel) -> _Kernel:
+    def run(tensor: torch.Tensor, *args: Any) -> Any:
+        if tensor.is_floating_point():
+            return kernel(tensor, *args)
+        return kernel(tensor.double(), *args).to(tensor.dtype)
+
+    return run
+
+
+# Each operator, and what wraps its kernel.
+ADAPTERS: dict[str, Callable[[_Kernel], _Kernel]] = {
+    # The CPU rounds their intermediate sums to 16 bits, which makes it a poor reference.
+    "_log_softmax": in_float32,
+    "embedding_dense_backward": in_float32,
+    "native_layer_norm": in_float32,
+    "native_layer_norm_backward": in_float32,
+    # A board takes integers, where the CPU refuses.
+    "histc": counting_integers,
+    "normal_": drawing_integers,
+    "uniform_": drawing_integers,
+}
