@@ -201,3 +201,29 @@ def test_scales_of_16_bit_operands_are_signed_exponents():
     out = torch.empty(2, device="npu")
     scaled_row_sums[(1,)](torch.tensor([-2, 3], dtype=torch.int8).npu(), out)
     assert out.cpu().tolist() == [8, 256]
+
+
+@triton.jit
+def sort_descending(x):
+    return tl.flip(x.sort())
+
+
+@pytest.mark.parametrize("size", [7, 8])
+def test_sort_and_flip_take_any_size(size):
+    x = torch.randn(size)
+    assert torch.equal(applied(sort_descending, x), x.sort(descending=True).values)
+
+
+@triton.jit
+def either(a, b):
+    return a | b
+
+
+@triton.jit
+def running_or(x):
+    return tl.associative_scan(x, 0, either)
+
+
+def test_an_error_in_a_combiner_reaches_the_outermost_message():
+    with pytest.raises(triton.CompilationError, match="invalid operands"):
+        applied(running_or, torch.ones(2))

@@ -67,8 +67,11 @@ class NpuCodeGenerator(stock.CodeGenerator):
         if replacement := replacement_for(getattr(fn, "__func__", fn)):
             args = [fn.__self__, *args] if hasattr(fn, "__func__") else args
             fn = replacement
+        return super().call_Function(node, fn, args, kws)
+
+    def call_JitFunction(self, *args: Any, **keywords: Any) -> Any:
         try:
-            return super().call_Function(node, fn, args, kws)
+            return super().call_JitFunction(*args, **keywords)
         except CompilationError as error:
             # Scripts look for the reason in the outermost message, where the fork repeats it.
             if error.error_message is None and isinstance(error.__cause__, CompilationError):

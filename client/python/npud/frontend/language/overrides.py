@@ -10,6 +10,7 @@ import triton.language as tl
 from triton.language import core
 from triton.language.core import tensor as Tensor
 
+from npud.frontend.ascend import tiles
 from npud.frontend.language import casts, math, reductions
 from npud.frontend.language.builtin import builtin, plain
 
@@ -64,12 +65,38 @@ def ravel(x: Tensor, can_reorder: bool = False, _semantic: Any = None) -> Tensor
     return core.reshape(x, [x.numel], _semantic=_semantic)
 
 
+@builtin
+def sort(
+    x: Tensor,
+    dim: int | None = None,
+    descending: bool = False,
+    _semantic: Any = None,
+    _generator: Any = None,
+) -> Tensor:
+    """Triton's sorting network needs a power of two. Other sizes get the chip's own sort."""
+    if x.type.numel.bit_count() == 1:
+        return _generator.call_JitFunction(tl.sort, [x, dim, int(descending)], {})
+    return tiles.sort(x, -1 if dim is None else dim, descending, _semantic=_semantic)
+
+
+@builtin
+def flip(
+    x: Tensor, dim: int | None = None, _semantic: Any = None, _generator: Any = None
+) -> Tensor:
+    dim = -1 if dim is None else dim
+    if x.type.numel.bit_count() == 1:
+        return _generator.call_JitFunction(tl.flip, [x, dim], {})
+    return tiles.flip(x, dim, _semantic=_semantic)
+
+
 # Each replaces the function of its name in `tl`, and the method of that name on tensors.
 REPLACEMENTS: dict[str, Callable[..., Any]] = {
     "load": load,
     "dot": dot,
     "view": view,
     "ravel": ravel,
+    "sort": sort,
+    "flip": flip,
     "cast": casts.cast,
     "to": casts.cast,
     "sum": reductions.sum,
