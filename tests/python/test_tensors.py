@@ -23,6 +23,7 @@ OPERATIONS = {
     "an empty result": lambda x: x[x > 100] + 1,
     "growing in place": lambda x: x.clone().resize_(30)[:24],
     "conjugates": lambda x: torch.complex(x, x).conj() @ torch.complex(x, -x).T,
+    "lazy views that are copied": lambda x: (x * 1j).conj() * (x * 1j).conj().imag,
     "factories": lambda x: torch.arange(6, device=x.device) + torch.eye(6, device=x.device),
     "a factory with a CPU kernel": lambda x: torch.tril_indices(3, 3, device=x.device),
     "narrow types": lambda x: x.bfloat16().to(torch.float8_e5m2).half(),

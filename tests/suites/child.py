@@ -1,5 +1,6 @@
 """What runs in a file's own process. It tells its parent of each step, since it may be killed."""
 
+import gc
 import runpy
 import sys
 from collections.abc import Collection, Generator
@@ -58,6 +59,11 @@ class Reporter:
 
     def pytest_runtest_logfinish(self) -> None:
         self.parent.send(("finished", self.result))
+        if self.result.outcome not in (PASSED, SKIPPED):
+            # The traceback holds the case's tensors, which would count against the next case.
+            for name in ("last_exc", "last_traceback", "last_type", "last_value"):
+                vars(sys).pop(name, None)
+            gc.collect()
 
 
 def run_pytest(parent: Connection, arguments: list[str], wanted: Collection[str] | None) -> None:

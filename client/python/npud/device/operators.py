@@ -129,3 +129,6 @@ def register(library: torch.library.Library) -> None:
     for name, kernel in (kernels | _OWN_KERNELS).items():
         library.impl(name, kernel, "PrivateUse1")
     library.impl("_has_compatible_shallow_copy_type", _can_share_identity, "AutogradPrivateUse1")
+    # Otherwise PyTorch resolves these lazy views before a copy, by a copy, without end.
+    for key in ("Conjugate", "Negative"):
+        library.impl("_copy_from", torch.library.fallthrough_kernel, key)
