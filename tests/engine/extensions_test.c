@@ -27,6 +27,10 @@ static const struct {
     {"%y = tensor.insert_slice %x into %x[%one, %three] [2, 4] [1, 1] : " ROWS " into " ROWS,
      {0, 1, 2, 3, 4, 5, 6, 0},
      {0}},
+    {"%s = tensor.extract_slice %x[%one, %one] [1, 2] [1, 1] : " ROWS " to tensor<1x2xi32> "
+     "%y = tensor.extract_slice %s[0, 0] [2, 4] [1, 1] : tensor<1x2xi32> to " ROWS,
+     {5, 6},
+     {0}},
     {"%e = tensor.extract %x[%one, %three] : " ROWS " %y = tt.splat %e : i32 -> " ROWS,
      {7, 7, 7, 7, 7, 7, 7, 7},
      {0}},
@@ -77,7 +81,7 @@ static const struct {
      {0}},
     {"%y = arith.addi %x, %x : " ROWS " ascend.scatter_ub_to_out %table : " P ", %y : " ROWS
      ", , %columns : " ROWS ", %c4 : i32, %c1 : i32, [%c4, %c1 : i32, i32], [%c2, %three : i32, "
-                            "i32], [%c0, %c0 : i32, i32]",
+     "i32], [%c0, %c0 : i32, i32]",
      {0, 2, 4, 6, 8, 10, 12, 14},
      {4, 101, 102, 0, 104, 10, 12, 107}},
     {"%y = arith.addi %x, %x : " ROWS " ascend.index_put %table : " P

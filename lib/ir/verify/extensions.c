@@ -8,6 +8,14 @@ static void check_slice(struct subject subject, const struct type *whole, const 
 
     require_rank(subject, part, whole->shape.rank, whole->shape.rank);
     require_type(subject, "a slice", part, type_reshaped(subject.context, whole, &part->shape));
+    /* A slice may be longer than its tile, as the board's compiler lets it. It goes axis by axis.
+     */
+    size_t largest = 1;
+    for (unsigned axis = 0; axis < whole->shape.rank && largest <= MAX_TILE_ELEMENTS; axis++)
+        largest *= MAX_OF(whole->shape.extent[axis], part->shape.extent[axis]);
+    if (largest > MAX_TILE_ELEMENTS)
+        reject(subject, "a slice that fits in %s", type_text(subject.context, whole));
+
     for (enum slice_list which = 0; which < SLICE_LIST_COUNT; which++) {
         const struct attr *list = require_attr(subject, slice_list_names[which], ATTR_LIST);
         unsigned axis = 0;
@@ -15,10 +23,8 @@ static void check_slice(struct subject subject, const struct type *whole, const 
             reject(subject, "%u numbers in '%s'", whole->shape.rank, slice_list_names[which]);
         for (const struct attr *item = list->items; item; item = item->next, axis++) {
             if (!attr_is_integer(item) ||
-                (which == SLICE_SIZES && (item->bits != part->shape.extent[axis] ||
-                                          item->bits > whole->shape.extent[axis])))
-                reject(subject, "integers, and sizes that are the slice's and fit in %s",
-                       type_text(subject.context, whole));
+                (which == SLICE_SIZES && item->bits != part->shape.extent[axis]))
+                reject(subject, "integers, and the sizes of %s", type_text(subject.context, part));
             operands += attr_integer(item) == SLICE_DYNAMIC;
         }
     }
