@@ -168,6 +168,19 @@ def test_atomics_take_every_width(dtype):
 
 
 @triton.jit
+def swap_if_zero(x):
+    at = tl.arange(0, 2)
+    tl.atomic_cas(x + at, (at * 0).to(x.dtype.element_ty), (at + 5).to(x.dtype.element_ty))
+
+
+@pytest.mark.parametrize("dtype", [torch.int8, torch.float64])
+def test_compare_and_swap_takes_every_width(dtype):
+    x = torch.tensor([1, 0], dtype=dtype).npu()
+    swap_if_zero[(1,)](x)
+    assert x.cpu().tolist() == [1, 6]
+
+
+@triton.jit
 def square(x, PRECISION: tl.constexpr):
     places = x + tl.arange(0, 2)[:, None] * 2 + tl.arange(0, 2)[None, :]
     tl.store(places, tl.dot(tl.load(places), tl.load(places), input_precision=PRECISION))

@@ -61,6 +61,13 @@ def test_other_paths_and_the_rest_of_tritons_libdevice():
     torch.testing.assert_close(x.cpu(), finite**2 + finite.exp() + finite ** (1 / 3))
 
 
+def test_fp64_goes_to_tritons_libdevice():
+    x = torch.tensor([0.2, 0.6, 0.9], dtype=torch.float64)
+    out = torch.empty_like(x, device="npu")
+    call[(1,)]("tanh", out, (x.npu(),))
+    torch.testing.assert_close(out.cpu(), x.tanh(), rtol=1e-14, atol=0)
+
+
 def test_a_wrong_type_is_named():
     x = torch.ones(3, dtype=torch.int32, device="npu")
     with pytest.raises(triton.CompilationError, match=r"Expected dtype \['fp32'\] but got int32"):

@@ -97,6 +97,8 @@ def _function(name: str, entry: _Entry) -> Callable[..., Tensor]:
     def function(*arguments: Any, _semantic: Any = None) -> Tensor:
         if len(arguments) != len(entry.operands):
             raise TypeError(f"{name} takes {len(entry.operands)} operands, not {len(arguments)}")
+        if getattr(arguments[0], "dtype", None) == core.float64:
+            return __getattr__(name)(*arguments, _semantic=_semantic)
         return _call(entry, arguments, _semantic)
 
     function.__name__ = name

@@ -17,8 +17,6 @@ _HF32 = 3
 
 _E8M0_BIAS = 127
 
-_CAS_TYPES_BEFORE_950 = ("int8", "uint8", "int16", "int32", "int64", "fp16", "bf16", "fp32")
-
 
 class NpuSemantic(TritonSemantic):
     @property
@@ -127,7 +125,7 @@ class NpuSemantic(TritonSemantic):
 
     def atomic_cas(self, ptr: Tensor, cmp: Tensor, val: Tensor, sem: str, scope: str) -> Tensor:
         element = ptr.type.scalar.element_ty
-        if element.is_bool() or not (self.is_950 or element.name in _CAS_TYPES_BEFORE_950):
+        if element.is_bool():
             raise ValueError(f"atomic_cas does not support {element}")
         ordering = self._str_to_sem(sem), self._str_to_scope(scope)
         old = self.builder.create_atomic_cas(ptr.handle, cmp.handle, val.handle, *ordering)
