@@ -171,3 +171,17 @@ def test_a_generator_of_ones_own():
 def test_a_data_loader_may_pin():
     batches = torch.utils.data.DataLoader(range(4), batch_size=2, pin_memory=True)
     assert [batch.npu(non_blocking=True).tolist() for batch in batches] == [[0, 1], [2, 3]]
+
+
+def test_bool_operands_that_only_the_cpu_refuses():
+    x, ones = torch.tensor([True, False]).npu(), torch.ones(2, dtype=torch.bool, device="npu")
+    for result in (x.abs(), x // ones, torch.div(x, ones, rounding_mode="floor")):
+        assert result.dtype == torch.bool and result.tolist() == [True, False]
+    drawn = torch.randint(-2, 2, (200,), dtype=torch.bool, device="npu")
+    assert 100 < drawn.sum() < 200
+
+
+def test_an_integer_that_does_not_fit_wraps():
+    x = torch.zeros(2, dtype=torch.int8, device="npu")
+    x[1] = 130
+    assert x.tolist() == [0, -126]

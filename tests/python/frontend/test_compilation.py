@@ -102,3 +102,14 @@ def test_descriptors_made_on_the_host():
     x = torch.ones(3, 4, dtype=torch.int32, device="npu")
     double_a_block[(1,)](TensorDescriptor.from_tensor(x, [2, 4]), 2)
     assert x.cpu().sum(1).tolist() == [4, 4, 8]
+
+
+def test_the_forks_host_modules(monkeypatch):
+    from triton.backends.ascend.driver import NPUUtils
+    from triton.backends.ascend.testing import do_bench_npu
+    from triton.tools import get_ascend_devices
+
+    assert NPUUtils().get_aivector_core_num() == 2 * NPUUtils().get_aicore_num()
+    assert callable(do_bench_npu) and not get_ascend_devices.is_compile_on_910_95
+    monkeypatch.setenv("TRITON_ASCEND_ARCH", "Ascend910_9589")
+    assert get_ascend_devices.is_compile_on_910_95

@@ -47,6 +47,44 @@ def counting_integers(kernel: _Kernel) -> _Kernel:
     return run
 
 
+def _is_bool(value: Any) -> bool:
+    return isinstance(value, torch.Tensor) and value.dtype == torch.bool
+
+
+def bools_as_bytes(kernel: _Kernel) -> _Kernel:
+    def run(*args: Any, **kwargs: Any) -> Any:
+        if not all(map(_is_bool, args)) or kwargs.get("rounding_mode", "floor") is None:
+            return kernel(*args, **kwargs)
+        operands = [each.to(torch.uint8) for each in args]
+        if (out := kwargs.get("out")) is None:
+            return kernel(*operands, **kwargs).bool()
+        result = kernel(*operands, **kwargs | {"out": operands[0].new_empty(0)})
+        return out.resize_(result.shape).copy_(result)
+
+    return run
+
+
+def drawing_bools(kernel: _Kernel) -> _Kernel:
+    def run(tensor: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
+        if not _is_bool(tensor):
+            return kernel(tensor, *args, **kwargs)
+        return tensor.copy_(kernel(torch.empty_like(tensor, dtype=torch.int64), *args, **kwargs))
+
+    return run
+
+
+def wrapping_integers(kernel: _Kernel) -> _Kernel:
+    def run(tensor: torch.Tensor, value: Any) -> Any:
+        try:
+            return kernel(tensor, value)
+        except RuntimeError as error:
+            if tensor.is_floating_point() or "without overflow" not in str(error):
+                raise
+        return tensor.copy_(torch.tensor(value, device="cpu"))
+
+    return run
+
+
 # Each operator, and what wraps its kernel.
 ADAPTERS: dict[str, Callable[[_Kernel], _Kernel]] = {
     # The CPU rounds their intermediate sums to 16 bits, which makes it a poor reference.
@@ -58,4 +96,11 @@ ADAPTERS: dict[str, Callable[[_Kernel], _Kernel]] = {
     "histc": counting_integers,
     "normal_": drawing_integers,
     "uniform_": drawing_integers,
+    "fill_.Scalar": wrapping_integers,
+    # And bools.
+    "abs.out": bools_as_bytes,
+    "div.Tensor_mode": bools_as_bytes,
+    "div.out_mode": bools_as_bytes,
+    "floor_divide": bools_as_bytes,
+    "random_.from": drawing_bools,
 }

@@ -31,6 +31,10 @@ def _do_bench_npu() -> object:
     return importlib.import_module("npud.backend.timing").do_bench_npu
 
 
+def _utilities() -> object:
+    return importlib.import_module("npud.backend.driver").Utilities
+
+
 def _is_compiling_for_950() -> bool:
     return is_950(client.current_soc())
 
@@ -83,6 +87,7 @@ def _install_host_modules() -> None:
     mount("triton.backends.ascend.runtime.autotuner", autotune)
     _define("triton.backends.ascend.compiler", NPUOptions=Options)
     _define("triton.backends.ascend.utils", get_ascend_arch_from_env=settings.ASCEND_ARCH.text)
+    _define_lazily("triton.backends.ascend.driver", NPUUtils=_utilities)
     _define_lazily("triton.backends.ascend.testing", do_bench_npu=_do_bench_npu)
     _define_lazily("triton.tools.get_ascend_devices", is_compile_on_910_95=_is_compiling_for_950)
 
