@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+_DWARFS_COMPILING_MS = 2000
+
 _Work = Callable[[], object]
 
 
@@ -19,8 +21,10 @@ def _mean_ms(work: _Work, warmup: int, runs: int) -> float:
 def time_once(
     work: _Work, *, quantiles: Sequence[float] | None = None, **unused: Any
 ) -> float | list[float]:
-    """For autotune: one run to compile, and one that is timed."""
-    milliseconds = _mean_ms(work, warmup=1, runs=1)
+    """For autotune. The first run also compiles, which matters only if it is short."""
+    milliseconds = _mean_ms(work, warmup=0, runs=1)
+    if milliseconds < _DWARFS_COMPILING_MS:
+        milliseconds = _mean_ms(work, warmup=0, runs=1)
     return [milliseconds] * len(quantiles) if quantiles else milliseconds
 
 
