@@ -63,7 +63,7 @@ static const struct mistake job_files[] = {
     {GOOD_JOB "grid: [5]\n", "job.yaml:4: the key 'grid' is repeated"},
     {GOOD_JOB "optoins: {}\n", "job.yaml:4: unknown key 'optoins'; did you mean 'options'?"},
     {GOOD_JOB "options: [multibuffer]\n", "options: expected a mapping"},
-    {GOOD_JOB "options: {multibuffer: }\n", "multibuffer: expected one value, found nothing"},
+    {GOOD_JOB "options: {multibuffer: []}\n", "multibuffer: expected one value, found a list"},
     {GOOD_JOB "streams: 2\nversion: 2\n", "reads jobs of version 1, not 2"},
     {JOB_START "args: x.npy\n", "args: expected a mapping by name or a list by position"},
     {JOB_START, "job.yaml: x_ptr has no argument"},
