@@ -25,7 +25,7 @@ class Generator(_CpuGenerator, metaclass=_AnyGenerator):
     def __new__(cls, device: Any = "cpu") -> Any:
         if torch.device(device).type != "npu":
             made = _CpuGenerator if cls is Generator else cls  # a script may have a subclass
-            return _CpuGenerator.__new__(made, device)  # type: ignore[call-arg]
+            return _CpuGenerator.__new__(made, device)  # type: ignore[call-arg, unused-ignore]
         generator = _DeviceGenerator()
         generator.device = torch.device("npu", index_of(device))
         return generator
