@@ -18,9 +18,8 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = pyproject.toml setup.py client/python tests/python tests/suites examples/softmax.py \
-	dev docs .ci .clang-format .clang-tidy .mypy.ini .ruff.toml \
-	$(addprefix examples/vector_add/,job.yaml kernel.py kernel.ttir x.npy y.npy sum.npy)
+EXTRA_DIST = pyproject.toml setup.py client/python tests/python tests/slow tests/suites examples \
+	dev docs .ci .clang-format .clang-tidy .mypy.ini .ruff.toml LICENSE
 TESTS =
 
 include proto/local.mk

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# make distcheck, then a kernel run by what the tarball installs
+# shellcheck source=tests/slow/support/common.sh
+source "$(dirname "$0")/support/common.sh"
+
+copy_checkout "$WORK/checkout"
+cd "$WORK/checkout"
+autoreconf --install
+./configure --quiet
+make -j "$(nproc)" distcheck
+
+tar -C "$WORK" -xf npud-*.tar.gz
+cd "$WORK"/npud-*/
+left_out=$(git -C "$WORK/checkout" ls-files -- . ':!.gitignore' | while read -r file; do
+    [[ -e $file ]] || echo "$file"
+done)
+[[ -z $left_out ]] || fail "the tarball lacks $left_out"
+
+./configure --quiet --prefix="$WORK/prefix"
+make -j "$(nproc)" install
+expect '^ok: ' env -i HOME="$WORK" "$WORK/prefix/bin/npuctl" run --private \
+    examples/vector_add/job.yaml
