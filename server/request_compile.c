@@ -38,10 +38,15 @@ static void reply_with_kernel(const struct compile_task *compile, struct cache_e
 
 static enum status start(struct task *task, struct worker *worker, struct error *error)
 {
+    const struct compile_task *compile = CONTAINER_OF(task, struct compile_task, task);
     Wire__Order order = WIRE__ORDER__INIT;
+    Wire__CompileOrder body = WIRE__COMPILE_ORDER__INIT;
 
+    body.compile = compile->request;
+    body.soc = (char *)compile->soc->name;
+    body.soc_description = (char *)compile->soc->description;
     order.body_case = WIRE__ORDER__BODY_COMPILE;
-    order.compile = CONTAINER_OF(task, struct compile_task, task)->request;
+    order.compile = &body;
     return worker_send(worker, &order, NULL, error);
 }
 

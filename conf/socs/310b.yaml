@@ -1,6 +1,7 @@
-# The 310B family (dav-m300).
+# The 310B family.
 # Figures are from NPUTargetSpec.td in Ascend/AscendNPU-IR. Memories are per core.
 
+architecture: dav-m300
 ub_kib: 256
 l1_kib: 1024
 l0c_kib: 128

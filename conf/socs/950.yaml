@@ -1,7 +1,8 @@
-# The 950 family (dav-c310), also called A5 and 910_95.
+# The 950 family, also called A5 and 910_95.
 # Figures are from NPUTargetSpec.td in Ascend/AscendNPU-IR. Memories are per core.
 # The UB has 8 KiB more, which the compiler keeps for itself.
 
+architecture: dav-c310
 ub_kib: 248
 l1_kib: 512
 l0c_kib: 256

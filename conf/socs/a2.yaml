@@ -1,6 +1,7 @@
-# The A2 family (dav-c220).
+# The A2 family.
 # Figures are from NPUTargetSpec.td in Ascend/AscendNPU-IR. Memories are per core.
 
+architecture: dav-c220
 ub_kib: 192
 l1_kib: 512
 l0c_kib: 128

@@ -8,6 +8,8 @@
 #include "base/buffer.h"
 #include "base/dtype.h"
 #include "base/error.h"
+#include "compile/options.h"
+#include "soc/soc.h"
 
 enum core_type {
     CORE_AIV, /* vector cores only */
@@ -34,6 +36,8 @@ struct compile_request {
     size_t ir_size;
     bool general_paths_only; /* skip the address and mask analysis; results do not change */
     struct buffer *dump;     /* if set, receives the IR after each pass */
+    const struct soc *soc;
+    const struct options *options;
 };
 
 struct compiled_kernel {

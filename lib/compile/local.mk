@@ -33,4 +33,4 @@ lib_libcompile_la_SOURCES = \
 
 # Apart, because the daemon checks options and must not link with the compiler.
 noinst_LTLIBRARIES += lib/liboptions.la
-lib_liboptions_la_SOURCES = lib/compile/options.c lib/compile/options.h
+lib_liboptions_la_SOURCES = lib/compile/option_table.h lib/compile/options.c lib/compile/options.h

@@ -4,15 +4,20 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "compile/option_table.h"
+#include "soc/soc.h"
 
-enum {
-    OPTIONS_KNOWN = 74
+enum option_id {
+#define X(id, name, type, usual, on_950, choices) OPTION_##id,
+    OPTION_TABLE(X)
+#undef X
+    OPTION_COUNT
 };
 
 /* A zeroed struct has every option at its default. */
 struct options {
     struct arena arena;
-    const char *values[OPTIONS_KNOWN]; /* by row of the table, in canonical form; NULL if default */
+    const char *values[OPTION_COUNT]; /* in canonical form; NULL if default */
 };
 
 /*
@@ -21,6 +26,13 @@ struct options {
  */
 MUST_USE enum status options_assign(struct options *options, const char *assignment,
                                     struct error *error);
+
+const char *option_name(enum option_id id);
+
+/* The value given, else the default on `soc`, else NULL, false or 0. */
+const char *option_text(const struct options *options, const struct soc *soc, enum option_id id);
+bool option_flag(const struct options *options, const struct soc *soc, enum option_id id);
+uint64_t option_number(const struct options *options, const struct soc *soc, enum option_id id);
 
 /* Appends a text that is the same whenever the options mean the same, for cache keys. */
 void options_describe(const struct options *options, struct buffer *text);

@@ -1,7 +1,6 @@
 #include "soc/soc.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/nearest.h"
@@ -58,6 +57,25 @@ static enum status read_list(const struct yaml_node *mapping, const char *key,
                                           : yaml_fail_expected(*out_list, "a list", error);
 }
 
+static enum status read_family(const struct yaml_node *mapping, enum soc_family *out_family,
+                               struct error *error)
+{
+    static const char *const architectures[] = {
+        [SOC_A2] = "dav-c220", [SOC_310B] = "dav-m300", [SOC_950] = "dav-c310"};
+    const struct yaml_node *value;
+    const char *name;
+
+    TRY(yaml_require(mapping, "architecture", &value, error));
+    TRY(yaml_as_string(value, &name, error));
+    for (size_t i = 0; i < COUNT_OF(architectures); i++) {
+        if (strcmp(name, architectures[i]) == 0) {
+            *out_family = i;
+            return STATUS_OK;
+        }
+    }
+    return yaml_fail_expected(value, "dav-c220, dav-m300 or dav-c310", error);
+}
+
 static enum status add_soc(struct soc_catalog *catalog, const struct yaml_node *name,
                            struct soc model, struct error *error)
 {
@@ -97,7 +115,7 @@ static enum status add_group(struct soc_catalog *catalog, const struct yaml_node
 enum status soc_catalog_add_family(struct soc_catalog *catalog, const char *file_name,
                                    const char *yaml, struct error *error)
 {
-    static const char *const keys[] = {"ub_kib", "l1_kib", "l0c_kib", "socs"};
+    static const char *const keys[] = {"architecture", "ub_kib", "l1_kib", "l0c_kib", "socs"};
     const struct yaml_node *family, *groups;
     int64_t ub_kib, l1_kib, l0c_kib;
 
@@ -110,6 +128,10 @@ enum status soc_catalog_add_family(struct soc_catalog *catalog, const char *file
 
     struct soc model = {
         .ub_bytes = ub_kib * 1024, .l1_bytes = l1_kib * 1024, .l0c_bytes = l0c_kib * 1024};
+    TRY(read_family(family, &model.family, error));
+    model.description = arena_strndup(&catalog->arena, yaml, strlen(yaml));
+    if (!model.description)
+        return error_out_of_memory(error);
     for (size_t i = 0; i < groups->count; i++)
         TRY(add_group(catalog, &groups->items[i], model, error));
     return STATUS_OK;
@@ -149,7 +171,5 @@ enum status soc_find(const struct soc_catalog *catalog, const char *name,
 
 void soc_describe(const struct soc *soc, struct buffer *text)
 {
-    buffer_printf(text, "%s cube=%u vector=%u ub=%" PRIu64 " l1=%" PRIu64 " l0c=%" PRIu64,
-                  soc->name, soc->cube_cores, soc->vector_cores, soc->ub_bytes, soc->l1_bytes,
-                  soc->l0c_bytes);
+    buffer_printf(text, "%s\n%s", soc->name, soc->description);
 }

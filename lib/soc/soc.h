@@ -10,8 +10,17 @@
 
 #define DEFAULT_SOC "Ascend910B3"
 
+/* Which of the compiler's back ends serves a chip. */
+enum soc_family {
+    SOC_A2,   /* and A3: vector ops work from UB to UB, and the halves meet in global memory */
+    SOC_310B, /* one core does both halves */
+    SOC_950,  /* vector ops are fused over registers, and the halves reach each other's memory */
+};
+
 struct soc {
     const char *name;
+    const char *description; /* the YAML of its family, from which it can be read again */
+    enum soc_family family;
     unsigned cube_cores, vector_cores;
     uint64_t ub_bytes, l1_bytes, l0c_bytes; /* for each core */
     const struct soc *next;                 /* in its catalog */

@@ -34,14 +34,27 @@ static enum status encode_summary(const struct kernel_summary *summary, struct a
     return STATUS_OK;
 }
 
-static enum status compile(const Wire__Compile *order, struct arena *arena,
-                           Wire__Artifact *artifact, struct error *error)
+/* What a compile is for. */
+struct target {
+    struct soc_catalog family;
+    struct options options;
+};
+
+static enum status compile(const Wire__CompileOrder *order, struct target *target,
+                           struct arena *arena, Wire__Artifact *artifact, struct error *error)
 {
-    struct compile_request request = {.ir_name = order->ir_name,
-                                      .ir = order->ir.len ? (const char *)order->ir.data : "",
-                                      .ir_size = order->ir.len};
+    const Wire__Compile *wanted = order->compile;
+    struct compile_request request = {.ir_name = wanted->ir_name,
+                                      .ir = wanted->ir.len ? (const char *)wanted->ir.data : "",
+                                      .ir_size = wanted->ir.len,
+                                      .options = &target->options};
     struct compiled_kernel kernel;
     struct buffer dump = {0};
+
+    TRY(soc_catalog_add_family(&target->family, order->soc, order->soc_description, error));
+    TRY(soc_find(&target->family, order->soc, &request.soc, error));
+    for (size_t i = 0; i < wanted->n_options; i++)
+        TRY(options_assign(&target->options, wanted->options[i], error));
 
     request.dump = getenv("NPUD_DUMP_PASSES") ? &dump : NULL;
     enum status status = compile_kernel(&request, arena, &kernel, error);
@@ -52,19 +65,22 @@ static enum status compile(const Wire__Compile *order, struct arena *arena,
     return encode_summary(&kernel.summary, arena, artifact->summary, error);
 }
 
-enum status worker_compile(struct worker_state *worker, const Wire__Compile *order,
+enum status worker_compile(struct worker_state *worker, const Wire__CompileOrder *order,
                            struct error *error)
 {
     struct arena arena = {.limit = MAX_COMPILE_BYTES};
+    struct target target = {0};
     Wire__Outcome outcome = WIRE__OUTCOME__INIT;
     Wire__Artifact artifact = WIRE__ARTIFACT__INIT;
     Wire__Summary summary = WIRE__SUMMARY__INIT;
 
     artifact.summary = &summary;
-    enum status status = compile(order, &arena, &artifact, error);
+    enum status status = compile(order, &target, &arena, &artifact, error);
     if (status == STATUS_OK)
         outcome.artifact = &artifact;
     status = worker_answer(worker, &outcome, status, error);
+    soc_catalog_release(&target.family);
+    options_release(&target.options);
     arena_release(&arena);
     return status;
 }

@@ -17,7 +17,7 @@ struct worker_state {
     struct list spaces; /* the memory of the clients that it has served */
 };
 
-MUST_USE enum status worker_compile(struct worker_state *worker, const Wire__Compile *order,
+MUST_USE enum status worker_compile(struct worker_state *worker, const Wire__CompileOrder *order,
                                     struct error *error);
 MUST_USE enum status worker_launch(struct worker_state *worker, const Wire__LaunchOrder *order,
                                    struct fd_list *attached, struct error *error);

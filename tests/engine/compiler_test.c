@@ -41,9 +41,9 @@ START_TEST(clean_up_inlines_folds_merges_hoists_and_removes)
         "  tt.return %y : i32\n"
         "}\n";
     struct buffer dump = {0};
-    struct compile_request request = {"test.ttir", ir, strlen(ir), false, &dump};
 
-    ck_assert_int_eq(compile_kernel(&request, &rig.arena, &rig.kernel, &rig.error), STATUS_OK);
+    rig.dump = &dump;
+    rig_compile(&rig, ir);
     const char *last = buffer_text(&dump);
     while (strstr(last + 1, "// after"))
         last = strstr(last + 1, "// after");

@@ -1,9 +1,23 @@
 #include "tests/engine/harness.h"
 
+void rig_option(struct rig *rig, const char *assignment)
+{
+    ck_assert_int_eq(options_assign(&rig->options, assignment, &rig->error), STATUS_OK);
+}
+
 enum status rig_try_compile(struct rig *rig, const char *ir, bool general_paths_only)
 {
-    struct compile_request request = {"test.ttir", ir, strlen(ir), general_paths_only, NULL};
+    struct compile_request request = {.ir_name = "test.ttir",
+                                      .ir = ir,
+                                      .ir_size = strlen(ir),
+                                      .general_paths_only = general_paths_only,
+                                      .dump = rig->dump,
+                                      .options = &rig->options};
 
+    if (!rig->socs.first)
+        TRY(soc_catalog_add_builtin(&rig->socs, &rig->error));
+    TRY(soc_find(&rig->socs, rig->soc_name ? rig->soc_name : DEFAULT_SOC, &request.soc,
+                 &rig->error));
     return compile_kernel(&request, &rig->arena, &rig->kernel, &rig->error);
 }
 
@@ -82,6 +96,8 @@ size_t rig_count_instructions(const struct rig *rig, enum instruction_kind kind)
 void rig_release(struct rig *rig)
 {
     executor_destroy(rig->executor);
+    soc_catalog_release(&rig->socs);
+    options_release(&rig->options);
     arena_release(&rig->arena);
     *rig = (struct rig){0};
 }

@@ -13,6 +13,10 @@ enum {
 /* A kernel, and the arguments that have been given so far. Start from a zeroed one. */
 struct rig {
     struct arena arena;
+    const char *soc_name; /* NULL for the default */
+    struct soc_catalog socs;
+    struct options options;
+    struct buffer *dump;
     struct compiled_kernel kernel;
     struct executor_settings settings;
     struct launch launch;
@@ -22,6 +26,9 @@ struct rig {
     struct launch_report report;
     struct error error;
 };
+
+/* Takes "name=value", for the compiles that follow. */
+void rig_option(struct rig *rig, const char *assignment);
 
 MUST_USE enum status rig_try_compile(struct rig *rig, const char *ir, bool general_paths_only);
 void rig_compile(struct rig *rig, const char *ir);

@@ -3,7 +3,7 @@
 
 #include "tests/support/workspace.h"
 
-static const struct soc chip = {.name = "Chip", .cube_cores = 1, .ub_bytes = 1024};
+static const struct soc chip = {.name = "Chip", .description = "ub_kib: 1"};
 static struct error error;
 
 /* `assignments` ends with NULL. */
@@ -33,7 +33,7 @@ START_TEST(covers_the_ir_the_chip_and_the_user)
     struct soc larger = chip;
     struct digest usual = key_of((struct key_parts){"ir", 2, &chip, NULL, 1000}, none);
 
-    larger.ub_bytes++;
+    larger.description = "ub_kib: 2";
     ck_assert(same(usual, key_of((struct key_parts){"ir", 2, &chip, NULL, 1000}, none)));
     ck_assert(!same(usual, key_of((struct key_parts){"iR", 2, &chip, NULL, 1000}, none)));
     ck_assert(!same(usual, key_of((struct key_parts){"ir", 2, &larger, NULL, 1000}, none)));

@@ -1,5 +1,7 @@
 #include "soc/soc.h"
 
+#include <inttypes.h>
+
 #include "tests/support/workspace.h"
 
 static struct soc_catalog catalog;
@@ -32,7 +34,9 @@ START_TEST(finds_a_chip_however_it_is_spelt)
     const struct soc *soc;
 
     ck_assert_int_eq(soc_find(&catalog, chips[_i].given, &soc, &error), STATUS_OK);
-    soc_describe(soc, &text);
+    buffer_printf(&text, "%s cube=%u vector=%u ub=%" PRIu64 " l1=%" PRIu64 " l0c=%" PRIu64,
+                  soc->name, soc->cube_cores, soc->vector_cores, soc->ub_bytes, soc->l1_bytes,
+                  soc->l0c_bytes);
     ck_assert_str_eq(buffer_text(&text), chips[_i].description);
     buffer_release(&text);
 }
@@ -57,7 +61,7 @@ START_TEST(suggests_the_nearest_name)
     ASSERT_CONTAINS(error.message, "unknown SoC 'H100'");
 }
 
-#define MEMORIES "ub_kib: 1\nl1_kib: 1\nl0c_kib: 1\n"
+#define MEMORIES "architecture: dav-c220\nub_kib: 1\nl1_kib: 1\nl0c_kib: 1\n"
 
 static const struct {
     const char *yaml, *complaint;
