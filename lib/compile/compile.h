@@ -44,6 +44,8 @@ struct compiled_kernel {
     struct kernel_summary summary;
     const void *blob; /* pointer-free, for executable_load() */
     size_t blob_size;
+    const void *schedule; /* the part of the blob that the model of the chip runs */
+    size_t schedule_size;
 };
 
 /*

@@ -228,6 +228,8 @@ enum status blob_open(const void *bytes, size_t size, struct blob *out_blob, str
     const char *start = bytes;
     *out_blob = (struct blob){*header, (const void *)(header + 1),
                               (const void *)(start + code_start), start + data_start};
+    if (!is_valid_span(out_blob, header->schedule))
+        return damaged(error, "schedule");
     for (uint32_t i = 0; i < header->param_count; i++) {
         if (!is_valid_span(out_blob, out_blob->params[i].name))
             return damaged(error, "parameters");

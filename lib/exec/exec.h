@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "exec/trace.h"
 
 struct executor;   /* threads and their working memory; runs one launch at a time */
 struct executable; /* a verified and decoded blob */
@@ -29,9 +30,10 @@ struct launch {
     size_t arg_count;
     const struct allocation *allocations; /* sorted by address, and disjoint */
     size_t allocation_count;
-    unsigned cores;      /* how many programs the chip keeps resident at once */
-    bool strict;         /* every read outside an allocation is a fault */
-    const char *ir_name; /* stands for the user's file where the IR has no locations */
+    unsigned cores;              /* how many programs the chip keeps resident at once */
+    bool strict;                 /* every read outside an allocation is a fault */
+    const char *ir_name;         /* stands for the user's file where the IR has no locations */
+    struct trace *const *traces; /* one for each of the executor's threads, or NULL */
 };
 
 struct finding {
@@ -67,6 +69,9 @@ unsigned executor_threads(const struct executor *executor);
 MUST_USE enum status executable_load(const struct executor *executor, const void *blob, size_t size,
                                      struct executable **out_executable, struct error *error);
 void executable_free(struct executable *executable);
+
+/* The part of the blob that is for the model of the chip. It has not been verified. */
+const void *executable_schedule(const struct executable *executable, size_t *out_size);
 
 /*
  * Runs every program of the grid; a grid with a zero in it runs none. Fills `out_report` on

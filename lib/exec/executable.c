@@ -18,7 +18,8 @@ static preparation *const preparations[CODE_KIND_COUNT] = {
     [CODE_SORT] = prepare_tile,         [CODE_HISTOGRAM] = prepare_tile,
     [CODE_OWNER] = prepare_access,      [CODE_LOAD] = prepare_access,
     [CODE_STORE] = prepare_access,      [CODE_ATOMIC] = prepare_access,
-    [CODE_PRINT] = prepare_message,     [CODE_ASSERT] = prepare_message,
+    [CODE_TRACE] = prepare_trace,       [CODE_PRINT] = prepare_message,
+    [CODE_ASSERT] = prepare_message,
 };
 
 static bool decode(struct executable *executable, size_t index)
@@ -80,4 +81,10 @@ void executable_free(struct executable *executable)
     if (executable)
         arena_release(&executable->arena);
     free(executable);
+}
+
+const void *executable_schedule(const struct executable *executable, size_t *out_size)
+{
+    *out_size = executable->blob.header.schedule.size;
+    return data_of(executable, executable->blob.header.schedule);
 }

@@ -109,6 +109,7 @@ static enum status run(struct executor *executor, const struct executable *execu
         machine->executable = executable;
         machine->kernels = executable->kernels;
         machine->launch = launch;
+        machine->trace = launch->traces ? launch->traces[i] : NULL;
         machine->warned_count = 0;
     }
     turns_start(&executor->turns, total);

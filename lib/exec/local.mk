@@ -13,6 +13,7 @@ lib_libexec_la_SOURCES = \
 	lib/exec/isa.c lib/exec/isa.h \
 	lib/exec/schedule_parallel.c \
 	lib/exec/schedule_resident.c \
+	lib/exec/trace.h \
 	lib/exec/machine/access.c \
 	lib/exec/machine/copy.c lib/exec/machine/copy.h \
 	lib/exec/machine/index.c \
@@ -22,6 +23,7 @@ lib_libexec_la_SOURCES = \
 	lib/exec/machine/memory.c lib/exec/machine/memory.h \
 	lib/exec/machine/messages.c \
 	lib/exec/machine/tiles.c \
+	lib/exec/machine/tracing.c lib/exec/machine/tracing.h \
 	lib/exec/machine/views.h \
 	lib/exec/order/journal.c lib/exec/order/journal.h \
 	lib/exec/order/turns.c lib/exec/order/turns.h \

@@ -49,6 +49,10 @@ static bool visit(struct residents *residents, struct core *core)
         &executable->instructions[executable->blob.header.program_start];
 
     machine->journal.program = core->program;
+    if (machine->trace) {
+        machine->trace->is_resident = true;
+        machine->trace->core = (unsigned)(core - residents->cores);
+    }
     if (core->resume)
         machine->frame = core->frame;
     else if (!take_frame(residents))

@@ -35,6 +35,7 @@ struct origin {
     uint32_t ir_line, ir_column;
     const char *file; /* NULL if unknown, or inside Triton's library */
     uint32_t line;
+    uint32_t site; /* ties an access, and all that it is lowered to, to the device plan; or 0 */
 };
 
 /* Calls `work`, and gives the status with which it failed, if it did. */

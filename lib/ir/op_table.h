@@ -213,6 +213,7 @@
     X(HOST_INSERT,   "host.insert",       "eew>e",    NULL, MOVE | HOST) \
     X(HOST_REDUCE,   "host.reduce",       "n>n",      NULL, PURE | HOST) \
     X(HOST_SCAN,     "host.scan",         "n>n",      NULL, PURE | HOST) \
+    X(HOST_TRACE,    "host.trace",        "s?>",      NULL, EFFECT | HOST) \
     X(HOST_LOAD,     "host.load",         "iibn>n",   NULL, HOST) \
     X(HOST_STORE,    "host.store",        "iibn>",    NULL, EFFECT | HOST) \
     X(HOST_ATOMIC,   "host.atomic",       "iibnn?>n", NULL, EFFECT | HOST)

@@ -94,6 +94,8 @@ enum storage {
     /* `data` holds the text, and a print's `variant` its print_style. */ \
     X(PRINT,         "-*",      "d-?") \
     X(ASSERT,        "-*",      "d?b") \
+    /* Segment `variant` of the device plan ends here, perhaps in an op on this flag. */ \
+    X(TRACE,         "-0",      "d-0") \
     \
     /* `variant` is the instruction to go to. */ \
     X(JUMP,          "-0",      "") \
@@ -129,6 +131,7 @@ struct code_operand {
 struct code_instruction {
     uint16_t kind, opcode;
     uint32_t line;
+    uint32_t site, unused;   /* which of the device plan's accesses this is, or 0 */
     struct code_span file;   /* empty if `line` is a line of the IR itself */
     struct code_span domain; /* a struct shape */
     struct code_span data;
@@ -150,7 +153,8 @@ struct code_header {
      */
     uint32_t program_start;
     uint32_t frame_size;
-    uint32_t slot_count; /* for indexes and masks */
+    uint32_t slot_count;       /* for indexes and masks */
+    struct code_span schedule; /* see sync/schedule.h */
 };
 
 /* The bytes that one lane of an operand takes in the frame. */

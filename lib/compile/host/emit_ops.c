@@ -362,6 +362,16 @@ static void emit_print(struct emitter *emitter, const struct op *op)
     }
 }
 
+static void emit_trace(struct emitter *emitter, const struct op *op)
+{
+    struct step *step = new_step(emitter, CODE_TRACE);
+
+    step->variant = op_integer(op, "segment", 0);
+    if (op->operands.count)
+        step->operands[0].reg = use_as(emitter, op_operand(op, 0), STORAGE_DENSE);
+    append_step(emitter, step);
+}
+
 static void emit_whole_tile_op(struct emitter *emitter, const struct op *op)
 {
     static void (*const emitters[OP_COUNT])(struct emitter *, const struct op *) = {
@@ -404,6 +414,9 @@ void emit_op(struct emitter *emitter, const struct op *op)
         break;
     case OP_HOST_ATOMIC:
         emit_access(emitter, op, CODE_ATOMIC);
+        break;
+    case OP_HOST_TRACE:
+        emit_trace(emitter, op);
         break;
     case OP_PRINT:
         emit_print(emitter, op);

@@ -57,6 +57,7 @@ static struct code_instruction encode_step(struct encoder *encoder, const struct
 
     encoder->origin = step->origin;
     instruction.line = step->origin.file ? step->origin.line : step->origin.ir_line;
+    instruction.site = step->origin.site;
     instruction.file = add_text(encoder, step->origin.file);
     instruction.domain = add_data(encoder, &domain, sizeof domain);
     instruction.data = add_data(encoder, step->data, step->data_size);
@@ -101,6 +102,7 @@ static void encode(struct encoder *encoder, struct compiled_kernel *compiled)
             code[step->position] = encode_step(encoder, step);
     }
 
+    struct code_span schedule = add_data(encoder, compiled->schedule, compiled->schedule_size);
     struct code_header header = {
         .magic = CODE_MAGIC,
         .version = CODE_VERSION,
@@ -110,6 +112,7 @@ static void encode(struct encoder *encoder, struct compiled_kernel *compiled)
         .program_start = listing->program_start->position,
         .frame_size = listing->frame_size,
         .slot_count = listing->slot_count,
+        .schedule = schedule,
     };
     size_t params_size = summary->param_count * sizeof *params, code_size = count * sizeof *code;
     compiled->blob_size = sizeof header + params_size + code_size + header.data_size;

@@ -6,7 +6,7 @@
 #include "base/checked.h"
 #include "exec/machine/copy.h"
 #include "exec/machine/memory.h"
-#include "exec/machine/views.h"
+#include "exec/machine/tracing.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -260,11 +260,14 @@ ALWAYS_INLINE const struct instruction *run_access(struct machine *machine,
         (access.mask.lane_axes || !is_whole_box(&access.mask, domain)))
         copy_run(&access.plan->fill, bytes_of(machine, &instruction->result),
                  kind == CODE_LOAD ? bytes_of(machine, &operands[VALUES]) : &zero);
+    for (unsigned axis = 0; axis < domain->rank; axis++)
+        access.at[axis] = access.mask.bounds[axis].low;
+    if (machine->trace && !trace_access(machine, instruction, &access.address, &access.mask,
+                                        access.plan->size, access.owners[0]))
+        return NULL;
     if (access.mask.is_empty)
         return instruction + 1;
 
-    for (unsigned axis = 0; axis < domain->rank; axis++)
-        access.at[axis] = access.mask.bounds[axis].low;
     block.first = find_block(&access, kind);
     if (block.first == domain->rank || !plan_block(&access, kind, &block))
         return access_rows(&access, 0) ? instruction + 1 : NULL;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/checked.h"
+#include "exec/machine/tracing.h"
 
 bool frame_reserve(struct frame *frame, const struct executable *executable)
 {
@@ -34,6 +35,10 @@ enum stop machine_run(struct machine *machine, const struct instruction *instruc
     machine->has_polled = false;
     while (instruction)
         instruction = instruction->run(machine, instruction);
+    if (machine->trace && machine->stop == STOP_FAULT)
+        machine->trace->count = 0;
+    if (machine->trace && machine->trace->count)
+        trace_flush(machine);
     return machine->stop;
 }
 

@@ -66,6 +66,7 @@ struct machine {
     const struct kernels *kernels;
     const struct launch *launch;
     struct journal journal;
+    struct trace *trace; /* NULL if the launch wants none */
 
     enum stop stop;
     const struct instruction *resume;
@@ -81,7 +82,7 @@ struct machine {
 typedef bool preparation(struct executable *executable, struct instruction *instruction);
 
 preparation prepare_control, prepare_map, prepare_convert, prepare_index, prepare_mask,
-    prepare_tile, prepare_access, prepare_message;
+    prepare_tile, prepare_access, prepare_message, prepare_trace;
 
 /* Makes `frame` large enough for the executable, or fails for want of memory. */
 MUST_USE bool frame_reserve(struct frame *frame, const struct executable *executable);
