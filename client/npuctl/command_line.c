@@ -9,7 +9,7 @@
 #include "client/npuctl/options.h"
 
 enum {
-    HELP_COLUMN = 22
+    HELP_COLUMN = 24
 };
 
 struct parser {
@@ -164,20 +164,24 @@ static void describe_options(enum command_level level, struct buffer *text)
     buffer_puts(text, "\nOptions:\n");
     for (const struct option *option = options; option->name; option++) {
         if (option->help && option->level <= level)
-            buffer_printf(text, "  %s %-*s%s\n", option->name,
-                          HELP_COLUMN - (int)strlen(option->name) - 3,
+            buffer_printf(text, "  %s %-*s  %s\n", option->name,
+                          HELP_COLUMN - (int)strlen(option->name) - 5,
                           option->value_name ? option->value_name : "", option->help);
     }
 }
 
 static void describe_program(struct buffer *text)
 {
+    int width = 0;
+
+    for (const struct command *command = commands; command->name; command++)
+        width = MAX_OF(width, (int)strlen(command->name));
     buffer_puts(text, "Usage: npuctl COMMAND [OPTION]...\n"
                       "Runs Triton kernels on simulated Ascend NPUs. No daemon need be running.\n"
                       "\nCommands:\n");
     for (const struct command *command = commands; command->name; command++) {
         if (command->run)
-            buffer_printf(text, "  %-8s%s\n", command->name, command->summary);
+            buffer_printf(text, "  %-*s  %s\n", width, command->name, command->summary);
     }
     describe_options(LEVEL_DAEMON, text);
     buffer_puts(text, "\nExamples:\n");
@@ -188,6 +192,7 @@ static void describe_program(struct buffer *text)
     buffer_puts(text, "\nFor a command's own options, see npuctl COMMAND --help.\n");
 }
 
+/* The manual pages and the shell's completion are made from this text: see man/local.mk. */
 void command_line_help(const struct command *command, struct buffer *text)
 {
     if (!command) {

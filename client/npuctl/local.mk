@@ -16,11 +16,15 @@ client_npuctl_libparts_la_SOURCES = \
 	client/npuctl/report/report.c client/npuctl/report/report.h \
 	client/npuctl/report/report_json.c \
 	client/npuctl/report/report_text.c \
+	client/npuctl/report/terminal.c client/npuctl/report/terminal.h \
 	client/npuctl/tensor/compare.c client/npuctl/tensor/compare.h \
 	client/npuctl/tensor/npy.c client/npuctl/tensor/npy.h \
 	client/npuctl/tensor/npy_header.c client/npuctl/tensor/npy_header.h \
 	client/npuctl/tensor/random.c client/npuctl/tensor/random.h \
-	client/npuctl/tensor/tensor.c client/npuctl/tensor/tensor.h
+	client/npuctl/tensor/safetensors.c client/npuctl/tensor/safetensors.h \
+	client/npuctl/tensor/stored_type.c client/npuctl/tensor/stored_type.h \
+	client/npuctl/tensor/tensor.c client/npuctl/tensor/tensor.h \
+	client/npuctl/tensor/tensor_file.c client/npuctl/tensor/tensor_file.h
 
 bin_PROGRAMS += client/npuctl/npuctl
 client_npuctl_npuctl_CPPFLAGS = $(NPUCTL_CPPFLAGS)
@@ -31,6 +35,7 @@ client_npuctl_npuctl_SOURCES = \
 	client/npuctl/check.c \
 	client/npuctl/command_line.c client/npuctl/command_line.h \
 	client/npuctl/commands.c client/npuctl/commands.h \
+	client/npuctl/interrupt.c client/npuctl/interrupt.h \
 	client/npuctl/main.c \
 	client/npuctl/options.c client/npuctl/options.h \
 	client/npuctl/request.h \

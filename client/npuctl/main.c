@@ -3,8 +3,11 @@
 #include <npuclient.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "client/npuctl/command_line.h"
+#include "client/npuctl/interrupt.h"
+#include "client/npuctl/report/terminal.h"
 
 static enum status serve(const struct request *request, struct report *report)
 {
@@ -43,13 +46,19 @@ int main(int argc, char **argv)
     struct request request;
 
     enum status status = command_line_parse(argc, argv, &arena, &request, &report.outcome);
+    if (request.json)
+        interrupt_arm();
     if (status == STATUS_OK)
         status = serve(&request, &report);
+    if (request.json)
+        interrupt_disarm();
     if (report_is_incomplete(&report)) {
         report_release(&report);
         report = (struct report){0};
         status = error_out_of_memory(&report.outcome);
     }
+    report.colours_out = terminal_is_fancy(STDOUT_FILENO);
+    report.colours_complaints = terminal_is_fancy(STDERR_FILENO);
     if (!print(&report, request.json) && status == STATUS_OK)
         status = STATUS_UNAVAILABLE;
 

@@ -8,7 +8,7 @@
 #include "client/npuctl/job/argument.h"
 #include "client/npuctl/job/saves.h"
 #include "client/npuctl/session.h"
-#include "client/npuctl/tensor/npy.h"
+#include "client/npuctl/tensor/tensor_file.h"
 
 struct run {
     const struct request *request;
@@ -205,7 +205,8 @@ static enum status save_tensors(struct run *run)
         /* Integers are saved with the sign that the user's own files have. */
         struct tensor result = argument->expect ? argument->expected : argument->initial;
         result.data = device_memory(run, i);
-        if (npy_write(argument->save, &result, run->error) != STATUS_OK)
+        struct tensor_file target = {.path = argument->save, .parameter = argument->param->name};
+        if (tensor_file_write(&target, &result, run->error) != STATUS_OK)
             return argument_blame(argument, run->error);
         report_detail(run->report, "saved", "%s as %s", argument->param->name, argument->save);
     }

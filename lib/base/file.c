@@ -1,8 +1,12 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum status file_read(const char *path, size_t max_size, struct buffer *contents,
                       struct error *error)
@@ -26,4 +30,64 @@ enum status file_read(const char *path, size_t max_size, struct buffer *contents
     if (total > max_size)
         return error_set(error, STATUS_BAD_INPUT, "%s is larger than %zu bytes", path, max_size);
     return contents->failed ? error_out_of_memory(error) : STATUS_OK;
+}
+
+/* Creates a file beside `target`, under a name that no killed process has left behind. */
+static FILE *open_draft(const char *target, struct buffer *draft)
+{
+    const char *slash = strrchr(target, '/');
+    int folder_length = slash ? (int)(slash + 1 - target) : 0;
+
+    for (unsigned attempt = 0;; attempt++) {
+        buffer_clear(draft);
+        buffer_printf(draft, "%.*s.npud-%d-%u.part", folder_length, target, (int)getpid(), attempt);
+        FILE *file = draft->failed ? NULL : fopen(draft->data, "wbxe");
+        if (file || draft->failed || errno != EEXIST)
+            return file;
+    }
+}
+
+/* Returns 0 or an errno. */
+static int write_and_rename(const char *target, struct buffer *draft, const struct iovec *parts,
+                            size_t count)
+{
+    FILE *file = open_draft(target, draft);
+    struct stat old;
+
+    if (!file)
+        return errno;
+    if (stat(target, &old) == 0)
+        fchmod(fileno(file), old.st_mode & ACCESSPERMS);
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i].iov_len)
+            fwrite(parts[i].iov_base, 1, parts[i].iov_len, file);
+    }
+
+    int failure = fflush(file) != 0 || ferror(file) || fsync(fileno(file)) != 0 ? errno : 0;
+    fclose(file);
+    if (!failure && rename(draft->data, target) != 0)
+        failure = errno;
+    if (failure)
+        unlink(draft->data);
+    return failure;
+}
+
+enum status file_replace(const char *path, const struct iovec *parts, size_t count,
+                         struct error *error)
+{
+    struct buffer draft = {0};
+    char *resolved = realpath(path, NULL);
+    sigset_t all, before;
+
+    /* A signal waits until the draft is in place or gone. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    int failure = write_and_rename(resolved ? resolved : path, &draft, parts, count);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    buffer_release(&draft);
+    free(resolved);
+
+    if (failure)
+        return error_set(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(failure));
+    return STATUS_OK;
 }

@@ -1,7 +1,8 @@
-/* Reading a whole file. */
+/* Reading and writing a whole file. */
 #pragma once
 
 #include <stddef.h>
+#include <sys/uio.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
@@ -12,3 +13,10 @@
  */
 MUST_USE enum status file_read(const char *path, size_t max_size, struct buffer *contents,
                                struct error *error);
+
+/*
+ * Makes `path` hold the parts, in one step: after a failure or a signal it is as it was before.
+ * A file that exists keeps its mode, and a symbolic link stays one.
+ */
+MUST_USE enum status file_replace(const char *path, const struct iovec *parts, size_t count,
+                                  struct error *error);

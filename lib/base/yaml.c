@@ -20,7 +20,7 @@ struct reader {
     struct error *error;
     const char *origin, *text;
     size_t size;
-    bool counts_lines;
+    bool counts_lines, is_bulk;
 
     yaml_parser_t parser;
     yaml_event_t event;     /* the next to be consumed */
@@ -102,12 +102,17 @@ static enum status advance(struct reader *reader)
     return yaml_parser_parse(&reader->parser, &reader->event) ? STATUS_OK : fail_syntax(reader);
 }
 
+static size_t allowance(const struct reader *reader, size_t limit)
+{
+    return reader->is_bulk ? limit * YAML_BULK_FACTOR : limit;
+}
+
 static enum status spend(struct reader *reader, const struct yaml_node *node, size_t weight)
 {
     reader->weight += weight;
-    if (reader->weight > YAML_MAX_NODES)
-        return yaml_fail(node, reader->error, "there are more than %d values, counting aliases",
-                         YAML_MAX_NODES);
+    if (reader->weight > allowance(reader, YAML_MAX_NODES))
+        return yaml_fail(node, reader->error, "there are more than %zu values, counting aliases",
+                         allowance(reader, YAML_MAX_NODES));
     return STATUS_OK;
 }
 
@@ -295,9 +300,9 @@ static enum status read_stream(struct reader *reader, struct yaml_node *out_root
 
 static enum status read_tree(struct reader *reader, const struct yaml_node **out_root)
 {
-    if (reader->size > YAML_MAX_BYTES)
-        return error_set(reader->error, STATUS_BAD_INPUT, "%s is larger than %d bytes",
-                         reader->origin, YAML_MAX_BYTES);
+    if (reader->size > allowance(reader, YAML_MAX_BYTES))
+        return error_set(reader->error, STATUS_BAD_INPUT, "%s is larger than %zu bytes",
+                         reader->origin, allowance(reader, YAML_MAX_BYTES));
 
     struct yaml_node *root = arena_alloc(reader->arena, sizeof *root);
     reader->origin = arena_strndup(reader->arena, reader->origin, strlen(reader->origin));
@@ -323,6 +328,21 @@ enum status yaml_read_text(struct arena *arena, const char *origin, const char *
         .text = text,
         .size = size,
         .counts_lines = true,
+    };
+
+    return read_tree(&reader, out_root);
+}
+
+enum status yaml_read_bulk(struct arena *arena, const char *origin, const char *text, size_t size,
+                           const struct yaml_node **out_root, struct error *error)
+{
+    struct reader reader = {
+        .arena = arena,
+        .error = error,
+        .origin = origin,
+        .text = text,
+        .size = size,
+        .is_bulk = true,
     };
 
     return read_tree(&reader, out_root);

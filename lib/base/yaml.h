@@ -16,6 +16,7 @@ enum {
     YAML_MAX_BYTES = 1024 * 1024,
     YAML_MAX_DEPTH = 32,
     YAML_MAX_NODES = 20000, /* with every alias written out */
+    YAML_BULK_FACTOR = 16,  /* how much more of both a program's own output may have */
 };
 
 enum yaml_kind {
@@ -39,6 +40,11 @@ struct yaml_node {
 MUST_USE enum status yaml_read_file(struct arena *arena, const char *path,
                                     const struct yaml_node **out_root, struct error *error);
 MUST_USE enum status yaml_read_text(struct arena *arena, const char *origin, const char *text,
+                                    size_t size, const struct yaml_node **out_root,
+                                    struct error *error);
+
+/* Reads JSON that a program wrote, which may be larger, and has no lines to speak of. */
+MUST_USE enum status yaml_read_bulk(struct arena *arena, const char *origin, const char *text,
                                     size_t size, const struct yaml_node **out_root,
                                     struct error *error);
 

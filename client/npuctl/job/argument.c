@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "client/npuctl/job/path.h"
+#include "client/npuctl/tensor/stored_type.h"
+#include "client/npuctl/tensor/tensor_file.h"
 
 struct argument_reader {
     struct argument *argument;
@@ -78,21 +80,15 @@ static enum status read_path(struct argument_reader *reader, const struct yaml_n
     return *out_path ? STATUS_OK : error_out_of_memory(reader->error);
 }
 
-static enum status read_shape(struct argument_reader *reader, const struct yaml_node *node)
+static enum status read_source(struct argument_reader *reader, const struct yaml_node *node,
+                               const char **out_path, const char **out_entry)
 {
-    struct shape *shape = &reader->argument->shape;
-    bool is_list = node->kind == YAML_LIST;
-
-    if (node->count > SHAPE_MAX_RANK)
-        return yaml_fail(node, reader->error, "a shape has at most %d sizes", SHAPE_MAX_RANK);
-    shape->rank = is_list ? node->count : 1;
-    for (unsigned axis = 0; axis < shape->rank; axis++) {
-        int64_t size;
-        TRY(yaml_as_integer(is_list ? &node->items[axis] : node, 0, INT64_MAX, &size,
-                            reader->error));
-        shape->sizes[axis] = size;
-    }
-    return STATUS_OK;
+    TRY(read_path(reader, node, out_path));
+    *out_entry = tensor_file_entry(node->text);
+    if (*out_entry)
+        *out_path = arena_strndup(reader->arena, *out_path,
+                                  strlen(*out_path) - strlen(*out_entry) - strlen(":"));
+    return *out_path ? STATUS_OK : error_out_of_memory(reader->error);
 }
 
 static enum status read_tolerance(const struct yaml_node *node, double *out_value,
@@ -107,19 +103,35 @@ static enum status read_tolerance(const struct yaml_node *node, double *out_valu
 static enum status read_file(struct argument_reader *reader, const struct yaml_node *node)
 {
     reader->argument->fill = FILL_FILE;
-    return read_path(reader, node, &reader->argument->file);
+    return read_source(reader, node, &reader->argument->file, &reader->argument->file_entry);
+}
+
+static enum status read_shape(struct argument_reader *reader, const struct yaml_node *node)
+{
+    if (!is_raw_file(reader->argument->file))
+        return yaml_fail(node, reader->error, "this is for .bin files; others have their own");
+    reader->argument->has_shape = true;
+    return shape_read(node, &reader->argument->shape, reader->error);
+}
+
+static enum status read_dtype(struct argument_reader *reader, const struct yaml_node *node)
+{
+    if (node->kind != YAML_SCALAR || !stored_type_find(node->text))
+        return yaml_fail_expected(node, "a type such as float16 or uint8", reader->error);
+    reader->argument->type = node->text;
+    return STATUS_OK;
 }
 
 static enum status read_random(struct argument_reader *reader, const struct yaml_node *node)
 {
     reader->argument->fill = FILL_RANDOM;
-    return read_shape(reader, node);
+    return shape_read(node, &reader->argument->shape, reader->error);
 }
 
 static enum status read_zeros(struct argument_reader *reader, const struct yaml_node *node)
 {
     reader->argument->fill = FILL_ZEROS;
-    return read_shape(reader, node);
+    return shape_read(node, &reader->argument->shape, reader->error);
 }
 
 static enum status read_range(struct argument_reader *reader, const struct yaml_node *node)
@@ -137,7 +149,7 @@ static enum status read_seed(struct argument_reader *reader, const struct yaml_n
 
 static enum status read_expect(struct argument_reader *reader, const struct yaml_node *node)
 {
-    return read_path(reader, node, &reader->argument->expect);
+    return read_source(reader, node, &reader->argument->expect, &reader->argument->expect_entry);
 }
 
 static enum status read_rtol(struct argument_reader *reader, const struct yaml_node *node)
@@ -152,7 +164,10 @@ static enum status read_atol(struct argument_reader *reader, const struct yaml_n
 
 static enum status read_save(struct argument_reader *reader, const struct yaml_node *node)
 {
-    return read_path(reader, node, &reader->argument->save);
+    TRY(read_path(reader, node, &reader->argument->save));
+    if (tensor_file_entry(node->text))
+        return yaml_fail(node, reader->error, "name a file alone; its entry is the parameter's");
+    return STATUS_OK;
 }
 
 static enum status read_within(struct argument_reader *reader, const struct yaml_node *node)
@@ -186,7 +201,8 @@ static const struct tensor_key {
     {"seed", read_seed, .needs = "random"}, {"expect", read_expect, .needs = NULL},
     {"rtol", read_rtol, .needs = "expect"}, {"atol", read_atol, .needs = "expect"},
     {"save", read_save, .needs = NULL},     {"within", read_within, .is_fill = true},
-    {"offset", read_offset, .needs = NULL},
+    {"offset", read_offset, .needs = NULL}, {"shape", read_shape, .needs = "file"},
+    {"dtype", read_dtype, .needs = NULL},
 };
 
 static enum status read_tensor(struct argument_reader *reader)
@@ -194,7 +210,7 @@ static enum status read_tensor(struct argument_reader *reader)
     const struct yaml_node *node = &reader->argument->given->value;
     unsigned fills = 0;
 
-    if (node->kind == YAML_SCALAR && path_has_suffix(node->text, ".npy"))
+    if (node->kind == YAML_SCALAR && is_tensor_file(node->text))
         return read_file(reader, node);
     if (node->kind != YAML_MAPPING)
         return yaml_fail_expected(node, "a tensor, such as x.npy or {zeros: [8]}", reader->error);

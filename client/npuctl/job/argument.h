@@ -21,9 +21,12 @@ struct argument {
 
     /* The rest is for pointers. */
     enum fill fill;
-    const char *file, *expect, *save; /* paths, or NULL */
-    struct shape shape;               /* unless it comes from the file */
-    const struct yaml_node *range;    /* a list of two bounds, or NULL */
+    const char *file, *expect, *save;      /* paths, or NULL */
+    const char *file_entry, *expect_entry; /* in .safetensors files, or NULL */
+    const char *type;                      /* that the user says the elements have, or NULL */
+    struct shape shape;                    /* unless it comes from the file */
+    bool has_shape;                        /* one was given for a .bin file */
+    const struct yaml_node *range;         /* a list of two bounds, or NULL */
     int64_t seed;
     size_t owner;   /* the position of the argument whose memory this points into */
     int64_t offset; /* in bytes, from the start of that memory */

@@ -1,8 +1,9 @@
 /* Turns the description of a tensor into its elements. */
 #include "client/npuctl/job/argument.h"
 
-#include "client/npuctl/tensor/npy.h"
 #include "client/npuctl/tensor/random.h"
+#include "client/npuctl/tensor/stored_type.h"
+#include "client/npuctl/tensor/tensor_file.h"
 
 static enum status read_integer_bound(const struct yaml_node *node, wide_int *out_bound,
                                       struct error *error)
@@ -34,9 +35,11 @@ static enum status load_initial(struct argument *argument, struct arena *arena, 
 {
     enum dtype dtype = argument->param->dtype;
     struct tensor *tensor = &argument->initial;
+    struct tensor_file source = {argument->file, argument->file_entry, argument->param->name,
+                                 argument->has_shape ? &argument->shape : NULL};
 
     if (argument->fill == FILL_FILE)
-        return npy_read(argument->file, dtype, arena, tensor, error);
+        return tensor_file_read(&source, dtype, arena, tensor, error);
 
     TRY(tensor_describe(dtype, &argument->shape, tensor, error));
     if (argument->fill == FILL_ZEROS)
@@ -52,9 +55,16 @@ static enum status load_initial(struct argument *argument, struct arena *arena, 
 static enum status load_expected(struct argument *argument, struct arena *arena,
                                  struct error *error)
 {
+    struct tensor_file source = {argument->expect, argument->expect_entry, argument->param->name,
+                                 &argument->initial.shape};
+    bool is_shapeless = argument->file && is_raw_file(argument->file) && !argument->has_shape;
     struct buffer text = {0};
 
-    TRY(npy_read(argument->expect, argument->param->dtype, arena, &argument->expected, error));
+    TRY(tensor_file_read(&source, argument->param->dtype, arena, &argument->expected, error));
+    if (is_raw_file(argument->expect))
+        argument->expected.is_unsigned = argument->initial.is_unsigned;
+    if (is_shapeless && argument->initial.count == argument->expected.count)
+        argument->initial.shape = argument->expected.shape;
     if (shape_equal(&argument->expected.shape, &argument->initial.shape))
         return STATUS_OK;
 
@@ -66,11 +76,19 @@ static enum status load_expected(struct argument *argument, struct arena *arena,
     return STATUS_BAD_INPUT;
 }
 
+static enum status load(struct argument *argument, struct arena *arena, struct error *error)
+{
+    bool is_unsigned = false;
+
+    if (argument->type &&
+        stored_type_check(argument->type, argument->param->dtype, &is_unsigned, error) != STATUS_OK)
+        return error_prefix(error, "by its dtype, the tensor ");
+    TRY(load_initial(argument, arena, error));
+    argument->initial.is_unsigned |= is_unsigned;
+    return argument->expect ? load_expected(argument, arena, error) : STATUS_OK;
+}
+
 enum status argument_load(struct argument *argument, struct arena *arena, struct error *error)
 {
-    enum status status = load_initial(argument, arena, error);
-
-    if (status == STATUS_OK && argument->expect)
-        status = load_expected(argument, arena, error);
-    return status == STATUS_OK ? status : argument_blame(argument, error);
+    return load(argument, arena, error) == STATUS_OK ? STATUS_OK : argument_blame(argument, error);
 }

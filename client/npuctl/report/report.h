@@ -46,6 +46,8 @@ struct report {
 
     struct buffer details; /* lines for people, which follow the message; already quoted */
 
+    bool colours_out, colours_complaints;
+
     struct arena arena;
     bool out_of_memory;
 };

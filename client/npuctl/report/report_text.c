@@ -4,12 +4,15 @@
 #include <string.h>
 
 #include "client/npuctl/report/quote.h"
+#include "client/npuctl/report/terminal.h"
 
-static void print_complaint(struct buffer *out, const char *source, const char *kind,
-                            const char *message)
+static void print_complaint(const struct report *report, struct buffer *out, const char *source,
+                            enum colour colour, const char *kind, const char *message)
 {
     quote_terminal(out, source && source[0] ? source : "npuctl", false);
-    buffer_printf(out, ": %s: ", kind);
+    buffer_puts(out, ": ");
+    terminal_paint(out, report->colours_complaints, colour, kind);
+    buffer_puts(out, ": ");
     quote_terminal(out, message, false);
 }
 
@@ -35,7 +38,8 @@ void report_as_text(const struct report *report, struct buffer *out, struct buff
 
     quote_terminal(out, buffer_text(&report->output), true);
     if (outcome->status == STATUS_OK && outcome->message[0]) {
-        buffer_puts(out, "ok: ");
+        terminal_paint(out, report->colours_out, COLOUR_SUCCESS, "ok");
+        buffer_puts(out, ": ");
         quote_terminal(out, outcome->message, false);
         buffer_puts(out, "\n");
     }
@@ -46,14 +50,15 @@ void report_as_text(const struct report *report, struct buffer *out, struct buff
 
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct report_finding *finding = &report->findings[i];
-        print_complaint(complaints, finding->source, "warning", finding->message);
+        print_complaint(report, complaints, finding->source, COLOUR_WARNING, "warning",
+                        finding->message);
         buffer_puts(complaints, " [");
         quote_terminal(complaints, finding->rule, false);
         buffer_puts(complaints, "]\n");
     }
     if (outcome->status != STATUS_OK) {
-        print_complaint(complaints, outcome->source, status_name(outcome->status),
-                        outcome->message);
+        print_complaint(report, complaints, outcome->source, COLOUR_FAILURE,
+                        status_name(outcome->status), outcome->message);
         buffer_puts(complaints, "\n");
     }
     if (outcome->status == STATUS_MISMATCH)

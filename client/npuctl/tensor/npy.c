@@ -1,9 +1,7 @@
 #include "client/npuctl/tensor/npy.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "client/npuctl/tensor/npy_header.h"
 
@@ -104,15 +102,8 @@ static enum status read_tensor(FILE *file, enum dtype dtype, struct arena *arena
     TRY(npy_header_read(file, &header, error));
     if (!can_hold(header.type, dtype))
         return fail_type(header.type, dtype, error);
-    if (tensor_describe(dtype, &header.shape, tensor, error) != STATUS_OK ||
-        tensor_allocate(tensor, arena, error) != STATUS_OK)
-        return error_prefix(error, "cannot be loaded: ");
+    TRY(tensor_read(file, dtype, &header.shape, arena, tensor, error));
     tensor->is_unsigned = header.type.kind == 'u';
-
-    size_t size = fread(tensor->data, 1, tensor_bytes(tensor), file);
-    if (size != tensor_bytes(tensor))
-        return error_set(error, STATUS_BAD_INPUT, "ends after %zu of its %zu bytes of data", size,
-                         tensor_bytes(tensor));
     if (header.type.order == FOREIGN_ORDER)
         swap_bytes(tensor);
     return header.fortran_order ? reorder_from_fortran(tensor, arena, error) : STATUS_OK;
@@ -131,45 +122,16 @@ enum status npy_read(const char *path, enum dtype dtype, struct arena *arena,
     return status == STATUS_OK ? status : error_prefix(error, "%s ", path);
 }
 
-/* Writes a file beside `path`, then renames it. Returns 0 or an errno. */
-static int replace_file(const char *path, const char *draft, const struct buffer *header,
-                        const struct tensor *tensor)
-{
-    FILE *file = fopen(draft, "wbxe");
-
-    if (!file)
-        return errno;
-    fwrite(header->data, 1, header->size, file);
-    fwrite(tensor->data, 1, tensor_bytes(tensor), file);
-
-    int failure = fflush(file) != 0 || ferror(file) || fsync(fileno(file)) != 0 ? errno : 0;
-    fclose(file);
-    if (!failure && rename(draft, path) != 0)
-        failure = errno;
-    if (failure)
-        unlink(draft);
-    return failure;
-}
-
 enum status npy_write(const char *path, const struct tensor *tensor, struct error *error)
 {
     struct npy_header header = {
         .type = stored_type(tensor->dtype, tensor->is_unsigned),
         .shape = tensor->shape,
     };
-    struct buffer bytes = {0}, draft = {0};
-    char *resolved = realpath(path, NULL); /* so that a symbolic link stays one */
-    const char *target = resolved ? resolved : path;
+    struct buffer bytes = {0};
 
     npy_header_write(&header, &bytes);
-    buffer_printf(&draft, "%s.%d.part", target, (int)getpid());
-    int failure =
-        bytes.failed || draft.failed ? ENOMEM : replace_file(target, draft.data, &bytes, tensor);
-    buffer_release(&draft);
+    enum status status = tensor_write(tensor, &bytes, path, error);
     buffer_release(&bytes);
-    free(resolved);
-
-    if (failure)
-        return error_set(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(failure));
-    return STATUS_OK;
+    return status;
 }

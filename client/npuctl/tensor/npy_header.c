@@ -133,7 +133,9 @@ static enum status read_version(FILE *file, unsigned *out_major, struct error *e
         return error_set(error, STATUS_BAD_INPUT,
                          "is an archive (.npz or .pt); write the tensor with numpy.save");
     if (memcmp(preamble, MAGIC, MAGIC_SIZE) != 0)
-        return error_set(error, STATUS_BAD_INPUT, "is not a .npy file; write it with numpy.save");
+        return error_set(error, STATUS_BAD_INPUT,
+                         "is not a .npy file; the other formats need their suffix, .safetensors "
+                         "or .bin");
 
     *out_major = preamble[MAGIC_SIZE];
     if (*out_major < 1 || *out_major > 3)

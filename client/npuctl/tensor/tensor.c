@@ -5,10 +5,26 @@
 #include <sys/sysinfo.h>
 
 #include "base/checked.h"
+#include "base/file.h"
 
 bool shape_equal(const struct shape *a, const struct shape *b)
 {
     return a->rank == b->rank && memcmp(a->sizes, b->sizes, a->rank * sizeof a->sizes[0]) == 0;
+}
+
+enum status shape_read(const struct yaml_node *node, struct shape *out_shape, struct error *error)
+{
+    bool is_list = node->kind == YAML_LIST;
+
+    if (node->count > SHAPE_MAX_RANK)
+        return yaml_fail(node, error, "a shape has at most %d sizes", SHAPE_MAX_RANK);
+    out_shape->rank = is_list ? node->count : 1;
+    for (unsigned axis = 0; axis < out_shape->rank; axis++) {
+        int64_t size;
+        TRY(yaml_as_integer(is_list ? &node->items[axis] : node, 0, INT64_MAX, &size, error));
+        out_shape->sizes[axis] = size;
+    }
+    return STATUS_OK;
 }
 
 void shape_print(const struct shape *shape, struct buffer *text)
@@ -51,6 +67,30 @@ enum status tensor_allocate(struct tensor *tensor, struct arena *arena, struct e
 {
     tensor->data = arena_alloc(arena, tensor_bytes(tensor));
     return tensor->data ? STATUS_OK : error_out_of_memory(error);
+}
+
+enum status tensor_read(FILE *file, enum dtype dtype, const struct shape *shape,
+                        struct arena *arena, struct tensor *out_tensor, struct error *error)
+{
+    if (tensor_describe(dtype, shape, out_tensor, error) != STATUS_OK ||
+        tensor_allocate(out_tensor, arena, error) != STATUS_OK)
+        return error_prefix(error, "cannot be loaded: ");
+
+    size_t size = fread(out_tensor->data, 1, tensor_bytes(out_tensor), file);
+    if (size != tensor_bytes(out_tensor))
+        return error_set(error, STATUS_BAD_INPUT, "ends after %zu of its %zu bytes of data", size,
+                         tensor_bytes(out_tensor));
+    return STATUS_OK;
+}
+
+enum status tensor_write(const struct tensor *tensor, const struct buffer *header, const char *path,
+                         struct error *error)
+{
+    struct iovec parts[] = {{header->data, header->size}, {tensor->data, tensor_bytes(tensor)}};
+
+    if (header->failed)
+        return error_out_of_memory(error);
+    return file_replace(path, parts, COUNT_OF(parts), error);
 }
 
 wide_int integer_min(enum dtype dtype)

@@ -4,12 +4,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/dtype.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "base/yaml.h"
 
 enum {
     SHAPE_MAX_RANK = 32
@@ -30,6 +32,10 @@ struct tensor {
 
 bool shape_equal(const struct shape *a, const struct shape *b);
 
+/* Reads a list of sizes, or one size alone. */
+MUST_USE enum status shape_read(const struct yaml_node *node, struct shape *out_shape,
+                                struct error *error);
+
 /* Appends "[128, 64]". */
 void shape_print(const struct shape *shape, struct buffer *text);
 
@@ -40,6 +46,15 @@ MUST_USE enum status tensor_describe(enum dtype dtype, const struct shape *shape
 /* Gives a described tensor its data, all zeros. */
 MUST_USE enum status tensor_allocate(struct tensor *tensor, struct arena *arena,
                                      struct error *error);
+
+/* Makes a tensor of the next bytes in `file`. Messages continue the file's name. */
+MUST_USE enum status tensor_read(FILE *file, enum dtype dtype, const struct shape *shape,
+                                 struct arena *arena, struct tensor *out_tensor,
+                                 struct error *error);
+
+/* Replaces `path`, in one step, with a header and then the elements. */
+MUST_USE enum status tensor_write(const struct tensor *tensor, const struct buffer *header,
+                                  const char *path, struct error *error);
 
 static inline size_t tensor_bytes(const struct tensor *tensor)
 {

@@ -1,0 +1,68 @@
+#include "client/npuctl/tensor/stored_type.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define TORCH_PREFIX "torch."
+
+static const struct stored_type types[] = {
+    {"bool", "BOOL", DTYPE_I1, false},
+    {"int8", "I8", DTYPE_I8, false},
+    {"uint8", "U8", DTYPE_I8, true},
+    {"int16", "I16", DTYPE_I16, false},
+    {"uint16", "U16", DTYPE_I16, true},
+    {"int32", "I32", DTYPE_I32, false},
+    {"uint32", "U32", DTYPE_I32, true},
+    {"int64", "I64", DTYPE_I64, false},
+    {"uint64", "U64", DTYPE_I64, true},
+    {"float16", "F16", DTYPE_F16, false},
+    {"bfloat16", "BF16", DTYPE_BF16, false},
+    {"float32", "F32", DTYPE_F32, false},
+    {"float64", "F64", DTYPE_F64, false},
+    {"float8_e4m3fn", "F8_E4M3", DTYPE_F8E4M3FN, false},
+    {"float8_e5m2", "F8_E5M2", DTYPE_F8E5M2, false},
+    {"float8_e4m3fnuz", "F8_E4M3FNUZ", DTYPE_F8E4M3FNUZ, false},
+    {"float8_e5m2fnuz", "F8_E5M2FNUZ", DTYPE_F8E5M2FNUZ, false},
+    {"float8_e4m3b11fnuz", NULL, DTYPE_F8E4M3B11FNUZ, false},
+};
+
+const struct stored_type *stored_type_find(const char *name)
+{
+    if (strncmp(name, TORCH_PREFIX, strlen(TORCH_PREFIX)) == 0)
+        name += strlen(TORCH_PREFIX);
+    for (const struct stored_type *type = types; type < types + COUNT_OF(types); type++) {
+        if (strcasecmp(name, type->name) == 0 || strcasecmp(name, dtype_name(type->dtype)) == 0 ||
+            (type->safetensors && strcasecmp(name, type->safetensors) == 0))
+            return type;
+    }
+    return NULL;
+}
+
+const struct stored_type *stored_type_of(const struct tensor *tensor)
+{
+    bool is_unsigned = tensor->is_unsigned && tensor->dtype != DTYPE_I1;
+
+    for (const struct stored_type *type = types; type < types + COUNT_OF(types); type++) {
+        if (type->dtype == tensor->dtype && type->is_unsigned == is_unsigned)
+            return type;
+    }
+    return NULL;
+}
+
+/* Triton passes a tensor of bools as one of bytes. */
+static enum dtype in_memory(enum dtype dtype)
+{
+    return dtype == DTYPE_I1 ? DTYPE_I8 : dtype;
+}
+
+enum status stored_type_check(const char *name, enum dtype dtype, bool *out_is_unsigned,
+                              struct error *error)
+{
+    const struct stored_type *type = stored_type_find(name);
+
+    if (!type || in_memory(type->dtype) != in_memory(dtype))
+        return error_set(error, STATUS_BAD_INPUT, "holds %.80s, but the kernel takes %s",
+                         type ? type->name : name, dtype_name(dtype));
+    *out_is_unsigned = type->is_unsigned;
+    return STATUS_OK;
+}
