@@ -19,8 +19,12 @@ check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = pyproject.toml setup.py client/python tests/python tests/slow tests/suites examples \
-	dev docs .ci .clang-format .clang-tidy .mypy.ini .ruff.toml LICENSE
+	dev docs .ci .clang-format .clang-tidy .mypy.ini .ruff.toml LICENSE debian MANIFEST.in
 TESTS =
+
+# Whole folders are listed above, and Python leaves its caches in some.
+dist-hook:
+	find $(distdir) -name __pycache__ -o -name '*.egg-info' | xargs rm -rf
 
 include proto/local.mk
 include lib/base/local.mk
@@ -32,6 +36,7 @@ include lib/exec/local.mk
 include server/local.mk
 include client/libnpuclient/local.mk
 include client/npuctl/local.mk
+include man/local.mk
 include bench/local.mk
 
 include tests/local.mk

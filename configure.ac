@@ -21,6 +21,7 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.15], [],
 AC_CHECK_PROGS([PROTOC_C], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (Debian: protobuf-c-compiler)])])
 
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 dnl erf is among the last functions that libmvec gained, in glibc 2.35.
 AC_CHECK_LIB([mvec], [_ZGVeN16v_erff],

@@ -1,7 +1,9 @@
 """Builds the C side into the wheel. The rest of the packaging is in pyproject.toml."""
 
 import os
+import platform
 import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,9 +14,11 @@ from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).resolve().parent
 BUILD = ROOT / "build" / "wheel"
-# npuctl finds the library beside itself, wherever pip puts the two.
+# The programs find their libraries beside them, wherever pip puts the package.
 CONFIGURE_OPTIONS = ["--prefix=/usr", "--libdir=/usr/lib", r"LDFLAGS=-Wl,-rpath,\$$ORIGIN/../lib"]
 SHIPPED = ["bin/npud", "bin/npuctl", "lib/libnpuclient.so.0"]
+MANUALS = ["share/man/man1", "share/man/man8", "share/bash-completion/completions"]
+GLIBC = re.compile(r"ld-linux|lib(c|m|mvec|dl|rt|pthread)\.so")
 
 
 def project_version():
@@ -31,6 +35,27 @@ def run(*command, cwd):
         ) from None
 
 
+def output_of(*command):
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    except FileNotFoundError:
+        return ""
+
+
+def carry_libraries(folder):
+    """Adds all that the binaries need beyond glibc, with the notices that Debian keeps for it."""
+    listing = output_of("ldd", *(folder / name for name in SHIPPED))
+    if not listing:
+        raise SystemExit("ldd cannot list the libraries that npud needs")
+    for name, path in re.findall(r"^\s(\S+) => (/.*) \(0x", listing, re.MULTILINE):
+        if GLIBC.match(name) or (folder / "lib" / name).exists():
+            continue
+        shutil.copy(path, folder / "lib" / name)
+        package = output_of("dpkg-query", "--search", f"*/{name}").partition(":")[0]
+        if (notice := Path("/usr/share/doc", package, "copyright")).exists():
+            shutil.copy(notice, folder / "lib" / f"{name}.copyright")
+
+
 class BuildWithBinaries(build_py):
     def run(self):
         # A module that has left the source must not come back from an earlier build.
@@ -40,16 +65,22 @@ class BuildWithBinaries(build_py):
             self.add_binaries(Path(self.build_lib) / "npud" / "_native")
 
     def add_binaries(self, destination):
-        objects, stage = BUILD / "objects", BUILD / "stage"
-        objects.mkdir(parents=True, exist_ok=True)
-        if not (objects / "Makefile").exists():
+        stage = BUILD / "stage"
+        BUILD.mkdir(parents=True, exist_ok=True)
+        if not (BUILD / "Makefile").exists():
+            flags = shlex.split(os.environ.get("CONFIGURE_FLAGS", ""))
             run("autoreconf", "--install", cwd=ROOT)
-            run("../../../configure", *CONFIGURE_OPTIONS, cwd=objects)
+            run("../../configure", *CONFIGURE_OPTIONS, *flags, cwd=BUILD)
         jobs = f"-j{len(os.sched_getaffinity(0))}"
-        run("make", jobs, "install-strip", f"DESTDIR={stage}", cwd=objects)
+        run("make", jobs, "install-strip", f"DESTDIR={stage}", cwd=BUILD)
         for name in SHIPPED:
             (destination / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(stage / "usr" / name, destination / name)
+        carry_libraries(destination)
+        self.distribution.data_files = [
+            (folder, [str(path.relative_to(ROOT)) for path in (stage / "usr" / folder).iterdir()])
+            for folder in MANUALS
+        ]
 
 
 class BinaryDistribution(Distribution):
@@ -58,10 +89,11 @@ class BinaryDistribution(Distribution):
 
 
 class WheelForAnyPython(bdist_wheel):
-    """The binaries tie the wheel to a platform, but none of them links with Python."""
+    """The binaries need this glibc or a later one, and none of them links with Python."""
 
     def get_tag(self):
-        return "py3", "none", super().get_tag()[2]
+        glibc = platform.libc_ver()[1].replace(".", "_")
+        return "py3", "none", super().get_tag()[2].replace("linux", f"manylinux_{glibc}", 1)
 
 
 setup(

@@ -36,3 +36,13 @@ copy_checkout() {
     git -C "$1" add --all
     git -C "$1" -c user.name=test -c user.email=test@localhost commit --quiet -m copy
 }
+
+# The folder that holds PyTorch and Triton. They are gigabytes, so a test borrows them from
+# ./dev's Python, or from $PEER_PYTHON.
+peer_packages() {
+    local python=("$ROOT/dev" python)
+
+    [[ -z ${PEER_PYTHON:-} ]] || python=("$PEER_PYTHON")
+    "${python[@]}" -c 'import importlib.util, pathlib
+print(pathlib.Path(importlib.util.find_spec("torch").origin).parents[1])'
+}
