@@ -26,6 +26,11 @@ static const struct pass clean_up[] = {
     {"hoist invariants", hoist_invariants}, {"merge common ops", merge_common_ops},
 };
 
+/* What the chip's compiler adds before it plans. */
+static const struct pass preparation[] = {
+    {"insert locks", insert_locks},
+};
+
 static const struct pass lowering[] = {
     {"lower extensions", lower_extensions}, {"lower combiners", lower_combiners},
     {"lower tile ops", lower_tile_ops},     {"lower pointers", lower_pointers},
@@ -64,6 +69,7 @@ static void compile(struct context *context, void *data)
 
     run_stage(context, compilation, inlining, COUNT_OF(inlining));
     run_stage(context, compilation, clean_up, COUNT_OF(clean_up));
+    run_stage(context, compilation, preparation, COUNT_OF(preparation));
     compilation->compiled->summary = summarise(context, compilation->kernel);
 
     run_stage(context, compilation, lowering, COUNT_OF(lowering));

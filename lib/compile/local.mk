@@ -28,6 +28,7 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/passes/hints.c \
 	lib/compile/passes/hoist.c \
 	lib/compile/passes/inline.c \
+	lib/compile/passes/locks.c \
 	lib/compile/passes/merge.c \
 	lib/compile/passes/passes.h
 

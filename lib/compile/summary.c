@@ -54,7 +54,7 @@ static const struct kernel_param *describe_params(struct context *context, const
             unique_name(context, &taken, name ? name : ir_format(context, "arg%zu", i));
         params[i].is_pointer = !type_is_number(type);
         params[i].dtype = params[i].is_pointer ? type->pointee->dtype : type->dtype;
-        if (type->shape.rank || type_is_block_pointer(type))
+        if (type->shape.rank || type_is_block_pointer(type) || type_is_buffer(type))
             ir_fail(context, kernel->origin,
                     "expected a scalar, a pointer or a descriptor as parameter %s, found %s",
                     params[i].name, type_text(context, type));

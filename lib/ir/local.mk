@@ -5,6 +5,7 @@ lib_libir_la_SOURCES = \
 	lib/ir/builder.c lib/ir/builder.h \
 	lib/ir/cfg.c lib/ir/cfg.h \
 	lib/ir/context.c lib/ir/context.h \
+	lib/ir/cores.c lib/ir/cores.h \
 	lib/ir/eval.c lib/ir/eval.h \
 	lib/ir/ir.c lib/ir/ir.h \
 	lib/ir/mathlib.c lib/ir/mathlib.h \
@@ -14,6 +15,7 @@ lib_libir_la_SOURCES = \
 	lib/ir/shape.h \
 	lib/ir/type.c lib/ir/type.h \
 	lib/ir/parse/attributes.c \
+	lib/ir/parse/cores.c \
 	lib/ir/parse/custom.c \
 	lib/ir/parse/irregular.c \
 	lib/ir/parse/lexer.c lib/ir/parse/lexer.h \
@@ -24,6 +26,7 @@ lib_libir_la_SOURCES = \
 	lib/ir/parse/parser.h \
 	lib/ir/parse/tokens.c \
 	lib/ir/parse/types.c \
+	lib/ir/verify/cores.c \
 	lib/ir/verify/extensions.c \
 	lib/ir/verify/rules.c \
 	lib/ir/verify/signatures.c \

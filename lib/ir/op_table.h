@@ -5,14 +5,14 @@
  * letter makes it optional and '*' repeats it. The verifier holds ops to it.
  *     i integers    f floats     b i1           n numbers        p pointers
  *     e n or p      a anything   k block ptr    m p or k         d descriptor
- *     s one integer w one i32    c one i1       q one pointer
+ *     s one integer w one i32    c one i1       q one pointer     u a buffer
  *
  * The syntax is MLIR's custom form after the op's name, as words. Any other word is literal, and
  * an attribute dictionary may come anywhere before the types. NULL means that a function of
  * parse/irregular.c reads the op, or that it has only the generic form. An op that is REFUSED has
  * the reason here instead.
  *     %  %*  %1   an operand; a list of them; one that goes in at position 1
- *     $x  "x  @x  attribute x as a keyword of keyword_table, a string or a symbol
+ *     $x  "x  @x  attribute x as a keyword of keyword_table (bare or in <>), a string or a symbol
  *     #x          attribute x as a number with no type, or a list
  *     ?x          the optional keyword x, a unit attribute
  *     flags       overflow<...>, fastmath<...> and their kin, which change nothing here
@@ -35,11 +35,13 @@
 #define AS_COMPARE   "$predicate , %* flags : T >b"
 #define AS_CACHING   "{ cacheModifier = $cache } { evictionPolicy = $evict }"
 #define AS_WINDOW    "% : T , % : T , [ %* : T* ] , [ %* : T* ] , [ %* : T* ]"
+#define AS_TRANSFER  "ins ( % : T ) outs ( % : T )"
+#define AS_BARRIER   "[ $sync_block_mode { , #flag_id : index } ] { ffts_base_addr = % } " \
+                     "{ tcube_pipe = $tcube_pipe } { cube_pipe = $cube_pipe } " \
+                     "{ tvector_pipe = $tvector_pipe } { vector_pipe = $vector_pipe }"
 
 #define NO_ASSEMBLY  "inline assembly is written for another chip"
 #define NO_BINARIES  "a custom op needs its own binary"
-#define NO_BUFFERS   "npud does not model on-chip buffers"
-#define NO_CORES     "npud does not model the cube and vector cores apart"
 
 #define LANEWISE  (PURE | ELEMENTWISE)
 #define ARITH     (LANEWISE | SAME_TYPE)
@@ -187,7 +189,7 @@
     X(ASSUME,        "llvm.intr.assume",  "c>",       "% { : T }", PURE) \
     \
     /* What triton-ascend adds. */ \
-    X(MARK,          "annotation.mark",   "aa*>",     "% : T", EFFECT) \
+    X(MARK,          "annotation.mark",   "aa*>",     "% { keys = #keys values = [ %* : T* ] } : T", EFFECT) \
     X(EXTRACT_SLICE, "tensor.extract_slice", "es*>e", NULL, PURE | EXTENSION) \
     X(INSERT_SLICE,  "tensor.insert_slice", "ees*>e", NULL, PURE | EXTENSION) \
     X(EXTRACT,       "tensor.extract",    "es*>e",    "% [ %* ] : T >e", PURE | EXTENSION) \
@@ -198,12 +200,24 @@
     X(SCATTER_OUT,   "ascend.scatter_ub_to_out", "qnisss*>", "% : T , % : T , , % : T , " AS_WINDOW, EFFECT | EXTENSION) \
     X(INDEX_PUT,     "ascend.index_put",  "qinsss*>", "% : T , % : T , % : T , " AS_WINDOW, EFFECT | EXTENSION) \
     X(CUSTOM,        "hivm.hir.custom",   "",         NO_BINARIES, REFUSED) \
-    X(ALLOC,         "memref.alloc",      "",         NO_BUFFERS, REFUSED) \
-    X(TO_BUFFER,     "bufferization.to_buffer", "",   NO_BUFFERS, REFUSED) \
-    X(SYNC_SET,      "hivm.hir.sync_block_set", "",   NO_CORES, REFUSED) \
-    X(SYNC_WAIT,     "hivm.hir.sync_block_wait", "",  NO_CORES, REFUSED) \
-    X(SYNC_ALL,      "hivm.hir.sync_block", "",       NO_CORES, REFUSED) \
-    X(SUB_BLOCK_ID,  "hivm.hir.get_sub_block_idx", "", NO_CORES, REFUSED) \
+    X(ALLOC,         "memref.alloc",      ">u",       "( ) : R", BUFFER) \
+    X(SUBVIEW,       "memref.subview",    "us*>u",    NULL, PURE | BUFFER) \
+    X(SPACE_CAST,    "memref.memory_space_cast", "u>u", "% : T to R", PURE | BUFFER) \
+    X(CONVERT_LAYOUT, "hivm.hir.convert_layout", "u>u", "% { output_shape #static_output_shape } : F", PURE | BUFFER) \
+    X(TO_BUFFER,     "bufferization.to_buffer", "n>u", NULL, BUFFER) \
+    X(TO_TENSOR,     "bufferization.to_tensor", "u>n", NULL, BUFFER) \
+    X(COPY,          "hivm.hir.copy",     "uu>",      AS_TRANSFER, EFFECT | BUFFER) \
+    X(FIXPIPE,       "hivm.hir.fixpipe",  "nu>",      AS_TRANSFER " { dual_dst_mode = $dual_dst_mode }", EFFECT | BUFFER) \
+    X(SYNC_SET,      "hivm.hir.sync_block_set", "s*>", NULL, EFFECT | SIGNAL) \
+    X(SYNC_WAIT,     "hivm.hir.sync_block_wait", "s?>", NULL, EFFECT | SIGNAL) \
+    X(SYNC_ALL,      "hivm.hir.sync_block", "s?>",    AS_BARRIER, EFFECT | SIGNAL) \
+    X(OLD_SYNC,      "ascend.custom",     ">",        "\"op_name", EFFECT) /* read as one of those */ \
+    X(SUB_BLOCK_ID,  "hivm.hir.get_sub_block_idx", ">s", "-> R", PURE) \
+    \
+    /* The ordered lock, which the chip's compiler puts round the atomics that it emulates. */ \
+    X(LOCK,          "chip.lock",         ">",        NULL, EFFECT | SIGNAL | HOST) \
+    X(UNLOCK,        "chip.unlock",       ">",        NULL, EFFECT | SIGNAL | HOST) \
+    X(FREE_LOCK,     "chip.free_lock",    ">",        NULL, EFFECT | SIGNAL | HOST) \
     \
     /* What the ops above become on the way to host code. No text may hold these. */ \
     X(HOST_OFFSET,   "host.offset",       "ii>i",     NULL, LANEWISE | HOST) \
@@ -223,6 +237,7 @@
     X("module",                              MODULE) \
     X("llvm.mlir.undef",                     POISON) \
     X("ascend.annotation",                   MARK) \
+    X("bufferization.to_memref",             TO_BUFFER) \
     X("scope.scope",                         SCOPE) \
     X("scope.return",                        YIELD) \
     X("tt.precise_sqrt",                     SQRT) \

@@ -20,6 +20,10 @@ static const struct {
 };
 
 #define SCALED_FORMATS "e4m3 e5m2 e2m3 e3m2 e2m1 bf16 fp16"
+#define CORES "CUBE VECTOR CUBE_OR_VECTOR CUBE_AND_VECTOR"
+#define PIPES "PIPE_S PIPE_MTE2 PIPE_V PIPE_MTE3 PIPE_MTE1 PIPE_M PIPE_FIX PIPE_ALL"
+#define FLAG_MODES \
+    "INTER_BLOCK_SYNCHRONIZATION INTER_SUBBLOCK_SYNCHRONIZATION INTRA_BLOCK_SYNCHRONIZATION"
 
 static const struct keywords keyword_table[] = {
     {"predicate", OP_CMPI, "eq ne slt sle sgt sge ult ule ugt uge", CMP_EQ, 1},
@@ -39,6 +43,21 @@ static const struct keywords keyword_table[] = {
     {"cache", OP_COUNT, "none ca cg wb cs wt cv", 1, 1},
     {"evict", OP_COUNT, "evict_normal evict_first evict_last", 1, 1},
     {"padding", OP_COUNT, "zero nan", PADDING_ZERO, 1},
+    {"hivm.tcore_type", OP_SCOPE, CORES, ON_CUBE, 1},
+    {"tcore_type", OP_COUNT, CORES, ON_CUBE, 1},
+    {"tpipe", OP_COUNT, PIPES, 0, 1},
+    {"pipe", OP_SYNC_SET, PIPES, 0, 1},
+    {"pipe", OP_SYNC_WAIT, PIPES, 0, 1},
+    {"tsync_instr_mode", OP_COUNT, FLAG_MODES, FLAG_ALL_BLOCKS, 1},
+    {"sync_block_mode", OP_SYNC_ALL, "ALL_CUBE ALL_VECTOR ALL_SUB_VECTOR ALL", BARRIER_ALL_CUBE, 1},
+    {"tcube_pipe", OP_SYNC_ALL, PIPES, 0, 1},
+    {"cube_pipe", OP_SYNC_ALL, PIPES, 0, 1},
+    {"tvector_pipe", OP_SYNC_ALL, PIPES, 0, 1},
+    {"vector_pipe", OP_SYNC_ALL, PIPES, 0, 1},
+    {"dma_mode", OP_FIXPIPE, "nz2nz nz2nd nz2dn", FIXPIPE_NZ2NZ, 1},
+    {"dual_dst_mode", OP_FIXPIPE, "NO_DUAL ROW_SPLIT COLUMN_SPLIT", SPLIT_NONE, 1},
+    {"pre_quant", OP_FIXPIPE, "NO_QUANT F322F16 F322BF16 S322I8", QUANT_NONE, 1},
+    {"pre_relu", OP_FIXPIPE, "NO_RELU NORMAL_RELU LEAKY_RELU P_RELU", RELU_NONE, 1},
 };
 
 static bool is_named(const char *full, const char *name, size_t length)

@@ -29,7 +29,9 @@ enum trait {
     TERMINATOR = 1 << 11,
     REFUSED = 1 << 12,   /* is TTIR, but cannot run here */
     EXTENSION = 1 << 13, /* is checked by verify/extensions.c */
-    HOST = 1 << 14,
+    HOST = 1 << 14,      /* is made by npud; no text may hold it */
+    BUFFER = 1 << 15,    /* makes, views, reads or writes an on-chip buffer */
+    SIGNAL = 1 << 16,    /* a flag, a barrier or a lock between cores */
 };
 
 struct op_info {
@@ -114,6 +116,55 @@ enum scaled_format {
     SCALED_E2M1,
     SCALED_BF16,
     SCALED_FP16,
+};
+
+/* The numbers below are npud's own: the IR has words for them in either syntax. */
+
+enum core_kind {
+    ON_CUBE,
+    ON_VECTOR,
+    ON_EITHER,
+    ON_BOTH,
+};
+
+enum flag_mode {
+    FLAG_ALL_BLOCKS,   /* mode 0: all cores of one kind */
+    FLAG_VECTOR_PAIR,  /* mode 1: the two vector cores of a block */
+    FLAG_WITHIN_BLOCK, /* mode 2: the cube core and both vector cores */
+    FLAG_ONE_TO_ONE,   /* mode 4: the cube core and one vector core; the second is flag + 16 */
+};
+
+enum barrier_kind {
+    BARRIER_ALL_CUBE,
+    BARRIER_ALL_VECTOR,
+    BARRIER_VECTOR_PAIR,
+    BARRIER_ALL,
+};
+
+enum fixpipe_layout {
+    FIXPIPE_NZ2NZ,
+    FIXPIPE_NZ2ND,
+    FIXPIPE_NZ2DN,
+};
+
+enum fixpipe_split {
+    SPLIT_NONE,
+    SPLIT_ROWS,
+    SPLIT_COLUMNS,
+};
+
+enum fixpipe_quantisation {
+    QUANT_NONE,
+    QUANT_F32_F16,
+    QUANT_F32_BF16,
+    QUANT_I32_I8,
+};
+
+enum fixpipe_relu {
+    RELU_NONE,
+    RELU_NORMAL,
+    RELU_LEAKY,
+    RELU_PARAMETRIC,
 };
 
 /* An attribute that the custom syntax writes as one of some words. */

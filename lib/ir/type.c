@@ -1,7 +1,9 @@
 #include "ir/type.h"
 
-_Static_assert(offsetof(struct type, shape) == sizeof(void *) + 3 * sizeof(uint32_t),
+_Static_assert(offsetof(struct type, shape) == 2 * sizeof(void *) + 4 * sizeof(uint32_t),
                "a type's bytes are its key, so they must hold no padding");
+
+const char *const address_space_names[SPACE_COUNT] = {"", "ub", "cbuf", "ca", "cb", "cc"};
 
 static const struct type *intern(struct context *context, struct type type)
 {
@@ -25,13 +27,33 @@ const struct type *type_tile(struct context *context, enum dtype dtype, const st
 
 const struct type *type_pointer(struct context *context, const struct type *pointee)
 {
-    return intern(context, (struct type){pointee, ELEMENT_POINTER, DTYPE_I64, false, {0}});
+    return intern(context,
+                  (struct type){.pointee = pointee, .kind = ELEMENT_POINTER, .dtype = DTYPE_I64});
 }
 
 const struct type *type_descriptor(struct context *context, const struct type *block,
                                    bool is_unsigned)
 {
-    return intern(context, (struct type){block, ELEMENT_DESCRIPTOR, DTYPE_I64, is_unsigned, {0}});
+    return intern(context, (struct type){.pointee = block,
+                                         .kind = ELEMENT_DESCRIPTOR,
+                                         .dtype = DTYPE_I64,
+                                         .is_unsigned = is_unsigned});
+}
+
+const struct type *type_buffer(struct context *context, const struct type *tile,
+                               const struct shape *strides, enum address_space space)
+{
+    struct shape row_major = tile->shape;
+
+    for (unsigned axis = 0; axis < row_major.rank; axis++)
+        row_major.extent[axis] = (uint32_t)shape_count_along(
+            &tile->shape, shape_axes(&tile->shape) & ~axes_below(axis + 1));
+    return intern(context, (struct type){.pointee = tile,
+                                         .strides = type_tile(context, tile->dtype,
+                                                              strides ? strides : &row_major),
+                                         .space = space,
+                                         .kind = ELEMENT_BUFFER,
+                                         .dtype = DTYPE_I64});
 }
 
 const struct type *type_reshaped(struct context *context, const struct type *type,
@@ -68,7 +90,26 @@ static const char *signed_text(struct context *context, const struct type *type,
     return type->shape.rank ? ir_format(context, "tensor<%s>", text) : text;
 }
 
+static const char *buffer_type_text(struct context *context, const struct type *type)
+{
+    const struct shape *shape = &type->pointee->shape;
+    const char *text = dtype_name(type->pointee->dtype), *strides = "";
+
+    for (unsigned axis = shape->rank; axis-- > 0;) {
+        text = ir_format(context, "%ux%s", shape->extent[axis], text);
+        strides = ir_format(context, "%s%u%s", axis ? ", " : "", type->strides->shape.extent[axis],
+                            strides);
+    }
+    if (type != type_buffer(context, type->pointee, NULL, type->space))
+        text = ir_format(context, "%s, strided<[%s], offset: ?>", text, strides);
+    if (type->space)
+        text = ir_format(context, "%s, #hivm.address_space<%s>", text,
+                         address_space_names[type->space]);
+    return ir_format(context, "memref<%s>", text);
+}
+
 const char *type_text(struct context *context, const struct type *type)
 {
-    return signed_text(context, type, false);
+    return type_is_buffer(type) ? buffer_type_text(context, type)
+                                : signed_text(context, type, false);
 }

@@ -9,11 +9,26 @@ enum element_kind {
     ELEMENT_NUMBER,
     ELEMENT_POINTER, /* a block pointer, if its pointee is a tile */
     ELEMENT_DESCRIPTOR,
+    ELEMENT_BUFFER, /* a memref: a tile's place in on-chip memory */
 };
+
+enum address_space {
+    SPACE_UNSTATED,
+    SPACE_UB,
+    SPACE_L1,
+    SPACE_L0A,
+    SPACE_L0B,
+    SPACE_L0C,
+    SPACE_COUNT
+};
+
+extern const char *const address_space_names[SPACE_COUNT];
 
 /* A scalar is a tile of rank 0. */
 struct type {
-    const struct type *pointee; /* of a pointer or a descriptor */
+    const struct type *pointee; /* of a pointer, a descriptor or a buffer */
+    const struct type *strides; /* of a buffer, in elements, as the extents of a tile */
+    enum address_space space;   /* the same */
     enum element_kind kind;
     enum dtype dtype;     /* of a number; i64, the type of an address, otherwise */
     uint32_t is_unsigned; /* only descriptors tell signed from unsigned contents */
@@ -29,6 +44,10 @@ const struct type *type_tile(struct context *context, enum dtype dtype, const st
 const struct type *type_pointer(struct context *context, const struct type *pointee);
 const struct type *type_descriptor(struct context *context, const struct type *block,
                                    bool is_unsigned);
+
+/* `strides` may be NULL, for a row-major buffer. */
+const struct type *type_buffer(struct context *context, const struct type *tile,
+                               const struct shape *strides, enum address_space space);
 
 /* The same elements in another shape. */
 const struct type *type_reshaped(struct context *context, const struct type *type,
@@ -65,4 +84,9 @@ static inline bool type_is_pointer(const struct type *type)
 static inline bool type_is_block_pointer(const struct type *type)
 {
     return type->kind == ELEMENT_POINTER && type->pointee->shape.rank > 0;
+}
+
+static inline bool type_is_buffer(const struct type *type)
+{
+    return type->kind == ELEMENT_BUFFER;
 }

@@ -405,6 +405,9 @@ void emit_op(struct emitter *emitter, const struct op *op)
 {
     switch (op->opcode) {
     case OP_BARRIER: /* a program is one thread here */
+    case OP_LOCK:
+    case OP_UNLOCK:
+    case OP_FREE_LOCK:
         break;
     case OP_HOST_LOAD:
         emit_access(emitter, op, CODE_LOAD);

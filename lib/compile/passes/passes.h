@@ -20,3 +20,6 @@ void fold_constants(struct context *context, struct op *function);
 void hoist_invariants(struct context *context, struct op *function);
 void merge_common_ops(struct context *context, struct op *function);
 void remove_dead_code(struct context *context, struct op *function);
+
+/* Puts chip.lock and chip.unlock round each atomic that the chip lacks. Run it once, at the end. */
+void insert_locks(struct context *context, struct op *kernel);

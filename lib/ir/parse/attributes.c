@@ -241,6 +241,12 @@ void parse_optional_attrs(struct parser *parser, struct op *op)
 
         size_t length;
         const char *name = token_string(parser->context, lexer_next(&parser->lexer), &length);
+        if (op && at(parser, "=") && peek_second(parser).kind == TOKEN_ALIAS &&
+            keywords_find(op->opcode, name)) {
+            expect(parser, "=");
+            parse_keyword_attr(parser, op, name);
+            continue;
+        }
         struct attr *attr = take(parser, "=") ? parse_attr(parser) : new_attr(parser, ATTR_UNIT);
         if (op)
             op_set_attr(op, name, attr);
@@ -251,11 +257,16 @@ void parse_optional_attrs(struct parser *parser, struct op *op)
 void parse_keyword_attr(struct parser *parser, struct op *op, const char *name)
 {
     const struct keywords *keywords = keywords_find(op->opcode, name);
-    struct token word = parser->lexer.token;
     int64_t number;
 
+    if (at_kind(parser, TOKEN_ALIAS)) /* as in #hivm.pipe<PIPE_V> */
+        lexer_next(&parser->lexer);
+    bool is_bracketed = take(parser, "<");
+    struct token word = parser->lexer.token;
     if (!keywords_number(keywords, word.text, word.length, &number))
         fail_expected(parser, ir_format(parser->context, "one of: %s", keywords->words));
     lexer_next(&parser->lexer);
+    if (is_bracketed)
+        expect(parser, ">");
     op_set_integer(parser->context, op, keywords->attribute, number);
 }

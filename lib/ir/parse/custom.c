@@ -38,6 +38,8 @@ static bool at_group(const struct reader *reader)
 
     struct token second = peek_second(reader->parser);
     next_word(&syntax, word);
+    if (word[0] == '#')
+        return second.kind == TOKEN_INTEGER;
     return word[0] == '%' ? second.kind == TOKEN_VALUE : token_is(second, word);
 }
 

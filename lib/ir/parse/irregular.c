@@ -299,6 +299,11 @@ bool parse_irregular(struct parser *parser, struct op *op)
         [OP_DOT_SCALED] = parse_dot_scaled,
         [OP_EXTRACT_SLICE] = parse_slice,
         [OP_INSERT_SLICE] = parse_slice,
+        [OP_SUBVIEW] = parse_slice,
+        [OP_TO_BUFFER] = parse_bufferization,
+        [OP_TO_TENSOR] = parse_bufferization,
+        [OP_SYNC_SET] = parse_flag_op,
+        [OP_SYNC_WAIT] = parse_flag_op,
     };
 
     if (parsers[op->opcode])

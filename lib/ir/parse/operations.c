@@ -150,6 +150,8 @@ static void parse_op(struct parser *parser, struct block *block)
     op->origin = parse_origin(parser, op->origin);
     if (op->opcode == OP_FOR || op->opcode == OP_IF)
         add_implicit_parts(parser->context, op);
+    if (op->opcode == OP_OLD_SYNC)
+        modernise_sync(parser->context, op);
     op_insert(op, block, NULL);
     name_results(parser, op, &names);
 }

@@ -90,6 +90,67 @@ const struct type *parse_descriptor_body(struct parser *parser)
     return type_descriptor(parser->context, block, is_unsigned);
 }
 
+/* <[64, 1], offset: ?>. The offset is the buffer's own business. */
+static struct shape parse_strides(struct parser *parser, unsigned rank)
+{
+    struct shape strides = {.rank = rank};
+
+    expect(parser, "<");
+    expect(parser, "[");
+    for (unsigned axis = 0; axis < rank; axis++) {
+        if (axis)
+            expect(parser, ",");
+        struct token token = expect_kind(parser, TOKEN_INTEGER, "a stride that is known");
+        uint64_t stride = token_unsigned(parser, token);
+        if (stride == 0 || stride > MAX_TILE_ELEMENTS)
+            ir_fail(parser->context, token.origin, "expected a stride of 1 to %d",
+                    MAX_TILE_ELEMENTS);
+        strides.extent[axis] = (uint32_t)stride;
+    }
+    expect(parser, "]");
+    if (take(parser, ",")) {
+        expect(parser, "offset");
+        expect(parser, ":");
+        if (!take(parser, "?"))
+            expect_kind(parser, TOKEN_INTEGER, "an offset");
+    }
+    expect(parser, ">");
+    return strides;
+}
+
+static enum address_space parse_address_space(struct parser *parser)
+{
+    expect(parser, "#hivm.address_space");
+    expect(parser, "<");
+    for (enum address_space space = SPACE_UB; space < SPACE_COUNT; space++) {
+        if (take(parser, address_space_names[space])) {
+            expect(parser, ">");
+            return space;
+        }
+    }
+    fail_expected(parser, "an on-chip memory, such as ub");
+}
+
+static const struct type *parse_buffer_body(struct parser *parser)
+{
+    bool is_unsigned = false;
+
+    expect(parser, "<");
+    struct shape shape = parse_extents(parser), strides = {0};
+    if (shape.rank == 0)
+        fail_expected(parser, "the size of a buffer");
+    enum dtype dtype = parse_number_type(parser, &is_unsigned)->dtype;
+    bool has_more = take(parser, ",");
+    if (has_more && take(parser, "strided")) {
+        strides = parse_strides(parser, shape.rank);
+        has_more = take(parser, ",");
+    }
+    enum address_space space = has_more ? parse_address_space(parser) : SPACE_UNSTATED;
+    expect(parser, ">");
+    return type_buffer(parser->context, type_tile(parser->context, dtype, &shape),
+                       strides.rank ? &strides : NULL, space);
+}
+
 static const struct type *parse_signed_type(struct parser *parser, bool *out_is_unsigned)
 {
     const struct type *type;
@@ -101,6 +162,8 @@ static const struct type *parse_signed_type(struct parser *parser, bool *out_is_
         type = parse_pointer_body(parser);
     else if (take(parser, "!tt.tensordesc"))
         type = parse_descriptor_body(parser);
+    else if (take(parser, "memref"))
+        type = parse_buffer_body(parser);
     else
         type = parse_number_type(parser, out_is_unsigned);
     unnest(parser);

@@ -2,7 +2,7 @@
 #include "ir/verify/verifier.h"
 
 /* Each list has a number for each axis, or the mark of one that is an operand. */
-static void check_slice(struct subject subject, const struct type *whole, const struct type *part)
+void check_slice(struct subject subject, const struct type *whole, const struct type *part)
 {
     size_t operands = subject.op->opcode == OP_INSERT_SLICE ? 2 : 1;
 

@@ -109,6 +109,8 @@ static const char *misfit(const struct type *type, char class)
         return is_scalar && is_integer && type->dtype == DTYPE_I1 ? NULL : "one i1";
     case 'q':
         return is_scalar && type_is_pointer(type) ? NULL : "one pointer";
+    case 'u':
+        return type_is_buffer(type) ? NULL : "a buffer";
     default:
         return NULL;
     }

@@ -33,3 +33,8 @@ void verify_own_rule(struct subject subject);
 
 /* extensions.c: the same, for an EXTENSION */
 void verify_extension(struct subject subject);
+/* Checks the lists of a slice of `whole`, which are tiles. */
+void check_slice(struct subject subject, const struct type *whole, const struct type *part);
+
+/* cores.c: the same, for flags and buffers */
+void verify_core_op(struct subject subject);

@@ -175,6 +175,8 @@ static void verify_op(struct verifier *verifier, struct op *op, const struct pla
     verify_own_rule(subject);
     if (op_is(op, EXTENSION))
         verify_extension(subject);
+    if (op_is(op, BUFFER | SIGNAL) || op->opcode == OP_MARK || op->opcode == OP_SUB_BLOCK_ID)
+        verify_core_op(subject);
     if (op->opcode == OP_FOR)
         verify_loop_counter(subject);
     if (op->opcode == OP_CALL)

@@ -1,0 +1,63 @@
+/* What scopes, flags, locks and on-chip buffers mean. Each function takes a verified op. */
+#pragma once
+
+#include "ir/ir.h"
+
+enum {
+    FLAG_COUNT = 16, /* only the low bits of a flag's number count */
+    NO_FLAG = -1,
+};
+
+/* A sync_block_set or a sync_block_wait. */
+struct flag_op {
+    enum core_kind core; /* that executes it: ON_CUBE or ON_VECTOR */
+    enum flag_mode mode;
+    unsigned sender_pipe, receiver_pipe; /* S, MTE2, V, MTE3, MTE1, M, FIX, or all, from 0 */
+    struct value *value;                 /* the flag's number; NULL if it is known */
+    int64_t flag;                        /* NO_FLAG if it is not */
+};
+
+struct flag_op flag_op_of(const struct op *op);
+
+/* A sync_block_all. */
+struct barrier_op {
+    enum barrier_kind kind;
+    int64_t flag; /* as written, or else the compiler's own for that kind */
+};
+
+struct barrier_op barrier_op_of(const struct op *op);
+
+/* Which of the kernel's locks a chip.lock, chip.unlock or chip.free_lock is about, from 0. */
+unsigned lock_of(const struct op *op);
+
+/* The cores that execute a SIGNAL op. */
+enum core_kind signal_core(const struct op *op);
+
+/* The core that the innermost scope round `op` names, or ON_EITHER. A scope is round itself. */
+enum core_kind scope_core(const struct op *op);
+
+/* Whether a scope round `op`, or `op` itself, has disable_auto_sync. */
+bool scope_disables_auto_sync(const struct op *op);
+
+/* Whether the kernel shares out work between the vector cores itself, so that both run all of it.
+ */
+bool kernel_names_sub_blocks(struct op *kernel);
+
+struct fixpipe {
+    enum fixpipe_layout layout;
+    enum fixpipe_split split;
+    enum fixpipe_quantisation quantisation;
+    enum fixpipe_relu relu;
+};
+
+struct fixpipe fixpipe_of(const struct op *op);
+
+/* The buffer that a mark makes its tile's storage; NULL for any other op. */
+struct value *bound_buffer(const struct op *op);
+
+/* What a buffer is a view or a cast of: the result of an alloc or a to_buffer, or of control flow.
+ */
+struct value *buffer_root(struct value *buffer);
+
+/* The memory of a buffer, looking through casts that leave it unstated. UB if none says. */
+enum address_space buffer_space(struct value *buffer);
