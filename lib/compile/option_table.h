@@ -12,6 +12,7 @@
     X(OVERFLOW_RETRY, "overflow_retry", BOOL, "true", NULL, NULL) \
     X(PERMISSIVE, "permissive", BOOL, "false", NULL, NULL) \
     X(ALL_BLOCKS_PARALLEL, "all_blocks_parallel", BOOL, "false", NULL, NULL) \
+    X(DEFECT, "defect", CHOICE, NULL, NULL, "lost-event, stale-slot, lost-block-flag") \
     X(DUMP_PLAN, "dump_plan", BOOL, "false", NULL, NULL) \
     \
     /* Buffering and pipelining. */ \

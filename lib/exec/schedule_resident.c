@@ -51,6 +51,7 @@ static bool visit(struct residents *residents, struct core *core)
     machine->journal.program = core->program;
     if (machine->trace) {
         machine->trace->is_resident = true;
+        machine->trace->cores = 7;
         machine->trace->core = (unsigned)(core - residents->cores);
     }
     if (core->resume)

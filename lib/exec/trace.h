@@ -13,14 +13,6 @@ enum {
     TRACE_CAPACITY = 1024
 };
 
-/* Whose part of a block a trace is. */
-enum role {
-    ROLE_WHOLE, /* the kernel runs as one task */
-    ROLE_CUBE,
-    ROLE_VECTOR0,
-    ROLE_VECTOR1,
-};
-
 /* It has no address in it, so programs that do the same work give the same records. */
 struct trace_record {
     uint32_t is_access : 1;
@@ -40,9 +32,9 @@ struct trace {
     struct trace_record records[TRACE_CAPACITY];
     uint32_t count;
     uint64_t program;
-    enum role role;
-    bool is_resident; /* programs take turns on this thread, and this one is on `core` */
-    unsigned core;
+    bool is_resident; /* programs take turns on this thread, and then these two are set: */
+    unsigned core;    /* which of the places for a block this program has */
+    unsigned cores;   /* whose part of it this is: bit 0 for the cube core, then the vector cores */
 
     struct footprint *footprints; /* by site */
     uint32_t site_count;

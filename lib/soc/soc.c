@@ -92,11 +92,11 @@ static enum status add_soc(struct soc_catalog *catalog, const struct yaml_node *
     return STATUS_OK;
 }
 
-/* A group is the chips of a family that have the same numbers of cores. */
+/* A group is the chips of a family that have the same cores and speeds. */
 static enum status add_group(struct soc_catalog *catalog, const struct yaml_node *group,
                              struct soc model, struct error *error)
 {
-    static const char *const keys[] = {"cube_cores", "vector_cores", "names"};
+    static const char *const keys[] = {"cube_cores", "vector_cores", "timing", "names"};
     const struct yaml_node *names;
     int64_t cube_cores, vector_cores;
 
@@ -104,6 +104,7 @@ static enum status add_group(struct soc_catalog *catalog, const struct yaml_node
     TRY(read_count(group, "cube_cores", MAX_CORES, &cube_cores, error));
     TRY(read_count(group, "vector_cores", MAX_CORES, &vector_cores, error));
     TRY(read_list(group, "names", &names, error));
+    TRY(timing_read(yaml_find(group, "timing"), &model.timing, error));
 
     model.cube_cores = cube_cores;
     model.vector_cores = vector_cores;
@@ -115,7 +116,8 @@ static enum status add_group(struct soc_catalog *catalog, const struct yaml_node
 enum status soc_catalog_add_family(struct soc_catalog *catalog, const char *file_name,
                                    const char *yaml, struct error *error)
 {
-    static const char *const keys[] = {"architecture", "ub_kib", "l1_kib", "l0c_kib", "socs"};
+    static const char *const keys[] = {"architecture", "ub_kib", "l1_kib",
+                                       "l0c_kib",      "timing", "socs"};
     const struct yaml_node *family, *groups;
     int64_t ub_kib, l1_kib, l0c_kib;
 
@@ -129,6 +131,8 @@ enum status soc_catalog_add_family(struct soc_catalog *catalog, const char *file
     struct soc model = {
         .ub_bytes = ub_kib * 1024, .l1_bytes = l1_kib * 1024, .l0c_bytes = l0c_kib * 1024};
     TRY(read_family(family, &model.family, error));
+    TRY(timing_read_common(&model.timing, error));
+    TRY(timing_read(yaml_find(family, "timing"), &model.timing, error));
     model.description = arena_strndup(&catalog->arena, yaml, strlen(yaml));
     if (!model.description)
         return error_out_of_memory(error);

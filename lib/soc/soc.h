@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "soc/timing.h"
 
 #define DEFAULT_SOC "Ascend910B3"
 
@@ -23,7 +24,8 @@ struct soc {
     enum soc_family family;
     unsigned cube_cores, vector_cores;
     uint64_t ub_bytes, l1_bytes, l0c_bytes; /* for each core */
-    const struct soc *next;                 /* in its catalog */
+    struct timing timing;
+    const struct soc *next; /* in its catalog */
 };
 
 /* A zeroed catalog is an empty one. */

@@ -1,0 +1,84 @@
+# The constants of the clock, for an Ascend910B3. A file in socs/ replaces any of them under the key
+# `timing`, for its family or for one group of chips. A rate is in 10^9 bytes a second.
+#
+# Sources: "msopprof" is Ascend/msopprof, "mskpp" Ascend/mskpp, "GE" the cost model of hicann/ge,
+# "devkit" the board figures in the Ascend C samples, and "boards" published Triton timings.
+
+mhz: 1800                     # msopprof
+
+# A launch, and each block of it.
+launch_us: 1.1                # boards: task duration less the longest core's time
+launch_us_per_core: 0.03      # boards: one reduction on 8 and on 32 blocks
+block_cycles: 1400            # boards: core time of a small block, less its scalar work
+looped_block_cycles: 40       # a guess: the same, under TRITON_ALL_BLOCKS_PARALLEL
+
+# Control.
+issue_cycles: 3               # mskpp: the least time between two instructions
+trip_cycles: 6                # devkit: a scalar loop
+event_cycles: 10              # a guess: from a set to its wait
+barrier_cycles: 20            # a guess
+flag_cycles: 500              # boards: a vector core ends 0.5 us after its cube core
+lock_cycles: 500              # a guess: two scalar accesses to global memory
+
+# Transfers by one core.
+gm_to_ub_gbps: 214.11         # msopprof, as are the next four
+ub_to_gm_gbps: 181.75
+gm_to_l1_gbps: 256.86
+l0c_to_gm_gbps: 203.66
+l1_to_l0_gbps: 276.56         # the harmonic mean of L0A's and L0B's
+on_chip_gbps: 211.00          # L0C to L1
+load_latency_cycles: 216      # mskpp: 1 KiB takes 0.12 us
+store_latency_cycles: 144     # mskpp: 0.08 us
+run_cycles: 2                 # a guess: each run of neighbouring bytes after the first
+discrete_trip_cycles: 30      # a guess: the scalar work round one transfer of a discrete access
+unaligned_ub_factor: 1.28     # devkit: runs that start off a 32-byte boundary
+unaligned_l1_factor: 1.91     # devkit
+
+# Memory, which all cores share.
+hbm_gbps: 1300                # msopprof
+hbm_core_gbps: 86.5           # devkit: what one core streams from HBM
+hbm_latency_us: 0.18          # devkit: a cold load, less a warm one
+l2_gbps: 5000                 # devkit
+l2_mib: 192
+
+# Work: cycles to start an instruction, and for each 256 bytes (GE, for f32). Scalar work counts
+# elements, and a matrix product steps of the cube unit.
+scalar_each: 3                # devkit: a dependent multiply and add take 6
+scalar_access_each: 34        # devkit
+scalar_loop_each: 26          # boards: an integer compare
+transfer_start_up: 21         # devkit: a stream of 128-byte loads
+move_start_up: 20             # a guess
+matrix_start_up: 20           # devkit: 62 alone, and 9 in a tuned pipeline
+matrix_each: 1
+fill_start_up: 17
+fill_each: 1
+unary_start_up: 21
+unary_each: 1
+binary_start_up: 21
+binary_each: 2                # mskpp: with the usual bank conflicts
+divide_start_up: 29
+divide_each: 2.9
+exponential_start_up: 28
+exponential_each: 2
+routine_start_up: 154         # tanh
+routine_each: 10
+compare_start_up: 21
+compare_each: 1.5
+select_start_up: 44
+select_each: 1.5
+cast_start_up: 20
+cast_each: 1
+broadcast_start_up: 21        # as a fill
+broadcast_each: 1
+transpose_start_up: 44        # a guess
+transpose_each: 4
+reduce_last_start_up: 32
+reduce_last_each: 3           # mskpp: a sum of f32
+reduce_start_up: 21           # as a binary op
+reduce_each: 2
+reduce_index_start_up: 32
+reduce_index_each: 7          # mskpp: a maximum
+gather_start_up: 15
+gather_each: 12
+sort_start_up: 200            # a guess
+sort_each: 60
