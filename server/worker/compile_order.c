@@ -48,7 +48,7 @@ static enum status compile(const Wire__CompileOrder *order, struct target *targe
                                       .ir = wanted->ir.len ? (const char *)wanted->ir.data : "",
                                       .ir_size = wanted->ir.len,
                                       .options = &target->options};
-    struct compiled_kernel kernel;
+    struct compiled_kernel kernel = {0};
     struct buffer dump = {0};
 
     TRY(soc_catalog_add_family(&target->family, order->soc, order->soc_description, error));
