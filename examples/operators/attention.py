@@ -1,0 +1,73 @@
+"""Attention: two products on the cube core, with a running softmax between them."""
+
+import chip
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def attention_kernel(
+    q_ptr,
+    k_ptr,
+    v_ptr,
+    out_ptr,
+    heads,
+    queries,
+    keys,
+    scale,
+    DIM: tl.constexpr,
+    QUERIES: tl.constexpr,
+    KEYS: tl.constexpr,
+):
+    dim = tl.arange(0, DIM)[None, :]
+    tiles = tl.cdiv(queries, QUERIES)
+    for task in range(tl.program_id(0), heads * tiles, tl.num_programs(0)):
+        head = task // tiles
+        query = (task % tiles * QUERIES + tl.arange(0, QUERIES))[:, None]
+        query_at = (head * queries + query) * DIM + dim
+        q = tl.load(q_ptr + query_at, mask=query < queries)
+        peak = tl.full((QUERIES,), -float("inf"), tl.float32)
+        total = tl.zeros((QUERIES,), tl.float32)
+        mixed = tl.zeros((QUERIES, DIM), tl.float32)
+        for first in range(0, keys, KEYS):
+            key = first + tl.arange(0, KEYS)
+            key_at = (head * keys + key[:, None]) * DIM + dim
+            k = tl.load(k_ptr + key_at, mask=key[:, None] < keys)
+            v = tl.load(v_ptr + key_at, mask=key[:, None] < keys)
+            # As data rather than as a mask, a compare of integers would be a scalar loop.
+            beyond = tl.where(key.to(tl.float32) < keys, 0, -float("inf"))
+            score = tl.dot(q, tl.trans(k)) * scale + beyond[None, :]
+            new_peak = tl.maximum(peak, tl.max(score, axis=1))
+            fade = tl.exp(peak - new_peak)
+            weight = tl.exp(score - new_peak[:, None])
+            total = total * fade + tl.sum(weight, axis=1)
+            mixed = mixed * fade[:, None] + tl.dot(weight.to(v.dtype), v)
+            peak = new_peak
+        tl.store(out_ptr + query_at, mixed / total[:, None], mask=query < queries)
+
+
+def attention(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
+    """Each is [heads, length, dim]."""
+    q, k, v = q.contiguous(), k.contiguous(), v.contiguous()
+    out = torch.empty_like(q)
+    heads, queries, dim = q.shape
+    key_tile = chip.cube_tile(q.element_size())[0]
+    # Each query has three rows of scores and three of results, all in f32.
+    query_tile = chip.ub_elements(bytes_each=12) // (key_tile + dim) // chip.FRACTAL * chip.FRACTAL
+    attention_kernel[(chip.cube_cores(),)](
+        q, k, v, out, heads, queries, k.shape[1], dim**-0.5, dim, query_tile, key_tile
+    )
+    return out
+
+
+def reference(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
+    score = q.float() @ k.float().mT * q.shape[-1] ** -0.5
+    return (score.softmax(-1) @ v.float()).to(q.dtype)
+
+
+if __name__ == "__main__":
+    q, k, v = torch.randn(3, 10, 384, 128).half()
+    got = attention(q.npu(), k.npu(), v.npu()).cpu()
+    torch.testing.assert_close(got, reference(q, k, v), rtol=1e-3, atol=1e-3)
+    print("attention is right")
