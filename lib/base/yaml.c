@@ -83,8 +83,8 @@ static enum status fail_syntax(const struct reader *reader)
         return yaml_fail(&place, reader->error, "%s; this must be YAML text in UTF-8",
                          parser->problem);
     }
-    /* A spoilt key is often noticed only on the next line. */
-    for (size_t back = 0; back <= MIN_OF(parser->problem_mark.line, 1); back++) {
+    /* A spoilt key is often noticed only a line or two later. */
+    for (size_t back = 0; back <= MIN_OF(parser->problem_mark.line, 2); back++) {
         yaml_mark_t mark = {.line = parser->problem_mark.line - back};
         const struct slip *slip = find_slip(reader, mark.line);
         if (slip) {

@@ -32,3 +32,15 @@ def run_script(tmp_path):
         return done.stdout.strip()
 
     return run
+
+
+@pytest.fixture
+def npuctl():
+    """Runs npuctl with more in its environment. Gives the finished process."""
+    from npud.client.library import program_path
+
+    def run(*words, **environment):
+        command = [program_path("npuctl"), *words]
+        return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+    return run

@@ -4,13 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "client/npuctl/job/kernel_file.h"
 #include "client/npuctl/job/path.h"
-
-enum {
-    MAX_KERNEL_FILE = 256 << 20 /* only stops endless input; the daemon has its own limit */
-};
+#include "client/npuctl/job/text_file.h"
 
 struct job_reader {
     struct job *job;
@@ -89,7 +85,7 @@ static enum status read_kernel(struct job_reader *reader, const struct yaml_node
     job->kernel_path = path_join(reader->arena, reader->folder, name, "");
     if (!job->kernel_path)
         return error_out_of_memory(reader->error);
-    if (file_read(job->kernel_path, MAX_KERNEL_FILE, &job->kernel_text, reader->error) != STATUS_OK)
+    if (text_file_read(job->kernel_path, &job->kernel_text, reader->error) != STATUS_OK)
         return yaml_blame(node, node->key, reader->error);
     return STATUS_OK;
 }
@@ -179,7 +175,7 @@ enum status job_read(struct job *job, const char *path, struct arena *arena, str
 
     if (!reader.folder)
         return error_out_of_memory(error);
-    TRY(file_read(path, MAX_KERNEL_FILE, text, error));
+    TRY(text_file_read(path, text, error));
     if (is_kernel_file(path, text)) {
         job->kernel_path = path;
         return STATUS_OK;

@@ -4,6 +4,8 @@
  */
 #include "ir/parse/parser.h"
 
+#include <string.h>
+
 struct alias {
     struct lexer definition;
     struct location location;
@@ -11,6 +13,20 @@ struct alias {
 };
 
 static struct location parse_location(struct parser *parser);
+
+size_t size_without_cut_alias(const char *text, size_t size)
+{
+    size_t end = size, start;
+    long open = 0;
+
+    while (end > 0 && (text[end - 1] == '\n' || text[end - 1] == '\r'))
+        end--;
+    for (start = end; start > 0 && text[start - 1] != '\n'; start--)
+        open += (text[start - 1] == '(') - (text[start - 1] == ')');
+    bool is_cut =
+        start < end && text[start] == '#' && (open > 0 || !memchr(text + start, ')', end - start));
+    return is_cut ? start : size;
+}
 
 void find_aliases(struct parser *parser)
 {

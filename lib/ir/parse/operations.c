@@ -224,7 +224,7 @@ struct op *ir_parse(struct context *context, const char *text, size_t size)
 {
     struct parser parser = {.context = context};
 
-    lexer_start(&parser.lexer, context, size ? text : "", size);
+    lexer_start(&parser.lexer, context, size ? text : "", size_without_cut_alias(text, size));
     find_aliases(&parser);
 
     struct op *file = op_new(context, OP_MODULE, parser.lexer.token.origin);

@@ -95,6 +95,8 @@ void parse_optional_attrs(struct parser *parser, struct op *op);
 void parse_keyword_attr(struct parser *parser, struct op *op, const char *name);
 
 /* locations.c */
+/* The table at the end may have been cut off in the middle of a line. */
+size_t size_without_cut_alias(const char *text, size_t size);
 void find_aliases(struct parser *parser);
 void skip_alias_definition(struct parser *parser);
 struct location parse_optional_location(struct parser *parser);

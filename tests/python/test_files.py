@@ -1,0 +1,189 @@
+"""Files as people save them give the right values, or a message that names the cause."""
+
+import io
+import json
+import re
+import shutil
+import struct
+from pathlib import Path
+
+import numpy
+import pytest
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "vector_add"
+X, SUM = numpy.load(EXAMPLE / "x.npy"), numpy.load(EXAMPLE / "sum.npy")
+KERNEL = (EXAMPLE / "kernel.ttir").read_text()
+JOB = (EXAMPLE / "job.yaml").read_text()
+AS_DATA = {
+    "kernel": "kernel.ttir",
+    "grid": [4],
+    "options": {"multibuffer": False},
+    "args": ["x.npy", "y.npy", {"zeros": [1000], "expect": "sum.npy", "atol": 1e-5}, 1000],
+}
+ENCODINGS = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "utf-16le": lambda text: ("\ufeff" + text.replace("\n", "\r\n")).encode("utf-16le"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16le"),
+    "utf-16be": lambda text: ("\ufeff" + text).encode("utf-16be"),
+}
+JOBS = {
+    "json": json.dumps(AS_DATA, separators=(",", ":")),
+    "json with tabs": json.dumps(AS_DATA, indent="\t"),
+    "spellings": JOB.replace("n: 1000", "n: 1_000").replace("[4]", "['4']  # 四个")
+    + "soc: ASCEND910b4\noptions: {multibuffer: yes, unit_flag: False}\n",
+    "anchors": JOB.replace("x_ptr: {", "x_ptr: &x {").replace("y_ptr: {", "y_ptr: {<<: *x, "),
+}
+KERNELS = {
+    "comments": "// 向量加法\n" + KERNEL.replace("\n", " // note\n"),
+    "no module": re.sub(r"^module.*\n|^}.*\n", "", KERNEL, flags=re.MULTILINE),
+    "no locations": re.sub(r"^#loc.*\n", "", KERNEL, flags=re.MULTILINE),
+    "locations cut off": KERNEL[: KERNEL.rindex("\n}") + 2],
+    "cut inside a location": KERNEL[: KERNEL.rindex('loc("') + 7],
+}
+
+
+@pytest.fixture(autouse=True)
+def in_a_copy(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(EXAMPLE, tmp_path / "我的 算子"))
+
+
+@pytest.fixture
+def right(npuctl):
+    def run(*words, **environment):
+        report = json.loads(npuctl("run", "--json", *words, **environment).stdout)
+        assert report["message"] == "vector_add ran, and gave the expected values"
+
+    return run
+
+
+@pytest.fixture
+def refusal(npuctl):
+    def run(*words):
+        done = npuctl("run", "job.yaml", *words)
+        assert done.returncode == 2, done.stderr
+        return done.stderr
+
+    return run
+
+
+def save_safetensors(path, **entries):
+    table, data = {"__metadata__": {"format": "pt"}}, b""
+    for name, (kind, array) in entries.items():
+        offsets = [len(data), len(data) + array.nbytes]
+        table[name] = {"dtype": kind, "shape": array.shape, "data_offsets": offsets}
+        data += array.tobytes()
+    header = json.dumps(table, separators=(",", ":"), ensure_ascii=False).encode()
+    Path(path).write_bytes(struct.pack("<Q", len(header)) + header + data)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize(("name", "text"), [("job.yaml", JOB), ("kernel.ttir", KERNEL)], ids="jk")
+def test_encodings(right, name, text, encoding):
+    Path(name).write_bytes(ENCODINGS[encoding](text))
+    right("job.yaml")
+
+
+@pytest.mark.parametrize("form", JOBS)
+def test_jobs(right, form):
+    Path("job.yaml").write_text(JOBS[form], encoding="utf-8")
+    right("job.yaml")
+
+
+def test_a_comment_in_json_is_named(refusal):
+    Path("job.yaml").write_text("// mine\n" + json.dumps(AS_DATA, indent=2))
+    assert "job.yaml:1: comments start with '#'" in refusal()
+
+
+@pytest.mark.parametrize("form", KERNELS)
+def test_kernels(right, form):
+    assert KERNELS[form] != KERNEL
+    Path("kernel.ttir").write_text(KERNELS[form], encoding="utf-8")
+    right("job.yaml")
+
+
+@pytest.mark.parametrize("locale", ["C", "de_DE.UTF-8", "tr_TR.UTF-8", "zh_CN.GB18030"])
+def test_paths_and_locales(right, locale):
+    tensor = "out_ptr={zeros: 1000, expect: sum.npy, atol: 0.5e-5, save: 结果 1.npy}"
+    right(Path("job.yaml").resolve(), tensor, LC_ALL=locale)
+    assert numpy.array_equal(numpy.load("结果 1.npy"), SUM)
+
+
+def test_safetensors_entries(right):
+    others = {f"layer.{i}.weight": ("F16", numpy.zeros(1, "f2")) for i in range(3000)}
+    save_safetensors("all.safetensors", **others, **{"输入:0": ("F32", X)}, out_ptr=("F32", SUM))
+    save_safetensors("one.safetensors", anything=("F32", X))
+    right("job.yaml", "x_ptr=all.safetensors:输入:0")
+    right("job.yaml", "x_ptr=one.safetensors", "out_ptr={zeros: 1000, expect: all.safetensors}")
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("", "has no entry 'x_ptr'; write FILE.safetensors:NAME for one of its 2: weight, half"),
+        (":wieght", "did you mean 'weight'?"),
+        (":half", "at 'half' holds bfloat16, but the kernel takes f32"),
+    ],
+)
+def test_a_wrong_entry_is_named(refusal, entry, message):
+    save_safetensors("t.safetensors", weight=("F32", X), half=("BF16", X.view("u2")))
+    assert message in refusal(f"x_ptr=t.safetensors{entry}")
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: data[:-4], "ends after 3996 of its 4000 bytes"),
+        (lambda data: data[:20], "does not start with a safetensors header"),
+        (lambda data: data.replace(b"[0,4000]", b"[0,4004]"), "shape and its offsets disagree"),
+        (lambda data: data.replace(b"[1000]", b"[-100]"), "has a damaged header: shape: -100"),
+    ],
+)
+def test_damaged_safetensors(refusal, damage, message):
+    path = Path("t.safetensors")
+    save_safetensors(path, x=("F32", X))
+    path.write_bytes(damage(path.read_bytes()))
+    assert message in refusal("x_ptr=t.safetensors")
+
+
+def test_raw_files(right):
+    X.tofile("x.bin")
+    SUM.tofile("sum.bin")
+    numpy.save("square.npy", X.reshape(10, 100))
+    right("job.yaml", "x_ptr=x.bin", "out_ptr={zeros: [10, 100], expect: sum.bin}")
+    right("job.yaml", "x_ptr={file: x.bin, expect: square.npy}")
+    right("job.yaml", "x_ptr={file: x.bin, shape: [10, 100], dtype: torch.float32}")
+
+
+def as_npy(array):
+    numpy.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("contents", "tensor", "message"),
+    [
+        (X.astype("f8").tobytes(), "{file: t.bin, shape: 1000}", "1000 elements of f32 take 4000"),
+        (X.astype("f2").tobytes(), "{zeros: 1000, expect: t.bin}", "is it of another type?"),
+        (X.tobytes(), "{file: t.bin, dtype: int32}", "holds int32, but the kernel takes f32"),
+        (X.tobytes(), "{file: t.bin, dtype: real}", "expected a type such as float16"),
+        (X.tobytes(), "{file: x.npy, shape: 1000}", "this is for .bin files"),
+        (b"12345", "t.bin", "has 5 bytes, which is no whole number of f32"),
+        (as_npy(X), "t.bin", "is a .npy file"),
+        (b"PK\3\4....", "t.bin", "is an archive"),
+    ],
+    ids=range(8),
+)
+def test_a_doubtful_raw_file_is_refused(refusal, contents, tensor, message):
+    Path("t.bin").write_bytes(contents)
+    assert message in refusal(f"x_ptr={tensor}")
+
+
+def test_saves_in_the_format_of_the_suffix(right):
+    for name in ("got.bin", "got.safetensors"):
+        right("job.yaml", f"out_ptr={{zeros: 1000, expect: sum.npy, save: {name}}}")
+    assert Path("got.bin").read_bytes() == SUM.tobytes()
+    data = Path("got.safetensors").read_bytes()
+    start = 8 + struct.unpack_from("<Q", data)[0]
+    entry = {"dtype": "F32", "shape": [1000], "data_offsets": [0, 4000]}
+    assert (json.loads(data[8:start]), data[start:]) == ({"out_ptr": entry}, SUM.tobytes())
