@@ -18,3 +18,4 @@ include tests/client/local.mk
 include tests/service/local.mk
 include tests/cli/local.mk
 include tests/engine/local.mk
+include tests/interface/local.mk

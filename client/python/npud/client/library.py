@@ -86,7 +86,8 @@ def program_path(name: str) -> Path:
 def library() -> ctypes.CDLL:
     loaded = ctypes.CDLL(str(library_path()))
     for name, (result, *parameters) in _PROTOTYPES.items():
-        function = getattr(loaded, name)
+        if (function := getattr(loaded, name, None)) is None:
+            raise RuntimeError(f"{library_path()} lacks {name}: it is of another version of npud")
         function.restype, function.argtypes = result, parameters
     return loaded
 
