@@ -1,0 +1,3 @@
+from npud.sweep.command import main
+
+raise SystemExit(main())

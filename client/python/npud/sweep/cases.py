@@ -1,0 +1,85 @@
+"""What a sweep is made of, and how one case of it is run."""
+
+import dataclasses
+import itertools
+import json
+import os
+import socket
+import subprocess
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from npud.client.library import program_path
+
+JOB_PATTERNS = ("job*.yaml", "job*.yml", "job*.json")
+# These say nothing about the kernel, so another try or another node may do better.
+TROUBLES = ("unavailable", "cancelled", "worker_died", "lost")
+
+
+@dataclasses.dataclass(frozen=True)
+class Case:
+    job: Path
+    soc: str | None  # or else the job's own
+    options: tuple[str, ...]  # each NAME=VALUE
+
+    def variant(self) -> str:
+        return " ".join([self.soc, *self.options] if self.soc else self.options)
+
+
+@dataclasses.dataclass(frozen=True)
+class Outcome:
+    status: str
+    message: str
+    source: str | None = None
+    soc: str | None = None
+    device_us: float | None = None
+    seconds: float = 0
+    node: str = ""
+
+    def explanation(self) -> str:
+        return f"{self.source}: {self.message}" if self.source else self.message
+
+
+def find_jobs(paths: Iterable[Path]) -> list[Path]:
+    """Each job once, however many of the paths lead to it."""
+    jobs: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            raise ValueError(f"{path} does not exist")
+        found = [job for pattern in JOB_PATTERNS for job in path.rglob(pattern)]
+        if path.is_dir() and not found:
+            raise ValueError(f"{path} holds no file named like job*.yaml")
+        for job in sorted(found) or [path]:
+            jobs.setdefault(job.parent.resolve() / job.name, job)
+    return list(jobs.values())
+
+
+def combine(
+    jobs: Sequence[Path], socs: Sequence[str], options: Mapping[str, Sequence[str]]
+) -> list[Case]:
+    chips: list[str | None] = list({soc.lower(): soc for soc in socs}.values())
+    axes = [[f"{name}={value}" for value in dict.fromkeys(options[name])] for name in options]
+    choices = list(itertools.product(*axes))
+    return [Case(*parts) for parts in itertools.product(jobs, chips or [None], choices)]
+
+
+def run(case: Case, flags: Sequence[str], folder: Path | None = None) -> Outcome:
+    """Runs a case with this machine's npuctl, and so with its npud."""
+    command = [os.fspath(program_path("npuctl")), "run", "--json", *flags]
+    command += [f"--soc={case.soc}"] if case.soc else []
+    command += [f"-O{option}" for option in case.options]
+    started = time.monotonic()
+    done = subprocess.run(
+        [*command, "--", case.job], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True
+    )
+    seconds, node = time.monotonic() - started, socket.gethostname()
+    try:
+        report = json.loads(done.stdout)
+    except ValueError:
+        complaint = done.stderr.decode(errors="replace").strip()
+        message = f"npuctl ended with {done.returncode} and no report. {complaint}".strip()
+        return Outcome("lost", message, seconds=seconds, node=node)
+    device_us = report["launches"][-1]["device_us"] if report["launches"] else None
+    said = {key: report[key] for key in ("status", "message", "source", "soc")}
+    return Outcome(**said, device_us=device_us, seconds=seconds, node=node)

@@ -1,0 +1,139 @@
+"""npud-sweep's command line."""
+
+import argparse
+import importlib.util
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from npud.client.library import version
+from npud.sweep import cases, local, reports
+from npud.sweep.cases import Case, Outcome
+
+# As npuctl has them.
+_EXIT_BAD_INPUT, _EXIT_UNAVAILABLE = 2, 6
+
+_EXAMPLES = """examples:
+  npud-sweep recorded/ --junit results.xml
+  npud-sweep job.yaml --soc Ascend910B1,Ascend910B4 -O multibuffer=true,false --address auto"""
+
+
+def _values(text: str) -> list[str]:
+    values = [value.strip() for value in text.split(",")]
+    if not all(values):
+        raise argparse.ArgumentTypeError(f"a value is missing in '{text}'")
+    return values
+
+
+def _assignments(text: str) -> list[tuple[str, str]]:
+    name, equals, values = text.partition("=")
+    if not name or not equals:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE[,VALUE]..., found '{text}'")
+    return [(name, value) for value in _values(values)]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="npud-sweep",
+        description="Runs every job on every chip with every choice of options.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="a job, or a folder of job*.yaml")
+    add("--soc", action="extend", type=_values, default=[], metavar="NAME,...", help="chips")
+    add(
+        "-O",
+        dest="options",
+        action="extend",
+        type=_assignments,
+        default=[],
+        metavar="NAME=VALUE,...",
+        help="a launch option, and the values to try",
+    )
+    add("--junit", type=Path, metavar="FILE", help="write the results as JUnit XML too")
+    add(
+        "--address",
+        default=os.getenv("RAY_ADDRESS"),
+        help="a Ray cluster, or 'auto' (default: $RAY_ADDRESS, or else this machine's cores)",
+    )
+    add("--retries", type=int, default=3, metavar="N", help="for a case whose node fails (3)")
+    add("--strict", action="store_true", help="as for npuctl run")
+    add("--no-retry", action="store_true", help="as for npuctl run: do not try to cure hangs")
+    add("--timeout", type=float, metavar="SECONDS", help="as for npuctl run")
+    add("--version", action="version", version=f"npud-sweep {version()}")
+    return parser
+
+
+def _can_replace(path: Path) -> bool:
+    return os.access(path.parent, os.W_OK) and (path.is_file() or not path.exists())
+
+
+def _plan(request: argparse.Namespace) -> list[Case]:
+    """Finds mistakes before the work, rather than after it."""
+    if request.address and not importlib.util.find_spec("ray"):
+        raise ValueError("a cluster needs Ray: pip install 'npud[ray]'")
+    if request.retries < 0:
+        raise ValueError("--retries cannot be negative")
+    if request.junit and not _can_replace(request.junit.resolve()):
+        raise ValueError(f"cannot write {request.junit}")
+    options: dict[str, list[str]] = {}
+    for name, value in request.options:
+        options.setdefault(name, []).append(value)
+    return cases.combine(cases.find_jobs(request.paths), request.soc, options)
+
+
+def _start(request: argparse.Namespace, todo: Sequence[Case]) -> Iterator[tuple[Case, Outcome]]:
+    flags = ["--strict"] * request.strict + ["--no-retry"] * request.no_retry
+    flags += [] if request.timeout is None else [f"--timeout={request.timeout}"]
+    if not request.address:
+        return local.run(todo, flags)
+    from npud.sweep import cluster
+
+    return cluster.run(todo, flags, request.address, request.retries)
+
+
+def _gather(
+    outcomes: Iterator[tuple[Case, Outcome]], total: int, finished: dict[Case, Outcome]
+) -> None:
+    failed = 0
+    try:
+        reports.show_progress(0, 0, total)
+        for case, outcome in outcomes:
+            finished[case] = outcome
+            failed += outcome.status != "ok"
+            reports.show_progress(len(finished), failed, total)
+    finally:
+        reports.clear_progress()
+
+
+def _complain(problem: object, exit_code: int) -> int:
+    print(f"npud-sweep: {problem}", file=sys.stderr)
+    return exit_code
+
+
+def main() -> int:
+    request = _parser().parse_args()
+    try:
+        todo = _plan(request)
+    except (ValueError, OSError) as error:
+        return _complain(error, _EXIT_BAD_INPUT)
+
+    finished: dict[Case, Outcome] = {}
+    stopped_by = ""
+    try:
+        _gather(_start(request, todo), len(todo), finished)
+    except (KeyboardInterrupt, ConnectionError, ValueError) as error:
+        stopped_by = str(error) or "interrupted"
+    results = {case: finished[case] for case in todo if case in finished}
+    if results:
+        print(reports.table(results))
+    if stopped_by:
+        return _complain(f"{stopped_by}; {len(results)} of {len(todo)} ran", _EXIT_UNAVAILABLE)
+    if request.junit:
+        try:
+            reports.replace_file(request.junit, reports.junit(results))
+        except OSError as error:
+            return _complain(f"cannot write {request.junit}: {error.strerror}", _EXIT_BAD_INPUT)
+    return int(any(outcome.status != "ok" for outcome in results.values()))
