@@ -2,9 +2,12 @@
 
 import io
 import json
+import os
 import re
 import shutil
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy
@@ -102,11 +105,20 @@ def test_kernels(right, form):
     right("job.yaml")
 
 
-@pytest.mark.parametrize("locale", ["C", "de_DE.UTF-8", "tr_TR.UTF-8", "zh_CN.GB18030"])
-def test_paths_and_locales(right, locale):
-    tensor = "out_ptr={zeros: 1000, expect: sum.npy, atol: 0.5e-5, save: 结果 1.npy}"
-    right(Path("job.yaml").resolve(), tensor, LC_ALL=locale)
+def test_paths_and_a_foreign_locale(right, tmp_path):
+    """Turkish has a decimal comma and another capital for i, and its encoding has no Chinese."""
+    subprocess.run(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", tmp_path / "tr"], check=True)
+    locale = {"LOCPATH": str(tmp_path), "LC_ALL": "tr"}
+    tensor = (
+        "out_ptr={zeros: 1000, expect: sum.npy, atol: 0.5e-5, dtype: FLOAT32, save: 结果 1.npy}"
+    )
+    right(Path("job.yaml").resolve(), tensor, **locale)
     assert numpy.array_equal(numpy.load("结果 1.npy"), SUM)
+
+    Path("y.npy").unlink()
+    sweep = [sys.executable, "-m", "npud.sweep", Path.cwd()]
+    shown = subprocess.run(sweep, env=os.environ | locale, capture_output=True).stdout
+    assert shown.endswith(b"1 in all: 1 bad_input\n")
 
 
 def test_safetensors_entries(right):
@@ -187,3 +199,12 @@ def test_saves_in_the_format_of_the_suffix(right):
     start = 8 + struct.unpack_from("<Q", data)[0]
     entry = {"dtype": "F32", "shape": [1000], "data_offsets": [0, 4000]}
     assert (json.loads(data[8:start]), data[start:]) == ({"out_ptr": entry}, SUM.tobytes())
+
+
+def test_a_save_keeps_the_link_and_the_mode_that_it_finds(right):
+    Path("private.npy").touch(0o600)
+    Path("link.npy").symlink_to("private.npy")
+    right("job.yaml", "out_ptr={zeros: 1000, expect: sum.npy, save: link.npy}")
+    assert numpy.array_equal(numpy.load("private.npy"), SUM)
+    assert Path("private.npy").stat().st_mode & 0o777 == 0o600
+    assert not list(Path().glob(".*"))

@@ -43,7 +43,7 @@ start_node() {
     XDG_CACHE_HOME=$WORK/$1-cache "${ISOLATED[@]}" sh -c 'mount -t tmpfs none jobs && "$@"' sh \
         "$VENV/bin/ray" start --block --num-cpus 1 --object-store-memory 100000000 \
         --disable-usage-stats --node-ip-address 127.0.0.1 "${@:2}" >"$1.log" 2>&1 &
-    until grep -q 'Ray runtime started' "$1.log"; do
+    until grep -qs 'Ray runtime started' "$1.log"; do
         kill -0 $! || fail "$(cat "$1.log")"
         sleep 0.2
     done

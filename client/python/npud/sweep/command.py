@@ -2,6 +2,7 @@
 
 import argparse
 import importlib.util
+import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -114,6 +115,8 @@ def _complain(problem: object, exit_code: int) -> int:
 
 
 def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     request = _parser().parse_args()
     try:
         todo = _plan(request)
