@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "exec/hang.h"
 #include "exec/trace.h"
 
 struct executor;   /* threads and their working memory; runs one launch at a time */
@@ -53,6 +54,7 @@ struct launch_report {
     size_t output_size;
     const struct finding *findings;
     size_t finding_count;
+    enum hang_kind hang; /* if the launch gave STATUS_HANG */
 };
 
 /* Fails with STATUS_BAD_INPUT for an instruction set that is unknown or that the CPU lacks. */

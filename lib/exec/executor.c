@@ -135,6 +135,7 @@ enum status executor_run(struct executor *executor, const struct executable *exe
             frame_discard(&executor->machines[i].frame);
     }
     *out_report = (struct launch_report){buffer_text(&outcome->output), outcome->output.size,
-                                         outcome->findings, outcome->finding_count};
+                                         outcome->findings, outcome->finding_count,
+                                         status == STATUS_HANG ? HANG_DEADLOCK : HANG_NONE};
     return status;
 }

@@ -10,6 +10,7 @@ lib_libexec_la_SOURCES = \
 	lib/exec/exec.h \
 	lib/exec/executable.c \
 	lib/exec/executor.c lib/exec/executor.h \
+	lib/exec/hang.c lib/exec/hang.h \
 	lib/exec/isa.c lib/exec/isa.h \
 	lib/exec/schedule_parallel.c \
 	lib/exec/schedule_resident.c \
