@@ -28,12 +28,14 @@ export RAY_USAGE_STATS_ENABLED=0 RAY_TMPDIR=$WORK PYTHONPATH=$ROOT/client/python
 export XDG_CACHE_HOME=$WORK/cache
 # On a busy machine, a node may be slow to start.
 export RAY_raylet_start_wait_time_s=300 RAY_agent_register_timeout_ms=300000
+export RAY_worker_niceness=0
 ADDRESS=127.0.0.1:6379
 cd "$WORK"
 RAY_AUTH_TOKEN=$(python3 -c 'import secrets; print(secrets.token_hex())')
 export RAY_AUTH_MODE=token RAY_AUTH_TOKEN
 mkdir jobs
 cp -r "$ROOT/tests/cases/ok" jobs/ok
+rm jobs/ok/*/job.*.yaml
 cp -r "$ROOT/examples/vector_add" jobs/wrong
 sed -i 's/expect: sum.npy/expect: x.npy/' jobs/wrong/job.yaml
 
@@ -55,20 +57,27 @@ doomed=$(pgrep --parent "$keeper")
 
 choices=(jobs --soc 'Ascend910B1,Ascend910B4' -O 'multibuffer=true,false')
 "$VENV/bin/python" -m npud.sweep "${choices[@]}" --address "$ADDRESS" --junit cluster.xml \
-    >cluster.txt &
+    >cluster.txt 2>cluster.log &
 sweep=$!
 
-# The node's third job that is seen is frozen, so it cannot have ended when the node dies.
-seen=()
-until ((${#seen[@]} >= 3)) && kill -STOP "$job" && sleep 0.2 && grep -q stopped "/proc/$job/status"; do
-    kill -0 "$sweep" || fail "the sweep ended before the second node had three jobs"
-    if job=$(pgrep --ns "$doomed" --nslist pid --newest npuctl); then seen[job]=1; else job=none; fi
-done 2>/dev/null
+# Once the node has finished some jobs, one is frozen, so it cannot have ended when the node dies.
+freeze_a_job() {
+    local job
+    (($(find doomed-cache -type f | wc -l) >= 4)) &&
+        job=$(pgrep --ns "$doomed" --nslist pid --oldest npuctl) &&
+        kill -STOP "$job" && sleep 0.2 && grep -q stopped "/proc/$job/status"
+}
+until freeze_a_job 2>/dev/null; do
+    kill -0 "$sweep" || fail "the sweep ended before the second node could be caught at work"
+    sleep 0.02
+done
 kill -KILL "$doomed"
 
 status=0
 wait "$sweep" || status=$?
+cat cluster.log
 tail -n 1 cluster.txt
+grep -q "will be retried" cluster.log || fail "Ray had nothing to run again"
 ((status == 1)) || fail "the sweep ended with $status, not for its one wrong job"
 "$VENV/bin/python" -m npud.sweep "${choices[@]}" >local.txt || true
 diff local.txt cluster.txt || fail "the cluster's table is not the local one"

@@ -85,7 +85,7 @@ static enum status read_source(struct argument_reader *reader, const struct yaml
 {
     TRY(read_path(reader, node, out_path));
     *out_entry = tensor_file_entry(node->text);
-    if (*out_entry)
+    if (*out_path && *out_entry)
         *out_path = arena_strndup(reader->arena, *out_path,
                                   strlen(*out_path) - strlen(*out_entry) - strlen(":"));
     return *out_path ? STATUS_OK : error_out_of_memory(reader->error);

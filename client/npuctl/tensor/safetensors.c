@@ -30,11 +30,11 @@ static enum status read_table(FILE *file, struct arena *arena, const struct yaml
 
     if (fread(&size, sizeof size, 1, file) == 1 && size <= MAX_TABLE_BYTES)
         text = arena_alloc(arena, size + 1);
-    if (!text || fread(text, 1, size, file) != size || text[0] != '{')
-        return error_set(error, STATUS_BAD_INPUT,
-                         "does not start with a safetensors header of at most %d bytes",
-                         MAX_TABLE_BYTES);
-    return yaml_read_bulk(arena, "has a damaged header", text, size, out_table, error);
+    if (text && fread(text, 1, size, file) == size && text[0] == '{')
+        return yaml_read_bulk(arena, "has a damaged header", text, size, out_table, error);
+    error_set(error, STATUS_BAD_INPUT,
+              "does not start with a safetensors header of at most %d bytes", MAX_TABLE_BYTES);
+    return STATUS_BAD_INPUT;
 }
 
 static enum status find_entry(const struct yaml_node *table, const struct tensor_file *source,
@@ -89,7 +89,7 @@ static enum status read_entry(const struct yaml_node *node, struct entry *entry,
 enum status safetensors_read(FILE *file, const struct tensor_file *source, enum dtype dtype,
                              struct arena *arena, struct tensor *out_tensor, struct error *error)
 {
-    const struct yaml_node *table, *node;
+    const struct yaml_node *table, *node = NULL;
     struct entry entry = {0};
     bool is_unsigned;
 

@@ -7,7 +7,7 @@ import os
 import socket
 import subprocess
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from npud.client.library import program_path
@@ -39,6 +39,9 @@ class Outcome:
 
     def explanation(self) -> str:
         return f"{self.source}: {self.message}" if self.source else self.message
+
+
+Outcomes = Generator[tuple[Case, Outcome], None, None]  # in the order in which they end
 
 
 def find_jobs(paths: Iterable[Path]) -> list[Path]:

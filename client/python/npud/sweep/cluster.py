@@ -1,17 +1,20 @@
 """Runs cases on a Ray cluster, which places them, and runs them again if their node is lost."""
 
+import contextlib
 import dataclasses
 import functools
+import os
+import sys
 import tempfile
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import ray
 
 from npud.sweep import bundle, cases
-from npud.sweep.cases import Case, Outcome
+from npud.sweep.cases import Case, Outcome, Outcomes
 
 # Cases in flight for each of the cluster's cores. The limit bounds the tensors that Ray holds.
 _BACKLOG = 3
@@ -39,9 +42,7 @@ def _outcome_of(reference: Any) -> Outcome:
     return outcome
 
 
-def _spread(
-    todo: Sequence[Case], flags: Sequence[str], retries: int
-) -> Iterator[tuple[Case, Outcome]]:
+def _spread(todo: Sequence[Case], flags: Sequence[str], retries: int) -> Outcomes:
     task = ray.remote(num_cpus=1, max_retries=retries, retry_exceptions=[NodeTroubleError])(
         _run_on_node
     )
@@ -61,11 +62,12 @@ def _spread(
             yield running.pop(reference), _outcome_of(reference)
 
 
-def run(
-    todo: Sequence[Case], flags: Sequence[str], address: str, retries: int
-) -> Iterator[tuple[Case, Outcome]]:
-    ray.init(address=address, logging_level="error", log_to_driver=False)
-    try:
-        yield from _spread(todo, flags, retries)
-    finally:
-        ray.shutdown()
+def run(todo: Sequence[Case], flags: Sequence[str], address: str, retries: int) -> Outcomes:
+    # Ray tells of lost nodes in colour and on standard output, where the table is to go.
+    os.environ.setdefault("RAY_COLOR_PREFIX", "0")
+    with contextlib.redirect_stdout(sys.stderr):
+        ray.init(address=address, logging_level="error", log_to_driver=False)
+        try:
+            yield from _spread(todo, flags, retries)
+        finally:
+            ray.shutdown()

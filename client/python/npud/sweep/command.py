@@ -5,12 +5,12 @@ import importlib.util
 import io
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from npud.client.library import version
 from npud.sweep import cases, local, reports
-from npud.sweep.cases import Case, Outcome
+from npud.sweep.cases import Case, Outcome, Outcomes
 
 # As npuctl has them.
 _EXIT_BAD_INPUT, _EXIT_UNAVAILABLE = 2, 6
@@ -85,7 +85,7 @@ def _plan(request: argparse.Namespace) -> list[Case]:
     return cases.combine(cases.find_jobs(request.paths), request.soc, options)
 
 
-def _start(request: argparse.Namespace, todo: Sequence[Case]) -> Iterator[tuple[Case, Outcome]]:
+def _start(request: argparse.Namespace, todo: Sequence[Case]) -> Outcomes:
     flags = ["--strict"] * request.strict + ["--no-retry"] * request.no_retry
     flags += [] if request.timeout is None else [f"--timeout={request.timeout}"]
     if not request.address:
@@ -95,9 +95,7 @@ def _start(request: argparse.Namespace, todo: Sequence[Case]) -> Iterator[tuple[
     return cluster.run(todo, flags, request.address, request.retries)
 
 
-def _gather(
-    outcomes: Iterator[tuple[Case, Outcome]], total: int, finished: dict[Case, Outcome]
-) -> None:
+def _gather(outcomes: Outcomes, total: int, finished: dict[Case, Outcome]) -> None:
     failed = 0
     try:
         reports.show_progress(0, 0, total)
@@ -106,6 +104,7 @@ def _gather(
             failed += outcome.status != "ok"
             reports.show_progress(len(finished), failed, total)
     finally:
+        outcomes.close()
         reports.clear_progress()
 
 
