@@ -16,6 +16,7 @@ PKG_CHECK_MODULES([UV], [libuv >= 1.40])
 PKG_CHECK_MODULES([PROTOBUF_C], [libprotobuf-c >= 1.3])
 PKG_CHECK_MODULES([YAML], [yaml-0.1])
 PKG_CHECK_MODULES([SODIUM], [libsodium])
+PKG_CHECK_MODULES([SECCOMP], [libseccomp >= 2.5])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [],
                   [AC_MSG_WARN([Check is missing, so "make check" will not build])])
 AC_CHECK_PROGS([PROTOC_C], [protoc-c])

@@ -98,7 +98,7 @@ static enum status open_socket(struct listener *listener, uv_loop_t *loop, struc
     if (listener->fd < 0)
         return fail_because(listener, strerror(errno), error);
 
-    /* The socket is open to all; the folder's permissions decide who can reach it. */
+    /* Each peer's credentials decide whether it may stay. */
     mode_t usual_mask = umask(0111);
     bool is_bound =
         bind(listener->fd, (struct sockaddr *)&listener->address, sizeof listener->address) == 0;
@@ -141,21 +141,49 @@ static void on_connection(uv_poll_t *poll, int result, int events)
     }
 }
 
+static void start_accepting(struct listener *listener, uv_loop_t *loop)
+{
+    listener->poll.data = listener->pause.data = listener;
+    uv_timer_init(loop, &listener->pause);
+    resume(&listener->pause);
+    listener->is_open = true;
+}
+
 enum status listener_open(struct listener *listener, uv_loop_t *loop, const char *path,
                           void (*on_accept)(struct listener *, int), struct error *error)
 {
-    *listener =
-        (struct listener){.on_accept = on_accept, .poll.data = listener, .pause.data = listener};
+    *listener = (struct listener){.on_accept = on_accept};
     TRY(socket_address(path, &listener->address, error));
     TRY(take_lock(listener, error));
     if (open_socket(listener, loop, error) != STATUS_OK) {
         drop_lock(listener);
         return error->status;
     }
-    uv_timer_init(loop, &listener->pause);
-    resume(&listener->pause);
-    listener->is_open = true;
+    start_accepting(listener, loop);
     return STATUS_OK;
+}
+
+enum status listener_adopt(struct listener *listener, uv_loop_t *loop, int socket_fd,
+                           void (*on_accept)(struct listener *, int), struct error *error)
+{
+    socklen_t size = sizeof listener->address - 1;
+
+    *listener = (struct listener){.on_accept = on_accept, .fd = socket_fd, .lock_fd = -1};
+    getsockname(socket_fd, (struct sockaddr *)&listener->address, &size);
+    int result = uv_poll_init(loop, &listener->poll, socket_fd);
+    if (result != 0)
+        return fail_because(listener, strerror(-result), error);
+    start_accepting(listener, loop);
+    return STATUS_OK;
+}
+
+void listener_restrict(const struct listener *listener, gid_t group)
+{
+    const char *path = listener->address.sun_path;
+
+    if (listener->is_open && listener->lock_fd >= 0)
+        fchmodat(AT_FDCWD, path, group != (gid_t)-1 && lchown(path, -1, group) == 0 ? 0660 : 0666,
+                 AT_SYMLINK_NOFOLLOW);
 }
 
 void listener_close(struct listener *listener)
@@ -165,7 +193,9 @@ void listener_close(struct listener *listener)
     listener->is_open = false;
     uv_close((uv_handle_t *)&listener->pause, NULL);
     uv_close((uv_handle_t *)&listener->poll, NULL);
-    unlink(listener->address.sun_path);
     close(listener->fd);
-    drop_lock(listener);
+    if (listener->lock_fd >= 0) {
+        unlink(listener->address.sun_path);
+        drop_lock(listener);
+    }
 }

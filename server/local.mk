@@ -1,25 +1,46 @@
-SERVER_CPPFLAGS = $(AM_CPPFLAGS) $(UV_CFLAGS) $(SODIUM_CFLAGS)
+SERVER_CPPFLAGS = $(AM_CPPFLAGS) $(UV_CFLAGS) $(SODIUM_CFLAGS) $(SECCOMP_CFLAGS)
 
 # The event loop's side, which calls neither the compiler nor the executor.
 noinst_LTLIBRARIES += server/libserver.la
 server_libserver_la_CPPFLAGS = $(SERVER_CPPFLAGS)
-server_libserver_la_LIBADD = $(UV_LIBS)
+server_libserver_la_LIBADD = $(UV_LIBS) -lm
 server_libserver_la_SOURCES = \
+	server/cache/builder.c server/cache/builder.h \
 	server/cache/cache.c server/cache/cache.h \
 	server/cache/disk.c server/cache/disk.h \
 	server/cache/key.c server/cache/key.h \
-	server/client.c server/client.h \
-	server/kernels.c server/kernels.h \
+	server/cache/recipe.c server/cache/recipe.h \
+	server/clients/access.c server/clients/access.h \
+	server/clients/client.c server/clients/client.h \
+	server/clients/kernels.c server/clients/kernels.h \
+	server/clients/memory.c server/clients/memory.h \
+	server/clients/mirrors.c server/clients/mirrors.h \
+	server/host.c server/host.h \
 	server/listener.c server/listener.h \
-	server/pool.c server/pool.h \
 	server/port.c server/port.h \
-	server/process.c server/process.h \
-	server/request_chip.c server/request_compile.c server/request_launch.c \
-	server/request_stats.c server/requests.h \
+	server/requests/chip.c \
+	server/requests/compile.c \
+	server/requests/control.c \
+	server/requests/hello.c \
+	server/requests/job.c server/requests/job.h \
+	server/requests/launch.c \
+	server/requests/memory.c \
+	server/requests/requests.c server/requests/requests.h \
+	server/requests/survey.c server/requests/survey.h \
+	server/requests/table.c server/requests/table.h \
+	server/requests/tables.c \
+	server/schedule/devices.c server/schedule/devices.h \
+	server/schedule/pool.c server/schedule/pool.h \
+	server/schedule/priority.c server/schedule/priority.h \
+	server/schedule/process.c server/schedule/process.h \
+	server/schedule/shares.c server/schedule/shares.h \
+	server/schedule/task.c server/schedule/task.h \
 	server/server.c server/server.h \
 	server/settings.c server/settings.h \
+	server/settings_values.c server/settings_values.h \
 	server/space.c server/space.h \
-	server/task.c server/task.h
+	server/systemd.c server/systemd.h \
+	server/users.c server/users.h
 
 SERVER_LIBS = server/libserver.la lib/liboptions.la lib/libsoc.la lib/libwire.la \
 	lib/libbasehash.la lib/libbaseyaml.la lib/libbase.la
@@ -28,10 +49,11 @@ SERVER_LIBS = server/libserver.la lib/liboptions.la lib/libsoc.la lib/libwire.la
 bin_PROGRAMS += server/npud
 server_npud_CPPFLAGS = $(SERVER_CPPFLAGS)
 server_npud_LDFLAGS = $(AM_LDFLAGS) -Wl,--build-id
-server_npud_LDADD = lib/libexec.la lib/libcompile.la lib/libir.la $(SERVER_LIBS)
+server_npud_LDADD = lib/libexec.la lib/libcompile.la lib/libir.la $(SERVER_LIBS) $(SECCOMP_LIBS)
 server_npud_SOURCES = \
 	server/main.c \
 	server/worker/compile_order.c server/worker/launch_order.c server/worker/orders.h \
+	server/worker/sandbox.c server/worker/sandbox.h \
 	server/worker/worker.c server/worker/worker.h
 
 dist_doc_DATA = conf/npud.yaml

@@ -13,14 +13,16 @@
 #include "wire/address.h"
 
 static const char usage[] =
-    "Usage: npud [--config FILE] [--socket PATH] [--cache-dir DIR]\n"
+    "Usage: npud [--config FILE] [--socket PATH] [--cache-dir DIR] [--check-config]\n"
     "\n"
     "Compiles Triton kernels and runs them on simulated Ascend NPUs, for any number of clients.\n"
-    "Runs in the foreground until SIGTERM or SIGINT.\n"
+    "Runs in the foreground. SIGHUP reloads the settings, SIGTERM lets accepted work finish and\n"
+    "then stops, and SIGINT stops at once.\n"
     "\n"
     "  --config FILE    read settings from a YAML file\n"
     "  --socket PATH    listen here (default: " SYSTEM_SOCKET_PATH ")\n"
     "  --cache-dir DIR  keep compiled kernels here (default: ~/.cache/npud)\n"
+    "  --check-config   report the mistakes in the settings, and exit\n"
     "  --help           show this text\n"
     "  --version        show the version\n"
     "\n"
@@ -33,20 +35,27 @@ struct command_line {
         ACTION_SERVE,
         ACTION_SERVE_PRIVATELY, /* how libnpuclient starts it */
         ACTION_WORK,            /* how it starts its workers */
+        ACTION_CHECK_CONFIG,
         ACTION_HELP,
         ACTION_VERSION,
     } action;
-    const char *config, *socket, *cache_dir, *worker_threads;
+    struct settings_source source;
+    const char *worker_terms;
 };
 
 static enum status parse_command_line(int argc, char **argv, struct command_line *line,
                                       struct error *error)
 {
     static const struct option options[] = {
-        {"config", required_argument, NULL, 'c'},    {"socket", required_argument, NULL, 's'},
-        {"cache-dir", required_argument, NULL, 'd'}, {"private", no_argument, NULL, 'p'},
-        {"worker", required_argument, NULL, 'w'},    {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},         {0},
+        {"config", required_argument, NULL, 'c'},
+        {"socket", required_argument, NULL, 's'},
+        {"cache-dir", required_argument, NULL, 'd'},
+        {"private", no_argument, NULL, 'p'},
+        {"worker", required_argument, NULL, 'w'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {"check-config", optional_argument, NULL, 'k'},
+        {0},
     };
 
     while (optind < argc) {
@@ -54,20 +63,25 @@ static enum status parse_command_line(int argc, char **argv, struct command_line
 
         switch (getopt_long(argc, argv, "+:h", options, NULL)) {
         case 'c':
-            line->config = optarg;
+            line->source.path = optarg;
             break;
         case 's':
-            line->socket = optarg;
+            line->source.socket = optarg;
             break;
         case 'd':
-            line->cache_dir = optarg;
+            line->source.cache_dir = optarg;
             break;
         case 'p':
             line->action = ACTION_SERVE_PRIVATELY;
             break;
         case 'w':
             line->action = ACTION_WORK;
-            line->worker_threads = optarg;
+            line->worker_terms = optarg;
+            break;
+        case 'k':
+            line->action = ACTION_CHECK_CONFIG;
+            if (optarg || (argv[optind] && argv[optind][0] != '-'))
+                line->source.path = optarg ? optarg : argv[optind++];
             break;
         case 'h':
             line->action = ACTION_HELP;
@@ -100,24 +114,42 @@ static void prepare_descriptors(void)
     }
 }
 
-static enum status serve(const struct command_line *line, struct error *error)
+static void log_mistake(const struct error *mistake)
 {
-    bool is_private = line->action == ACTION_SERVE_PRIVATELY;
+    log_error("%s", mistake->message);
+}
+
+static enum status check_config(const struct settings_source *source, struct error *error)
+{
     struct settings settings;
 
+    if (!source->path)
+        return error_set(error, STATUS_BAD_INPUT, "--check-config needs --config FILE");
+
+    enum status status = settings_load(&settings, source, error);
+    if (status == STATUS_OK)
+        log_info("%s has no mistakes", source->path);
+    settings_release(&settings);
+    return status;
+}
+
+static enum status serve_or_check(const struct command_line *line, struct error *error)
+{
+    struct settings_source source = line->source;
+    struct soc_catalog socs = {0};
+
+    source.is_private = line->action == ACTION_SERVE_PRIVATELY;
+    source.socs = &socs;
+    source.on_mistake = log_mistake;
     prepare_descriptors();
     /* A private daemon writes to its client's terminal, and tells the client all that matters. */
-    if (is_private)
+    if (source.is_private)
         log_set_level(LOG_LEVEL_ERROR);
 
-    enum status status = settings_load(&settings, line->config, error);
-    if (line->socket)
-        settings.socket = line->socket;
-    if (line->cache_dir)
-        settings.cache_dir = line->cache_dir;
+    enum status status = soc_catalog_add_builtin(&socs, error);
     if (status == STATUS_OK)
-        status = server_run(&settings, is_private, error);
-    settings_release(&settings);
+        status = (line->action == ACTION_CHECK_CONFIG ? check_config : server_run)(&source, error);
+    soc_catalog_release(&socs);
     return status;
 }
 
@@ -139,6 +171,7 @@ int main(int argc, char **argv)
     struct command_line line = {.action = ACTION_SERVE};
     struct error error;
 
+    systemd_adapt_log();
     if (parse_command_line(argc, argv, &line, &error) != STATUS_OK)
         return fail(&error);
     if ((line.action == ACTION_SERVE_PRIVATELY || line.action == ACTION_WORK) &&
@@ -155,8 +188,8 @@ int main(int argc, char **argv)
         printf("npud %s (protocol %d)\n", PACKAGE_VERSION, PROTOCOL_VERSION);
         return EXIT_SUCCESS;
     case ACTION_WORK:
-        return worker_main(line.worker_threads);
+        return worker_main(line.worker_terms);
     default:
-        return serve(&line, &error) == STATUS_OK ? EXIT_SUCCESS : fail(&error);
+        return serve_or_check(&line, &error) == STATUS_OK ? EXIT_SUCCESS : fail(&error);
     }
 }

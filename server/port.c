@@ -4,10 +4,16 @@
 
 static void on_ready(uv_poll_t *poll, int result, int events);
 
+static bool is_backed_up(const struct port *port)
+{
+    return port->type->max_backlog && channel_output_size(&port->channel) > port->type->max_backlog;
+}
+
 /* libuv makes a system call at every change, so it hears only of real ones. */
 static void watch(struct port *port)
 {
-    int events = channel_has_output(&port->channel) ? UV_READABLE | UV_WRITABLE : UV_READABLE;
+    int events = (is_backed_up(port) ? 0 : UV_READABLE) |
+                 (channel_has_output(&port->channel) ? UV_WRITABLE : 0);
 
     if (events != port->events)
         uv_poll_start(&port->poll, events, on_ready);
@@ -19,18 +25,23 @@ static void flush(struct port *port)
     struct error error;
 
     /* The reading side then meets the end, and reports it from the loop. */
-    if (channel_flush(&port->channel, &error) != STATUS_OK)
+    if (channel_flush(&port->channel, &error) != STATUS_OK) {
         shutdown(port->channel.fd, SHUT_RDWR);
+        channel_discard_output(&port->channel);
+    }
     watch(port);
 }
 
 /* One read for each turn of the loop, so that no peer can keep it to itself. */
-static enum status receive(struct port *port, struct error *error)
+static enum status serve(struct port *port, int events, struct error *error)
 {
     struct frame frame;
 
-    TRY(channel_fill(&port->channel, error));
-    while (port_is_open(port)) {
+    if (events & UV_WRITABLE)
+        flush(port);
+    if (events & UV_READABLE)
+        TRY(channel_fill(&port->channel, error));
+    while (port_is_open(port) && !is_backed_up(port)) {
         TRY(channel_take(&port->channel, port->type->incoming, &frame, error));
         if (!frame.message)
             break;
@@ -43,19 +54,16 @@ static enum status receive(struct port *port, struct error *error)
 static void on_ready(uv_poll_t *poll, int result, int events)
 {
     struct port *port = poll->data;
-    enum status status = STATUS_OK;
     struct error error;
-
-    if (events & UV_WRITABLE)
-        flush(port);
-    if (result < 0)
-        status = error_set(&error, STATUS_UNAVAILABLE, "the connection was reset");
-    else if (events & UV_READABLE)
-        status = receive(port, &error);
+    enum status status = result < 0
+                             ? error_set(&error, STATUS_UNAVAILABLE, "the connection was reset")
+                             : serve(port, events, &error);
 
     if (status != STATUS_OK) {
-        port_close(port);
         port->type->on_broken(port, &error);
+        port_close(port);
+    } else if (port->type->on_settled) {
+        port->type->on_settled(port);
     }
 }
 

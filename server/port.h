@@ -10,10 +10,16 @@ struct port;
 struct port_type {
     const ProtobufCMessageDescriptor *incoming;
 
+    /* No frame is taken while more than this waits to be sent; 0 for no limit. */
+    size_t max_backlog;
+
     /* The frame is released afterwards, less what the callback took from it. */
     void (*on_frame)(struct port *port, struct frame *frame);
 
-    /* The peer left or broke the rules. The port is already closing. */
+    /* The port has done what the socket allowed, and its buffers may have changed. May be NULL. */
+    void (*on_settled)(struct port *port);
+
+    /* The peer left or broke the rules. The port closes afterwards. */
     void (*on_broken)(struct port *port, const struct error *error);
 
     /* The last callback, after which the port's memory may be freed. */

@@ -2,96 +2,258 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/log.h"
-#include "server/client.h"
+#include "server/clients/client.h"
 #include "wire/address.h"
 
-static const int stop_signal_numbers[] = {SIGTERM, SIGINT};
+enum {
+    DRAIN_CHECK_MS = 10
+};
+
+/* ---- Stopping ---- */
+
+/* Says whether any client is left. */
+static bool send_clients_away(struct server *server, bool busy_ones_too)
+{
+    struct error error;
+
+    error_set(&error, STATUS_UNAVAILABLE, "npud is stopping");
+    for (struct list *at = server->clients.next, *next; at != &server->clients; at = next) {
+        struct client *client = CONTAINER_OF(at, struct client, in_server);
+
+        next = at->next;
+        if (busy_ones_too || client_is_idle(client))
+            client_send_away(client, &error);
+    }
+    return !list_is_empty(&server->clients);
+}
 
 void server_stop(struct server *server)
 {
-    if (server->is_stopping)
+    if (server->state == SERVER_STOPPED)
         return;
-    server->is_stopping = true;
+    server->state = SERVER_STOPPED;
+    systemd_notify(&server->systemd, "STOPPING=1");
 
-    /* From here on, a second signal ends the daemon at once. */
-    for (size_t i = 0; i < COUNT_OF(server->stop_signals); i++)
-        uv_close((uv_handle_t *)&server->stop_signals[i], NULL);
+    /* From here on, another signal ends the daemon at once. */
+    for (size_t i = 0; i < COUNT_OF(server->signals); i++)
+        uv_close((uv_handle_t *)&server->signals[i], NULL);
+    uv_close((uv_handle_t *)&server->watchdog, NULL);
+    uv_close((uv_handle_t *)&server->drain_timer, NULL);
     listener_close(&server->listener);
-    while (!list_is_empty(&server->clients))
-        client_close(CONTAINER_OF(server->clients.next, struct client, in_server));
+    send_clients_away(server, true);
     pool_close(&server->pool);
 }
 
-static void on_stop_signal(uv_signal_t *handle, int signal_number)
+static void check_drain(uv_timer_t *timer)
 {
-    log_info("stopping on SIG%s", sigabbrev_np(signal_number));
-    server_stop(handle->data);
+    struct server *server = timer->data;
+
+    if (uv_now(server->loop) >= server->drain_deadline || !send_clients_away(server, false))
+        server_stop(server);
 }
 
-static void watch_signals(struct server *server)
+static void drain(struct server *server)
 {
+    server->state = SERVER_DRAINING;
+    server->drain_deadline = uv_now(server->loop) + server->settings.drain_seconds * 1000;
+    systemd_notify(&server->systemd, "STOPPING=1");
+    listener_close(&server->listener);
+    uv_timer_start(&server->drain_timer, check_drain, 0, DRAIN_CHECK_MS);
+}
+
+/* ---- Settings ---- */
+
+struct trim {
+    uv_work_t work;
+    struct disk_cache disk;
+};
+
+static void trim_off_loop(uv_work_t *work)
+{
+    disk_cache_trim(&CONTAINER_OF(work, struct trim, work)->disk);
+}
+
+static void after_trim(uv_work_t *work, int result)
+{
+    (void)result;
+    free(CONTAINER_OF(work, struct trim, work));
+}
+
+static void apply_settings(struct server *server)
+{
+    const struct settings *settings = &server->settings;
+    bool has_one_group =
+        settings->admin_group == NO_GROUP || settings->admin_group == settings->group;
+
+    listener_restrict(&server->listener, has_one_group ? settings->group : NO_GROUP);
+    cache_configure(&server->cache, mib_to_bytes(settings->cache_memory_mib),
+                    (struct disk_cache){server->first_settings.cache_dir,
+                                        mib_to_bytes(settings->cache_disk_mib)});
+
+    /* A private daemon's client should not wait for this; its writes trim as they go. */
+    struct trim *trim =
+        server->cache.disk.folder && !server->source->is_private ? malloc(sizeof *trim) : NULL;
+    if (trim) {
+        trim->disk = server->cache.disk;
+        uv_queue_work(server->loop, &trim->work, trim_off_loop, after_trim);
+    }
+}
+
+static void warn_unless(bool is_same, const char *setting)
+{
+    if (!is_same)
+        log_warning("the change to %s takes effect at the next start", setting);
+}
+
+static bool is_same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static void reload(struct server *server)
+{
+    const struct settings *first = &server->first_settings;
+    struct settings fresh;
+    struct error error;
+
+    systemd_notify(&server->systemd, "RELOADING=1");
+    if (settings_load(&fresh, server->source, &error) == STATUS_OK) {
+        warn_unless(is_same_text(fresh.socket, first->socket), "socket");
+        warn_unless(is_same_text(fresh.cache_dir, first->cache_dir), "cache_dir");
+        warn_unless(devices_match(&server->pool.devices, &fresh.devices), "devices");
+        settings_release(&server->settings);
+        server->settings = fresh;
+        apply_settings(server);
+        pool_reconfigure(&server->pool);
+        log_info("reloaded the settings");
+    } else {
+        settings_release(&fresh);
+        log_error("%s", error.message);
+        log_warning("keeping the old settings");
+    }
+    systemd_notify(&server->systemd, "READY=1");
+}
+
+/* ---- Starting ---- */
+
+static void on_signal(uv_signal_t *handle, int signal_number)
+{
+    struct server *server = handle->data;
+    bool is_serving = server->state == SERVER_SERVING;
+
+    if (signal_number == SIGHUP) {
+        if (is_serving)
+            reload(server);
+    } else if (signal_number == SIGTERM && is_serving) {
+        log_info("draining on SIGTERM");
+        drain(server);
+    } else {
+        log_info("stopping on SIG%s", sigabbrev_np(signal_number));
+        server_stop(server);
+    }
+}
+
+static void pet_watchdog(uv_timer_t *timer)
+{
+    struct server *server = timer->data;
+
+    systemd_notify(&server->systemd, "WATCHDOG=1");
+}
+
+static void init_handles(struct server *server)
+{
+    static const int signal_numbers[COUNT_OF(server->signals)] = {SIGTERM, SIGINT, SIGHUP};
+
     /* A closed log or a limit on file size is a failed write, not the end. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    for (size_t i = 0; i < COUNT_OF(server->stop_signals); i++) {
-        uv_signal_init(server->loop, &server->stop_signals[i]);
-        server->stop_signals[i].data = server;
-        uv_signal_start(&server->stop_signals[i], on_stop_signal, stop_signal_numbers[i]);
+    for (size_t i = 0; i < COUNT_OF(server->signals); i++) {
+        uv_signal_init(server->loop, &server->signals[i]);
+        server->signals[i].data = server;
+        uv_signal_start(&server->signals[i], on_signal, signal_numbers[i]);
     }
+    uv_timer_init(server->loop, &server->watchdog);
+    uv_timer_init(server->loop, &server->drain_timer);
+    server->watchdog.data = server->drain_timer.data = server;
 }
 
 static void on_accept(struct listener *listener, int socket_fd)
 {
-    struct error error;
+    client_open(CONTAINER_OF(listener, struct server, listener), socket_fd);
+}
 
-    if (client_open(CONTAINER_OF(listener, struct server, listener), socket_fd, &error) !=
-        STATUS_OK)
-        log_warning("%s", error.message);
+static enum status start_listening(struct server *server, struct error *error)
+{
+    const char *path = server->settings.socket;
+
+    TRY(systemd_init(&server->systemd, error));
+    if (server->systemd.listen_fd >= 0)
+        return listener_adopt(&server->listener, server->loop, server->systemd.listen_fd, on_accept,
+                              error);
+    if (strcmp(path, SYSTEM_SOCKET_PATH) == 0)
+        mkdir(SYSTEM_SOCKET_FOLDER, 0755);
+    return listener_open(&server->listener, server->loop, path, on_accept, error);
 }
 
 static enum status start_serving(struct server *server, struct error *error)
 {
-    const char *path = server->settings->socket;
-
-    TRY(soc_catalog_add_builtin(&server->socs, error));
-    if (server->is_private) {
+    if (server->source->is_private) {
+        apply_settings(server);
         fcntl(INHERITED_SOCKET_FD, F_SETFD, FD_CLOEXEC);
-        return client_open(server, INHERITED_SOCKET_FD, error);
+        client_open(server, INHERITED_SOCKET_FD);
+        return server->connections
+                   ? STATUS_OK
+                   : error_set(error, STATUS_UNAVAILABLE, "cannot serve the client");
     }
-    if (strcmp(path, SYSTEM_SOCKET_PATH) == 0)
-        mkdir(SYSTEM_SOCKET_FOLDER, 0755);
-    TRY(listener_open(&server->listener, server->loop, path, on_accept, error));
-    log_info("version %s is listening on %s", PACKAGE_VERSION, path);
+    TRY(start_listening(server, error));
+    apply_settings(server);
+    log_info("version %s is listening on %s", PACKAGE_VERSION, server->listener.address.sun_path);
+    systemd_notify(&server->systemd, "READY=1");
+    if (server->systemd.watchdog_ms)
+        uv_timer_start(&server->watchdog, pet_watchdog, 0, server->systemd.watchdog_ms);
     return STATUS_OK;
 }
 
-enum status server_run(const struct settings *settings, bool is_private, struct error *error)
+static enum status run_loop(struct server *server, struct error *error)
 {
-    struct server server = {.loop = uv_default_loop(),
-                            .settings = settings,
-                            .is_private = is_private,
-                            .started = uv_hrtime()};
-    struct disk_cache disk = {settings->cache_dir, settings->cache_disk_mib << 20};
-
-    if (!server.loop)
+    if (!server->loop)
         return error_set(error, STATUS_UNAVAILABLE, "cannot create an event loop");
-    list_init(&server.clients);
-    cache_init(&server.cache, server.loop, settings->cache_memory_mib << 20, disk);
-    pool_init(&server.pool, server.loop, settings->workers, settings->threads);
-    watch_signals(&server);
+    list_init(&server->users);
+    list_init(&server->clients);
+    list_init(&server->surveys);
+    cache_init(&server->cache, server->loop);
+    pool_init(&server->pool, server->loop, &server->settings);
+    builder_init(&server->builder, &server->cache, &server->pool);
+    init_handles(server);
 
-    enum status status = start_serving(&server, error);
+    enum status status = start_serving(server, error);
     if (status != STATUS_OK)
-        server_stop(&server);
-    uv_run(server.loop, UV_RUN_DEFAULT);
+        server_stop(server);
+    uv_run(server->loop, UV_RUN_DEFAULT);
 
-    cache_release(&server.cache);
-    soc_catalog_release(&server.socs);
-    if (uv_loop_close(server.loop) != 0 && status == STATUS_OK)
+    cache_release(&server->cache);
+    users_release(&server->users);
+    if (uv_loop_close(server->loop) != 0 && status == STATUS_OK)
         return error_set(error, STATUS_UNAVAILABLE, "the event loop ended with a handle open");
+    return status;
+}
+
+enum status server_run(const struct settings_source *source, struct error *error)
+{
+    struct server server = {.loop = uv_default_loop(), .source = source, .started = uv_hrtime()};
+    enum status status = settings_load(&server.first_settings, source, error);
+
+    /* Until a reload, the current settings borrow their text from the first. */
+    server.settings = server.first_settings;
+    server.settings.arena = (struct arena){0};
+    if (status == STATUS_OK)
+        status = run_loop(&server, error);
+    settings_release(&server.settings);
+    settings_release(&server.first_settings);
     return status;
 }

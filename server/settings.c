@@ -3,39 +3,51 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "base/yaml.h"
+#include "base/number.h"
+#include "server/host.h"
+#include "server/settings_values.h"
 #include "wire/address.h"
 
 enum {
-    MAX_MIB = 1 << 24,
-    SECONDS_IN_A_YEAR = 365 * 24 * 60 * 60,
+    MAX_COUNT = 1 << 20,
+    MAX_WORKERS = 1024,
+    A_YEAR = 365 * 24 * 60 * 60,
+    DEFAULT_DEVICES = 8,
 };
 
-/* A key in the file is the name of its member. conf/npud.yaml says what each one does. */
+/* A key in the file is the name of its member. */
 #define MEMBER(name) #name, offsetof(struct settings, name)
+#define NUMBER(name, least, most, usual) MEMBER(name), .min = least, .max = most, .number = usual
+#define LIMIT(name, most, usual) NUMBER(name, 1, most, usual), .is_limit = true
 
 static const struct setting {
     const char *name;
     size_t offset;
-    enum {
-        SETTING_PATH,
-        SETTING_NUMBER,
-    } type;
-    int64_t min, max, default_number;
+    value_reader *read; /* NULL for a number */
+    int64_t min, max, number;
+    bool is_limit; /* at its maximum in a private daemon */
 } setting_table[] = {
-    {MEMBER(socket), SETTING_PATH, 0, 0, 0},
-    {MEMBER(cache_dir), SETTING_PATH, 0, 0, 0},
-    {MEMBER(cache_memory_mib), SETTING_NUMBER, 0, MAX_MIB, 128},
-    {MEMBER(cache_disk_mib), SETTING_NUMBER, 0, MAX_MIB, 512},
-    {MEMBER(workers), SETTING_NUMBER, 1, 1024, 16},
-    {MEMBER(threads), SETTING_NUMBER, 0, MAX_THREADS, 0},
-    {MEMBER(launch_timeout_seconds), SETTING_NUMBER, 1, SECONDS_IN_A_YEAR, 600},
+    {MEMBER(socket), .read = read_socket_path},    {MEMBER(cache_dir), .read = read_path},
+    {MEMBER(group), .read = read_group},           {MEMBER(admin_group), .read = read_group},
+    {MEMBER(sandbox), .read = read_switch},        {MEMBER(devices), .read = read_devices},
+    {NUMBER(cache_memory_mib, 0, MAX_MIB, 128)},   {NUMBER(cache_disk_mib, 0, MAX_MIB, 512)},
+    {NUMBER(workers, 1, MAX_WORKERS, 32)},         {NUMBER(threads, 0, MAX_THREADS, 0)},
+    {NUMBER(worker_idle_seconds, 1, A_YEAR, 300)}, {NUMBER(launch_timeout_seconds, 1, A_YEAR, 600)},
+    {NUMBER(drain_seconds, 0, A_YEAR, 30)},        {LIMIT(worker_memory_mib, MAX_MIB, 8192)},
+    {LIMIT(total_connections, MAX_COUNT, 4096)},   {LIMIT(total_threads, MAX_COUNT, 8192)},
+    {LIMIT(total_memory_mib, MAX_MIB, 0)}, /* see set_defaults() */
+    {LIMIT(user_memory_mib, MAX_MIB, 0)},          {LIMIT(user_connections, MAX_COUNT, 256)},
+    {LIMIT(user_queue, MAX_COUNT, 4096)},          {LIMIT(user_workers, MAX_WORKERS, 12)},
+    {LIMIT(user_regions, MAX_COUNT, 2048)},        {LIMIT(user_buffer_mib, MAX_MIB, 1024)},
+    {LIMIT(user_compile_seconds, A_YEAR, 60)},     {LIMIT(user_launch_seconds, A_YEAR, 3600)},
 };
 
 static void *member_of(struct settings *settings, const struct setting *setting)
 {
     return (char *)settings + setting->offset;
 }
+
+/* ---- Defaults ---- */
 
 /* As the XDG specification says, a relative path counts as none. */
 static const char *folder_from_environment(const char *name)
@@ -64,42 +76,122 @@ static enum status set_default_cache_dir(struct settings *settings, struct error
     return settings->cache_dir ? STATUS_OK : error_out_of_memory(error);
 }
 
-static enum status read_file(struct settings *settings, const char *path, struct error *error)
+static enum status set_default_devices(struct settings *settings, struct error *error)
 {
-    const struct yaml_node *root;
+    const char *text = getenv("NPUD_DEVICES");
+    wide_int count = DEFAULT_DEVICES;
 
-    TRY(yaml_read_file(&settings->arena, path, &root, error));
-    if (root->kind == YAML_NULL)
-        return STATUS_OK;
-    TRY(YAML_CHECK_KEYS(root, setting_table, error));
-
-    for (size_t i = 0; i < COUNT_OF(setting_table); i++) {
-        const struct setting *setting = &setting_table[i];
-        const struct yaml_node *value = yaml_find(root, setting->name);
-        void *member = member_of(settings, setting);
-
-        if (value && setting->type == SETTING_PATH)
-            TRY(yaml_as_string(value, member, error));
-        else if (value)
-            TRY(yaml_as_integer(value, setting->min, setting->max, member, error));
-    }
+    if (text && *text && (!number_parse_integer(text, &count) || count < 1 || count > MAX_DEVICES))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "NPUD_DEVICES must be a whole number from 1 to %d, not '%s'", MAX_DEVICES,
+                         text);
+    settings->devices.count = count;
+    for (size_t i = 0; i < settings->devices.count; i++)
+        settings->devices.items[i].memory_bytes = mib_to_bytes(DEFAULT_DEVICE_MIB);
     return STATUS_OK;
 }
 
-enum status settings_load(struct settings *settings, const char *path, struct error *error)
+static enum status set_defaults(struct settings *settings, bool is_private, struct error *error)
 {
-    *settings = (struct settings){.socket = SYSTEM_SOCKET_PATH};
     for (size_t i = 0; i < COUNT_OF(setting_table); i++) {
         const struct setting *setting = &setting_table[i];
 
-        if (setting->type == SETTING_NUMBER)
-            *(int64_t *)member_of(settings, setting) = setting->default_number;
+        if (!setting->read)
+            *(int64_t *)member_of(settings, setting) =
+                is_private && setting->is_limit ? setting->max : setting->number;
+    }
+    if (!is_private) {
+        settings->total_memory_mib = bytes_to_mib(host_memory_bytes());
+        settings->user_memory_mib = settings->total_memory_mib / 2;
     }
     TRY(set_default_cache_dir(settings, error));
-    return path ? read_file(settings, path, error) : STATUS_OK;
+    return set_default_devices(settings, error);
+}
+
+/* ---- The file ---- */
+
+/* Takes a mapping with one key. */
+static enum status read_setting(struct settings *settings, const struct yaml_node *pair,
+                                const struct value_context *context)
+{
+    TRY(YAML_CHECK_KEYS(pair, setting_table, context->error));
+
+    const struct setting *setting = setting_table;
+    while (!yaml_find(pair, setting->name))
+        setting++;
+    void *member = member_of(settings, setting);
+    if (setting->read)
+        return setting->read(pair->items, member, context);
+    return yaml_as_integer(pair->items, setting->min, setting->max, member, context->error);
+}
+
+static enum status check_threads(const struct settings *settings, const struct yaml_node *root,
+                                 struct error *error)
+{
+    const struct yaml_node *total = yaml_find(root, "total_threads");
+
+    if (total && settings->threads > settings->total_threads)
+        return yaml_fail(total, error, "this is less than threads, which one launch takes");
+    return STATUS_OK;
+}
+
+static enum status read_file(struct settings *settings, const struct settings_source *source,
+                             struct error *error)
+{
+    struct error mistake;
+    struct value_context context = {&settings->arena, source->socs, &mistake};
+    enum status status = STATUS_OK;
+    const struct yaml_node *root;
+
+    TRY(yaml_read_file(&settings->arena, source->path, &root, error));
+    if (root->kind == YAML_NULL)
+        return STATUS_OK;
+    if (root->kind != YAML_MAPPING)
+        return yaml_fail_expected(root, "a mapping", error);
+
+    for (size_t i = 0; i < root->count; i++) {
+        struct yaml_node pair = *root;
+
+        pair.items = &root->items[i];
+        pair.count = 1;
+        if (read_setting(settings, &pair, &context) == STATUS_OK)
+            continue;
+        if (status != STATUS_OK && source->on_mistake)
+            source->on_mistake(error);
+        *error = mistake;
+        status = mistake.status;
+    }
+    return status == STATUS_OK ? check_threads(settings, root, error) : status;
+}
+
+/* ---- The whole ---- */
+
+enum status settings_load(struct settings *settings, const struct settings_source *source,
+                          struct error *error)
+{
+    *settings = (struct settings){
+        .socket = SYSTEM_SOCKET_PATH, .group = NO_GROUP, .admin_group = NO_GROUP, .sandbox = true};
+    TRY(set_defaults(settings, source->is_private, error));
+    if (source->path)
+        TRY(read_file(settings, source, error));
+    if (source->socket)
+        settings->socket = source->socket;
+    if (source->cache_dir)
+        settings->cache_dir = source->cache_dir;
+    return STATUS_OK;
 }
 
 void settings_release(struct settings *settings)
 {
     arena_release(&settings->arena);
+}
+
+unsigned settings_worker_threads(const struct settings *settings)
+{
+    return MIN_OF(settings->threads ? settings->threads : host_cpus(), settings->total_threads);
+}
+
+size_t settings_max_workers(const struct settings *settings)
+{
+    return MIN_OF(settings->workers, settings->total_threads / settings_worker_threads(settings));
 }

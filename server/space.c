@@ -31,7 +31,7 @@ static size_t count_below(const struct allocation *sorted, size_t count, uint64_
 
 /* ---- Regions ---- */
 
-static const struct region *region_at(const struct space *space, uint64_t address)
+const struct region *space_region_at(const struct space *space, uint64_t address)
 {
     for (size_t i = 0; i < space->region_count; i++) {
         if (address - space->regions[i].address < space->regions[i].size)
@@ -40,8 +40,7 @@ static const struct region *region_at(const struct space *space, uint64_t addres
     return NULL;
 }
 
-/* A file that is too short, or that could be made so, would kill a worker with SIGBUS. */
-static enum status check_file(const struct region *region, struct error *error)
+enum status region_check_file(struct region *region, struct error *error)
 {
     int seals = fcntl(region->fd, F_GET_SEALS);
     struct stat file;
@@ -70,21 +69,21 @@ static enum status open_region(struct space *space, const Wire__Region *opened, 
             other->address < region.address + region.size)
             return fail_at(region.address, "overlaps another region", error);
     }
-    TRY(check_file(&region, error));
     if (space->on_open)
         TRY(space->on_open(&region, error));
     space->regions[space->region_count++] = region;
+    space->region_bytes += region.size;
     *fd = -1;
     return STATUS_OK;
 }
 
 static enum status close_region(struct space *space, uint64_t address, struct error *error)
 {
-    const struct region *found = region_at(space, address);
+    const struct region *found = space_region_at(space, address);
 
     if (!found || found->address != address)
         return fail_at(address, "is not a region", error);
-    for (size_t device = 0; device < MAX_DEVICES; device++) {
+    for (size_t device = 0; device < DEVICE_PLACES; device++) {
         const struct allocation_table *table = &space->devices[device];
 
         if (count_below(table->sorted, table->count, address) !=
@@ -93,6 +92,7 @@ static enum status close_region(struct space *space, uint64_t address, struct er
     }
 
     struct region *region = &space->regions[found - space->regions];
+    space->region_bytes -= region->size;
     space->on_close(region);
     *region = space->regions[--space->region_count];
     return STATUS_OK;
@@ -119,6 +119,7 @@ static enum status remove_batch(struct space *space, struct allocation_table *ta
         if (next + passed == table->count ||
             table->sorted[next + passed].address != batch[i]->address)
             return fail_at(batch[i]->address, "is not an allocation", error);
+        table->bytes -= table->sorted[next + passed].size;
         if (kept < next)
             memmove(table->sorted + kept, table->sorted + next, passed * sizeof *table->sorted);
         kept += passed;
@@ -128,6 +129,10 @@ static enum status remove_batch(struct space *space, struct allocation_table *ta
             (table->count - next) * sizeof *table->sorted);
     table->count -= count;
     space->allocation_count -= count;
+    if (table->count == 0) {
+        free(table->sorted);
+        *table = (struct allocation_table){0};
+    }
     return STATUS_OK;
 }
 
@@ -148,7 +153,7 @@ static bool make_room(struct allocation_table *table, size_t extra)
 static enum status place(const struct space *space, const Wire__Allocation *wanted,
                          struct allocation *out_allocation, struct error *error)
 {
-    const struct region *region = region_at(space, wanted->address);
+    const struct region *region = space_region_at(space, wanted->address);
 
     if (!region || !range_fits(wanted->address - region->address, wanted->size, region->size))
         return fail_at(wanted->address, "is not within a region", error);
@@ -186,6 +191,7 @@ static enum status add_batch(struct space *space, struct allocation_table *table
         if ((below > 0 && overlap(&sorted[below - 1], added)) ||
             (below + i + 1 < total && overlap(added, added + 1)))
             return fail_at(added->address, "overlaps another allocation", error);
+        table->bytes += added->size;
     }
     table->count = total;
     space->allocation_count += count;
@@ -210,11 +216,11 @@ static enum status for_each_device(struct space *space, Wire__Allocation **list,
     for (size_t first = 0, end = 0; first < count; first = end) {
         uint32_t device = list[first]->device;
 
-        if (device >= MAX_DEVICES)
+        if (device >= MAX_DEVICES && device != ANY_DEVICE)
             return fail_at(list[first]->address, "is on no known device", error);
         while (end < count && list[end]->device == device)
             end++;
-        TRY(handle(space, &space->devices[device], list + first, end - first, error));
+        TRY(handle(space, &space->devices[device_place(device)], list + first, end - first, error));
     }
     return STATUS_OK;
 }
@@ -265,14 +271,14 @@ static bool snapshot_allocations(const struct space *space, struct arena *arena,
     changes->allocated = arena_array(arena, space->allocation_count, sizeof *changes->allocated);
     if (!allocated || !changes->allocated)
         return false;
-    for (uint32_t device = 0; device < MAX_DEVICES; device++) {
+    for (uint32_t device = 0; device < DEVICE_PLACES; device++) {
         const struct allocation_table *table = &space->devices[device];
 
         for (size_t i = 0; i < table->count; i++, allocated++) {
             wire__allocation__init(allocated);
             allocated->address = table->sorted[i].address;
             allocated->size = table->sorted[i].size;
-            allocated->device = device;
+            allocated->device = device == MAX_DEVICES ? ANY_DEVICE : device;
             changes->allocated[changes->n_allocated++] = allocated;
         }
     }
@@ -296,16 +302,16 @@ void space_lend_files(const struct space *space, const Wire__MemoryChanges *chan
 {
     out_files->count = changes ? changes->n_opened : 0;
     for (size_t i = 0; i < out_files->count; i++)
-        out_files->fds[i] = region_at(space, changes->opened[i]->address)->fd;
+        out_files->fds[i] = space_region_at(space, changes->opened[i]->address)->fd;
 }
 
 void space_release(struct space *space)
 {
     while (space->region_count > 0)
         space->on_close(&space->regions[--space->region_count]);
-    for (size_t device = 0; device < MAX_DEVICES; device++) {
+    for (size_t device = 0; device < DEVICE_PLACES; device++) {
         free(space->devices[device].sorted);
         space->devices[device] = (struct allocation_table){0};
     }
-    space->allocation_count = 0;
+    space->allocation_count = space->region_bytes = 0;
 }

@@ -1,6 +1,7 @@
 /*
  * One client's device memory: its regions, and the allocations within them. The daemon keeps the
- * record, with the regions' files; the client's worker keeps a copy, with the regions mapped.
+ * record, with the regions' files; each worker that serves it keeps a copy, with the regions
+ * mapped.
  */
 #pragma once
 
@@ -19,7 +20,11 @@ struct region {
 struct allocation_table {
     struct allocation *sorted;
     size_t count, capacity;
+    uint64_t bytes; /* of all its allocations */
 };
+
+/* For `on_open` in the daemon: a bad file would kill a worker with SIGBUS. */
+MUST_USE enum status region_check_file(struct region *region, struct error *error);
 
 /* Set the two hooks, and zero the rest. */
 struct space {
@@ -28,7 +33,8 @@ struct space {
 
     struct region regions[MAX_REGIONS];
     size_t region_count;
-    struct allocation_table devices[MAX_DEVICES];
+    uint64_t region_bytes;
+    struct allocation_table devices[DEVICE_PLACES]; /* by device_place() */
     size_t allocation_count;
 };
 
@@ -38,6 +44,9 @@ struct space {
  */
 MUST_USE enum status space_apply(struct space *space, Wire__MemoryChanges *changes,
                                  struct fd_list *attached, struct error *error);
+
+/* NULL if the address is in none. */
+const struct region *space_region_at(const struct space *space, uint64_t address);
 
 /* The changes that would turn an empty space into this one, from `arena`; or NULL. */
 Wire__MemoryChanges *space_snapshot(const struct space *space, struct arena *arena);

@@ -1,8 +1,9 @@
 #include "client.h"
 
 #include <errno.h>
-#include <poll.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,173 +12,117 @@
 #include "outcome.h"
 #include "wire/address.h"
 #include "wire/message.h"
-
-enum {
-    NO_TIMEOUT = -1,
-    STOP_CHECK_INTERVAL_MS = 50,
-};
+#include "wire/region_file.h"
 
 const char *npu_version(void)
 {
     return PACKAGE_VERSION;
 }
 
-/* Comes before any lock: in a forked child, a lock may be held by a thread that is not there. */
-static enum status check_owner(const npu_client *client, struct error *error)
+/* In a forked child, the lock may be held by a thread that is not there. */
+enum status client_enter(npu_client *client, struct error *error)
 {
     if (client->owner != getpid())
         return error_set(error, STATUS_UNAVAILABLE,
                          "this connection to npud belongs to the process that this one was forked "
                          "from; connect again");
+    pthread_mutex_lock(&client->lock);
     return STATUS_OK;
+}
+
+void client_leave(npu_client *client)
+{
+    pthread_mutex_unlock(&client->lock);
 }
 
 /* ---- Requests ---- */
 
-/* shutdown() tells the daemon even if a forked child still has the socket. */
-static void hang_up(npu_client *client)
-{
-    if (client->channel.fd >= 0)
-        shutdown(client->channel.fd, SHUT_RDWR);
-    channel_close(&client->channel);
-}
-
-static enum status lose_connection(npu_client *client, struct error *error)
-{
-    hang_up(client);
-    error->status = STATUS_UNAVAILABLE;
-    return error_prefix(error, "lost the connection to npud: ");
-}
-
-static enum status send_frame(npu_client *client, Wire__Request *request, const struct fd_list *fds,
-                              struct error *error)
-{
-    request->released_kernels = (void *)client->released_kernels.data;
-    request->n_released_kernels = client->released_kernels.size / sizeof(uint32_t);
-    TRY(channel_queue(&client->channel, ++client->serial, &request->base, fds, error));
-    buffer_clear(&client->released_kernels);
-    return channel_flush(&client->channel, error) ? lose_connection(client, error) : STATUS_OK;
-}
-
-/* Only a launch needs the daemon to know the memory, so only a launch carries its changes. */
-static enum status send_request(npu_client *client, Wire__Request *request, struct error *error)
-{
-    struct memory_news news;
-
-    if (request->body_case != WIRE__REQUEST__BODY_LAUNCH || !memory_has_news(&client->memory))
-        return send_frame(client, request, NULL, error);
-
-    enum status status = memory_gather_news(&client->memory, &news, error);
-    if (status == STATUS_OK) {
-        request->launch->changes = &news.changes;
-        status = send_frame(client, request, &news.fds, error);
-        request->launch->changes = NULL;
-    }
-    if (status == STATUS_OK)
-        memory_mark_announced(&client->memory);
-    memory_news_release(&news);
-    return status;
-}
-
-static enum status receive_reply(npu_client *client, int timeout_ms, Wire__Reply **out_reply,
-                                 struct error *error)
-{
-    struct frame frame;
-
-    if (channel_receive(&client->channel, &wire__reply__descriptor, timeout_ms, &frame, error))
-        return lose_connection(client, error);
-    if (frame.serial != client->serial || frame.attached.count > 0) {
-        frame_release(&frame);
-        client_bad_reply(error);
-        return lose_connection(client, error);
-    }
-    *out_reply = frame.message;
-    return failure_to_error((*out_reply)->failure, error);
-}
-
-static enum status send_cancel(npu_client *client, struct error *error)
-{
-    Wire__Request request = WIRE__REQUEST__INIT;
-    Wire__Cancel cancel = WIRE__CANCEL__INIT;
-
-    request.body_case = WIRE__REQUEST__BODY_CANCEL;
-    request.cancel = &cancel;
-    TRY(channel_queue(&client->channel, client->serial, &request.base, NULL, error));
-    return channel_flush(&client->channel, error);
-}
-
-/* Returns once the reply has begun to arrive, or the request has been cancelled. */
-static enum status wait_or_cancel(npu_client *client, struct stop_check stop, struct error *error)
-{
-    struct pollfd input = {.fd = client->channel.fd, .events = POLLIN};
-
-    while (poll(&input, 1, STOP_CHECK_INTERVAL_MS) <= 0) {
-        if (stop.should_stop(stop.context))
-            return send_cancel(client, error);
-    }
-    return channel_fill(&client->channel, error);
-}
-
-static enum status exchange(npu_client *client, Wire__Request *request, int timeout_ms,
-                            struct stop_check stop, Wire__Reply **out_reply, struct error *error)
-{
-    if (client->channel.fd < 0)
-        return error_set(error, STATUS_UNAVAILABLE, "the connection to npud was lost earlier");
-
-    pthread_mutex_lock(&client->state_lock);
-    enum status status = send_request(client, request, error);
-    pthread_mutex_unlock(&client->state_lock);
-    if (status == STATUS_OK && stop.should_stop && wait_or_cancel(client, stop, error))
-        return lose_connection(client, error);
-    return status == STATUS_OK ? receive_reply(client, timeout_ms, out_reply, error) : status;
-}
-
 enum status client_call(npu_client *client, Wire__Request *request, Wire__Reply **out_reply,
                         struct error *error)
 {
-    return client_call_stoppable(client, request, (struct stop_check){0}, out_reply, error);
-}
-
-enum status client_call_stoppable(npu_client *client, Wire__Request *request,
-                                  struct stop_check stop, Wire__Reply **out_reply,
-                                  struct error *error)
-{
     *out_reply = NULL;
-    TRY(check_owner(client, error));
-    pthread_mutex_lock(&client->call_lock);
-    enum status status = exchange(client, request, NO_TIMEOUT, stop, out_reply, error);
-    pthread_mutex_unlock(&client->call_lock);
+    TRY(client_enter(client, error));
+    enum status status = exchange_call(client, request, NULL, NO_TIMEOUT, out_reply, error);
+    client_leave(client);
     return status;
 }
 
 enum status client_bad_reply(struct error *error)
 {
-    return error_set(error, STATUS_UNAVAILABLE, "npud's reply does not fit the request");
+    error_set(error, STATUS_UNAVAILABLE, "npud's reply does not fit the request");
+    return STATUS_UNAVAILABLE;
 }
 
 /* Should memory run out here, the daemon merely keeps the kernel until the client leaves. */
 void client_release_kernel(npu_client *client, uint32_t handle)
 {
-    if (client->owner != getpid())
+    struct error error;
+
+    if (client_enter(client, &error) != STATUS_OK)
         return;
-    pthread_mutex_lock(&client->state_lock);
     buffer_append(&client->released_kernels, &handle, sizeof handle);
-    pthread_mutex_unlock(&client->state_lock);
+    client_leave(client);
+}
+
+npu_status npu_poll_fd(npu_client *client, int *out_fd)
+{
+    enum status status = client_enter(client, thread_error());
+
+    *out_fd = -1;
+    if (status == STATUS_OK) {
+        status = exchange_open_poll_fd(&client->exchange, thread_error());
+        *out_fd = client->exchange.poll_fd;
+        client_leave(client);
+    }
+    return public_status(status);
 }
 
 /* ---- Connecting ---- */
 
-static enum status greet(npu_client *client, int timeout_ms, struct error *error)
+/* `hello` has room for MAX_DEVICES. */
+static enum status read_visible_devices(Wire__Hello *hello, struct error *error)
+{
+    const char *list = getenv("ASCEND_RT_VISIBLE_DEVICES");
+
+    for (const char *at = list; at && *at; at += *at == ',') {
+        char *end;
+        unsigned long id = strtoul(at, &end, 10);
+
+        if (end == at || id > UINT32_MAX || hello->n_visible_devices == MAX_DEVICES ||
+            !strchr(",", end[strspn(end, " ")]))
+            return error_set(error, STATUS_BAD_INPUT,
+                             "ASCEND_RT_VISIBLE_DEVICES must be a list such as 0,2, not '%s'",
+                             list);
+        hello->visible_devices[hello->n_visible_devices++] = id;
+        at = end + strspn(end, " ");
+    }
+    return STATUS_OK;
+}
+
+static enum status greet(npu_client *client, Wire__Hello *hello, int timeout_ms,
+                         struct error *error)
 {
     Wire__Request request = WIRE__REQUEST__INIT;
-    Wire__Hello hello = WIRE__HELLO__INIT;
-    Wire__Reply *reply = NULL;
+    struct fd_list probe = {.count = 1};
+    Wire__Reply *reply;
 
-    hello.protocol = PROTOCOL_VERSION;
     request.body_case = WIRE__REQUEST__BODY_HELLO;
-    request.hello = &hello;
-    enum status status =
-        exchange(client, &request, timeout_ms, (struct stop_check){0}, &reply, error);
+    request.hello = hello;
+    fcntl(client->exchange.channel.fd, F_SETFL, O_NONBLOCK);
+    TRY(region_file_create(0, &probe.fds[0], error));
+
+    pthread_mutex_lock(&client->lock);
+    enum status status = exchange_call(client, &request, &probe, timeout_ms, &reply, error);
+    pthread_mutex_unlock(&client->lock);
+    close(probe.fds[0]);
+
+    if (status == STATUS_OK && (!reply->welcome || reply->welcome->n_devices > MAX_DEVICES))
+        status = client_bad_reply(error);
+    if (status == STATUS_OK) {
+        client->welcome = reply->welcome;
+        reply->welcome = NULL;
+        client_adopt_devices(client);
+    }
     message_free(reply);
     return status;
 }
@@ -185,12 +130,20 @@ static enum status greet(npu_client *client, int timeout_ms, struct error *error
 /* With no path, starts a private daemon. */
 static enum status open_channel(npu_client *client, const char *path, struct error *error)
 {
-    if (!path) {
-        TRY(endpoint_start_private(&client->channel.fd, &client->private_daemon, error));
-        return greet(client, NO_TIMEOUT, error);
-    }
-    TRY(endpoint_connect(path, &client->channel.fd, error));
-    return greet(client, ANSWER_TIMEOUT_MS, error) ? error_prefix(error, "%s: ", path) : STATUS_OK;
+    int *socket_fd = &client->exchange.channel.fd;
+    Wire__Hello hello = WIRE__HELLO__INIT;
+    uint32_t visible[MAX_DEVICES];
+
+    hello.protocol = PROTOCOL_VERSION;
+    hello.visible_devices = visible;
+    TRY(read_visible_devices(&hello, error));
+    if (path)
+        TRY(endpoint_connect(path, socket_fd, error));
+    else
+        TRY(endpoint_start_private(socket_fd, &client->private_daemon, error));
+    if (greet(client, &hello, path ? ANSWER_TIMEOUT_MS : NO_TIMEOUT, error) == STATUS_OK)
+        return STATUS_OK;
+    return error_prefix(error, "%s: ", path ? path : "the private npud");
 }
 
 static enum status create_client(const char *path, npu_client **out_client, struct error *error)
@@ -201,9 +154,9 @@ static enum status create_client(const char *path, npu_client **out_client, stru
     if (!client)
         return error_out_of_memory(error);
     *client = (npu_client){.owner = getpid(),
-                           .call_lock = PTHREAD_MUTEX_INITIALIZER,
-                           .channel.fd = -1,
-                           .state_lock = PTHREAD_MUTEX_INITIALIZER};
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .copy_ended = PTHREAD_COND_INITIALIZER};
+    exchange_init(&client->exchange);
     memory_init(&client->memory);
 
     enum status status = open_channel(client, path, error);
@@ -230,45 +183,16 @@ void npu_disconnect(npu_client *client)
 {
     if (!client)
         return;
-    if (client->owner == getpid()) {
-        hang_up(client);
+    if (client->owner == getpid() && client->exchange.channel.fd >= 0) {
+        /* This tells the daemon even if a forked child still has the socket. */
+        shutdown(client->exchange.channel.fd, SHUT_RDWR);
         while (client->private_daemon > 0 && waitpid(client->private_daemon, NULL, 0) < 0 &&
                errno == EINTR)
             continue;
     }
-    channel_close(&client->channel);
+    exchange_release(&client->exchange);
     memory_release(&client->memory);
     buffer_release(&client->released_kernels);
+    message_free(client->welcome);
     free(client);
-}
-
-/* ---- Device memory ---- */
-
-npu_status npu_alloc(npu_client *client, unsigned device, size_t size, void **out_memory)
-{
-    struct error *error = thread_error();
-    enum status status = check_owner(client, error);
-
-    *out_memory = NULL;
-    if (status == STATUS_OK) {
-        pthread_mutex_lock(&client->state_lock);
-        status = memory_allocate(&client->memory, device, size, out_memory, error);
-        pthread_mutex_unlock(&client->state_lock);
-    }
-    return public_status(status);
-}
-
-npu_status npu_free(npu_client *client, void *memory)
-{
-    if (!memory)
-        return NPU_OK;
-
-    struct error *error = thread_error();
-    enum status status = check_owner(client, error);
-    if (status == STATUS_OK) {
-        pthread_mutex_lock(&client->state_lock);
-        status = memory_free(&client->memory, memory, error);
-        pthread_mutex_unlock(&client->state_lock);
-    }
-    return public_status(status);
 }

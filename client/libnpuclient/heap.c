@@ -36,6 +36,17 @@ bool heap_add_range(struct heap *heap, unsigned char *start, size_t size)
     return true;
 }
 
+struct block *heap_find_unused_range(struct heap *heap)
+{
+    for (size_t bin = 0; bin < HEAP_BINS; bin++) {
+        FOR_EACH_ITEM(block, &heap->bins[bin], struct block, in_bin) {
+            if (!block->before && !block->after)
+                return block;
+        }
+    }
+    return NULL;
+}
+
 void heap_remove_range(struct block *whole)
 {
     list_remove(&whole->in_bin);

@@ -27,6 +27,9 @@ void heap_init(struct heap *heap);
 /* Says whether there was memory to note the range. */
 bool heap_add_range(struct heap *heap, unsigned char *start, size_t size);
 
+/* A free block that has no neighbours, or NULL. */
+struct block *heap_find_unused_range(struct heap *heap);
+
 /* Removes a free block that has no neighbours, which is a whole range. */
 void heap_remove_range(struct block *whole);
 

@@ -2,6 +2,7 @@
 
 #include "arguments.h"
 #include "client.h"
+#include "copy.h"
 #include "kernel.h"
 #include "outcome.h"
 #include "wire/message.h"
@@ -10,6 +11,9 @@ struct npu_launch {
     npu_kernel *kernel;
     Wire__Launch wire;
     struct stop_check stop;
+    struct ticket ticket;
+    bool is_pending;
+    struct copied copied;
     Wire__Reply *reply;   /* to the latest run, or NULL */
     struct buffer output; /* the reply's, with a terminator */
     uint32_t grid[3];
@@ -25,6 +29,7 @@ npu_status npu_launch_create(npu_kernel *kernel, npu_launch **out_launch)
     if (!launch)
         return public_status(error_out_of_memory(thread_error()));
     launch->kernel = kernel;
+    ticket_init(&launch->ticket);
     wire__launch__init(&launch->wire);
     launch->wire.kernel = kernel->wire->handle;
     launch->wire.grid = launch->grid;
@@ -34,10 +39,24 @@ npu_status npu_launch_create(npu_kernel *kernel, npu_launch **out_launch)
     return NPU_OK;
 }
 
+/* The calling thread's error is left alone: it may be why the launch is being freed. */
+static void abandon(npu_launch *launch)
+{
+    struct error latest = *thread_error();
+
+    launch->stop.should_stop = NULL;
+    npu_launch_cancel(launch);
+    npu_launch_wait(launch, NO_TIMEOUT);
+    *thread_error() = latest;
+}
+
 void npu_launch_free(npu_launch *launch)
 {
     if (!launch)
         return;
+    if (launch->is_pending)
+        abandon(launch);
+    buffer_release(&launch->copied.spans);
     message_free(launch->reply);
     buffer_release(&launch->output);
     free(launch);
@@ -46,6 +65,11 @@ void npu_launch_free(npu_launch *launch)
 void npu_launch_set_device(npu_launch *launch, unsigned device)
 {
     launch->wire.device = device;
+}
+
+void npu_launch_set_stream(npu_launch *launch, unsigned stream)
+{
+    launch->wire.stream = stream;
 }
 
 void npu_launch_set_strict(npu_launch *launch, bool strict)
@@ -68,35 +92,131 @@ static const Wire__Report *latest_report(const npu_launch *launch)
     return launch->reply ? launch->reply->report : NULL;
 }
 
-static enum status run(npu_launch *launch, const npu_arg *args, size_t arg_count,
-                       struct error *error)
+/* ---- Running ---- */
+
+/* What a public call was given. */
+struct run {
+    const uint32_t *grid;
+    const npu_arg *args;
+    size_t arg_count;
+};
+
+static enum status submit(npu_launch *launch, const struct run *run, struct error *error)
 {
+    npu_client *client = launch->kernel->client;
+    const Wire__Summary *summary = launch->kernel->wire->summary;
     Wire__Request request = WIRE__REQUEST__INIT;
 
-    TRY(check_device(launch->wire.device, error));
-    TRY(arguments_encode(launch->kernel->wire->summary, args, arg_count, launch->args, error));
+    if (launch->is_pending)
+        return error_set(error, STATUS_BAD_INPUT, "the launch is still pending; wait for it first");
+    message_free(launch->reply);
+    launch->reply = NULL;
+    buffer_clear(&launch->output);
+    for (size_t axis = 0; axis < COUNT_OF(launch->grid); axis++)
+        launch->grid[axis] = run->grid[axis];
+    TRY(client_check_device(client, launch->wire.device, error));
+    TRY(arguments_encode(summary, run->args, run->arg_count, launch->args, error));
+    if (client->welcome->must_copy)
+        TRY(copy_to_daemon(client, summary, &launch->wire, &launch->copied, error));
 
     request.body_case = WIRE__REQUEST__BODY_LAUNCH;
     request.launch = &launch->wire;
-    enum status status = client_call_stoppable(launch->kernel->client, &request, launch->stop,
-                                               &launch->reply, error);
+    TRY(exchange_send(client, &request, NULL, &launch->ticket, error));
+    launch->is_pending = true;
+    return STATUS_OK;
+}
 
+/* For a launch whose ticket is done. */
+static enum status collect(npu_launch *launch, struct error *error)
+{
+    npu_client *client = launch->kernel->client;
+    enum status status = exchange_collect(client, &launch->ticket, &launch->reply, error);
     const Wire__Report *report = latest_report(launch);
+
+    launch->is_pending = false;
     if (report)
         buffer_append(&launch->output, report->output.data, report->output.len);
+    if (launch->reply && client->welcome->must_copy)
+        TRY(copy_from_daemon(client, &launch->copied, error));
     return status == STATUS_OK && launch->output.failed ? error_out_of_memory(error) : status;
+}
+
+static npu_status wait_and_collect(npu_launch *launch, int timeout_ms, struct error *error)
+{
+    if (!launch->is_pending)
+        return public_status(error_set(error, STATUS_BAD_INPUT, "the launch is not pending"));
+    if (!exchange_wait(launch->kernel->client, &launch->ticket, timeout_ms, launch->stop))
+        return NPU_PENDING;
+    return public_status(collect(launch, error));
+}
+
+/* Submits, if there is a run; and then waits, if there is a time-out. */
+static npu_status drive(npu_launch *launch, const struct run *run, const int *timeout_ms)
+{
+    npu_client *client = launch->kernel->client;
+    struct error *error = thread_error();
+
+    if (client_enter(client, error) != STATUS_OK)
+        return NPU_UNAVAILABLE;
+    if (run && !launch->is_pending)
+        launch->ticket.is_for_anyone = !timeout_ms;
+
+    npu_status status = run ? public_status(submit(launch, run, error)) : NPU_OK;
+    if (status == NPU_OK && timeout_ms)
+        status = wait_and_collect(launch, *timeout_ms, error);
+    client_leave(client);
+    return status;
 }
 
 npu_status npu_launch_run(npu_launch *launch, const uint32_t grid[3], const npu_arg *args,
                           size_t arg_count)
 {
-    message_free(launch->reply);
-    launch->reply = NULL;
-    buffer_clear(&launch->output);
-    for (size_t axis = 0; axis < COUNT_OF(launch->grid); axis++)
-        launch->grid[axis] = grid[axis];
-    return public_status(run(launch, args, arg_count, thread_error()));
+    return drive(launch, &(struct run){grid, args, arg_count}, &(int){NO_TIMEOUT});
 }
+
+npu_status npu_launch_submit(npu_launch *launch, const uint32_t grid[3], const npu_arg *args,
+                             size_t arg_count)
+{
+    return drive(launch, &(struct run){grid, args, arg_count}, NULL);
+}
+
+npu_status npu_launch_wait(npu_launch *launch, int timeout_ms)
+{
+    return drive(launch, NULL, &timeout_ms);
+}
+
+npu_status npu_wait_any(npu_client *client, int timeout_ms, npu_launch **out_launch)
+{
+    struct error *error = thread_error();
+
+    *out_launch = NULL;
+    if (client_enter(client, error) != STATUS_OK)
+        return NPU_UNAVAILABLE;
+
+    struct ticket *ticket = exchange_wait_any(client, timeout_ms);
+    npu_status status = NPU_PENDING;
+    if (ticket) {
+        *out_launch = CONTAINER_OF(ticket, npu_launch, ticket);
+        status = public_status(collect(*out_launch, error));
+    } else if (exchange_check(client, error) != STATUS_OK) {
+        status = public_status(error->status);
+    }
+    client_leave(client);
+    return status;
+}
+
+void npu_launch_cancel(npu_launch *launch)
+{
+    npu_client *client = launch->kernel->client;
+    struct error error;
+
+    if (client_enter(client, &error) != STATUS_OK)
+        return;
+    exchange_cancel(client, &launch->ticket);
+    client_leave(client);
+}
+
+/* ---- What the latest run reported ---- */
 
 const char *npu_launch_output(const npu_launch *launch)
 {

@@ -10,13 +10,16 @@ client_libinternal_la_SOURCES = \
 	client/libnpuclient/arguments.c client/libnpuclient/arguments.h \
 	client/libnpuclient/chip.c \
 	client/libnpuclient/client.c client/libnpuclient/client.h \
+	client/libnpuclient/copy.c client/libnpuclient/copy.h \
+	client/libnpuclient/devices.c \
 	client/libnpuclient/endpoint.c client/libnpuclient/endpoint.h \
+	client/libnpuclient/exchange.c client/libnpuclient/exchange.h \
 	client/libnpuclient/heap.c client/libnpuclient/heap.h \
 	client/libnpuclient/kernel.c client/libnpuclient/kernel.h \
 	client/libnpuclient/launch.c \
 	client/libnpuclient/memory.c client/libnpuclient/memory.h \
 	client/libnpuclient/outcome.c client/libnpuclient/outcome.h \
-	client/libnpuclient/stats.c
+	client/libnpuclient/table.c
 
 # --gc-sections drops the parts of libbase that the library does not call, logging among them.
 lib_LTLIBRARIES += client/libnpuclient.la

@@ -1,7 +1,7 @@
 #include "memory.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,11 +10,14 @@
 #include <unistd.h>
 
 #include "base/checked.h"
+#include "wire/region_file.h"
 
 enum {
     ALIGNMENT = 512,
     GAP = 512, /* after each allocation, so that an address just past one is in no other */
+    FIRST_REGION_SIZE = 16 << 20, /* regions count against the user's quota at their whole size */
     MIN_REGION_SIZE = 64 << 20,
+    KEPT_REGIONS = 2,
 };
 
 #define MAX_ALLOCATION_SIZE (UINT64_C(1) << 44)
@@ -36,25 +39,20 @@ static void unmap_region(const struct region *region)
 {
     if (region->start != MAP_FAILED)
         munmap(region->start, region->size);
-    if (region->fd >= 0)
-        close(region->fd);
+    if (region->shadow && region->shadow != MAP_FAILED)
+        munmap(region->shadow, region->size);
 }
 
-/* Sealed, so that nobody can shrink it under a worker. Its pages come when first touched. */
-static enum status map_region(size_t size, struct region *region, struct error *error)
+static enum status map_region(struct region *region, int fd, bool needs_shadow, struct error *error)
 {
-    *region = (struct region){.start = MAP_FAILED, .size = size};
-    region->fd = memfd_create("npu-memory", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (region->fd >= 0 && ftruncate(region->fd, size) == 0 &&
-        fcntl(region->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
-        region->start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, region->fd, 0);
-    if (region->start != MAP_FAILED)
-        return STATUS_OK;
-
-    error_set(error, STATUS_REFUSED, "cannot map %zu bytes of shared memory: %s", size,
-              strerror(errno));
-    unmap_region(region);
-    return STATUS_REFUSED;
+    region->start = mmap(NULL, region->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (region->start != MAP_FAILED && needs_shadow)
+        region->shadow = mmap(NULL, region->size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (region->start == MAP_FAILED || region->shadow == MAP_FAILED)
+        return error_set(error, STATUS_REFUSED, "cannot map %zu bytes of shared memory: %s",
+                         region->size, strerror(errno));
+    return STATUS_OK;
 }
 
 /* In whole pages. Growing a memfd past this raises SIGXFSZ, which would end the application. */
@@ -67,45 +65,80 @@ static size_t largest_file(void)
     return (size_t)limit.rlim_cur & ~(page_size() - 1);
 }
 
-/* Regions grow with the total, so that few are needed. */
-static enum status open_region(struct memory *memory, size_t needed, struct error *error)
+static enum status add_region(struct memory *memory, size_t size, const Wire__Allocation *wanted,
+                              struct error *error)
 {
-    size_t total = 0;
+    struct region region = {.size = size};
+    int fd;
 
-    if (memory->region_count == MAX_REGIONS)
-        return error_set(error, STATUS_REFUSED, "device memory is at its limit of %d regions",
-                         MAX_REGIONS);
-    for (size_t i = 0; i < memory->region_count; i++)
-        total += memory->regions[i].size;
+    TRY(region_file_create(size, &fd, error));
+    enum status status = map_region(&region, fd, memory->needs_shadows, error);
+    if (status == STATUS_OK)
+        status = memory->reserve(memory, &region, fd, wanted->device, wanted->size, error);
+    close(fd);
 
-    struct region *region = &memory->regions[memory->region_count];
-    size_t usual = MAX_OF(total / 4, (size_t)MIN_REGION_SIZE);
-    size_t largest = largest_file();
+    /* The daemon refuses more than MAX_REGIONS, open or closed unbeknown to it. */
+    if (status == STATUS_OK && memory->region_count + memory->closed_count == MAX_REGIONS) {
+        status = error_set(error, STATUS_REFUSED, "device memory has too many regions");
+    } else if (status == STATUS_OK && !heap_add_range(&memory->heap, region.start, size)) {
+        memory->closed[memory->closed_count++] = (uintptr_t)region.start;
+        status = error_out_of_memory(error);
+    }
+    if (status == STATUS_OK)
+        memory->regions[memory->region_count++] = region;
+    else
+        unmap_region(&region);
+    return status;
+}
+
+const struct region *memory_find_region(const struct memory *memory, const void *address)
+{
+    for (size_t i = 0; i < memory->region_count; i++) {
+        if ((uintptr_t)address - (uintptr_t)memory->regions[i].start < memory->regions[i].size)
+            return &memory->regions[i];
+    }
+    return NULL;
+}
+
+static size_t index_of_region(const struct memory *memory, const struct block *block)
+{
+    return memory_find_region(memory, block->start) - memory->regions;
+}
+
+static void close_region(struct memory *memory, struct block *whole)
+{
+    struct region *region = &memory->regions[index_of_region(memory, whole)];
+
+    memory->closed[memory->closed_count++] = (uintptr_t)region->start;
+    heap_remove_range(whole);
+    unmap_region(region);
+    *region = memory->regions[--memory->region_count];
+}
+
+/* Regions grow with the total, so that few are needed. Near a quota, they are as small as can be.
+ */
+static enum status open_region(struct memory *memory, size_t needed, const Wire__Allocation *wanted,
+                               struct error *error)
+{
+    size_t total = 0, largest = largest_file(), least = align_up(needed, page_size());
+
     if (needed > largest)
         return error_set(
             error, STATUS_REFUSED,
             "%zu bytes of shared memory are over the limit on the size of files (ulimit -f)",
             needed);
-    TRY(map_region(MIN_OF(align_up(MAX_OF(needed, usual), page_size()), largest), region, error));
-    if (!heap_add_range(&memory->heap, region->start, region->size)) {
-        unmap_region(region);
-        return error_out_of_memory(error);
-    }
-    memory->region_count++;
-    return STATUS_OK;
-}
+    for (size_t i = 0; i < memory->region_count; i++)
+        total += memory->regions[i].size;
 
-static void close_region(struct memory *memory, struct block *whole)
-{
-    struct region *region = memory->regions;
+    size_t usual = total ? MAX_OF(total / 4, (size_t)MIN_REGION_SIZE) : FIRST_REGION_SIZE;
+    size_t size = MIN_OF(align_up(MAX_OF(needed, usual), page_size()), largest);
+    enum status status = add_region(memory, size, wanted, error);
+    if (status != STATUS_REFUSED)
+        return status;
 
-    while (region->start != whole->start)
-        region++;
-    if (region->fd < 0)
-        memory->closed[memory->closed_count++] = (uintptr_t)region->start;
-    heap_remove_range(whole);
-    unmap_region(region);
-    *region = memory->regions[--memory->region_count];
+    for (struct block *whole; (whole = heap_find_unused_range(&memory->heap));)
+        close_region(memory, whole);
+    return add_region(memory, least, wanted, error);
 }
 
 /*
@@ -139,44 +172,54 @@ static int compare_addresses(const void *a, const void *b)
     return (left->wire.address > right->wire.address) - (left->wire.address < right->wire.address);
 }
 
-enum status check_device(unsigned device, struct error *error)
+static enum status check_room(const struct memory *memory, const Wire__Allocation *wanted,
+                              struct error *error)
 {
-    if (device >= MAX_DEVICES)
-        return error_set(error, STATUS_BAD_INPUT, "there is no device %u; they are 0 to %d", device,
-                         MAX_DEVICES - 1);
+    uint64_t room = memory->room[device_place(wanted->device)];
+
+    if (wanted->size > room)
+        return error_set(error, STATUS_REFUSED,
+                         "the device is out of memory: %" PRIu64
+                         " bytes are wanted, and at most %" PRIu64
+                         " are left (devices: memory_mib)",
+                         wanted->size, room);
+    if (memory->live_count >= MAX_ALLOCATIONS)
+        return error_set(error, STATUS_REFUSED, "a client may have at most %d allocations",
+                         MAX_ALLOCATIONS);
     return STATUS_OK;
 }
 
-static enum status take_block(struct memory *memory, size_t size, struct block **out_block,
-                              struct error *error)
+/* Other threads may allocate while a region is being opened, so the room is checked again. */
+static enum status take_block(struct memory *memory, const Wire__Allocation *wanted,
+                              struct block **out_block, struct error *error)
 {
-    *out_block = heap_take(&memory->heap, size);
-    if (*out_block)
-        return STATUS_OK;
-    TRY(open_region(memory, size, error));
-    *out_block = heap_take(&memory->heap, size);
-    return STATUS_OK;
+    size_t size = align_up(wanted->size, ALIGNMENT) + GAP;
+
+    for (;;) {
+        TRY(check_room(memory, wanted, error));
+        *out_block = heap_take(&memory->heap, size);
+        if (*out_block)
+            return STATUS_OK;
+        TRY(open_region(memory, size, wanted, error));
+    }
 }
 
 enum status memory_allocate(struct memory *memory, unsigned device, size_t size, void **out_start,
                             struct error *error)
 {
+    Wire__Allocation wanted = WIRE__ALLOCATION__INIT;
     struct block *block;
 
-    TRY(check_device(device, error));
+    wanted.size = size;
+    wanted.device = device;
     if (size > MAX_ALLOCATION_SIZE)
         return error_set(error, STATUS_REFUSED, "an allocation of %zu bytes is too large", size);
-    if (memory->live_count == MAX_ALLOCATIONS)
-        return error_set(error, STATUS_REFUSED, "a client may have at most %d allocations",
-                         MAX_ALLOCATIONS);
-    TRY(take_block(memory, align_up(size, ALIGNMENT) + GAP, &block, error));
+    TRY(take_block(memory, &wanted, &block, error));
 
     struct allocation *allocation = malloc(sizeof *allocation);
     if (allocation) {
-        *allocation = (struct allocation){.wire = WIRE__ALLOCATION__INIT, .block = block};
+        *allocation = (struct allocation){.wire = wanted, .block = block};
         allocation->wire.address = (uintptr_t)block->start;
-        allocation->wire.size = size;
-        allocation->wire.device = device;
     }
     if (!allocation || !tsearch(allocation, &memory->live, compare_addresses)) {
         free(allocation);
@@ -184,6 +227,7 @@ enum status memory_allocate(struct memory *memory, unsigned device, size_t size,
         return error_out_of_memory(error);
     }
     memory->live_count++;
+    memory->room[device_place(device)] -= size;
     list_append(&memory->allocated, &allocation->in_news);
     *out_start = block->start;
     return STATUS_OK;
@@ -197,9 +241,9 @@ static void give_back(struct memory *memory, struct block *block)
 
     wipe(start, size, hole);
 
-    /* A last small region stays, for programs that allocate and free in a loop. */
+    /* The first small regions stay, for programs that allocate and free in a loop. */
     bool is_empty = !hole->before && !hole->after;
-    if (is_empty && (memory->region_count > 1 || hole->size > MIN_REGION_SIZE))
+    if (is_empty && (index_of_region(memory, hole) >= KEPT_REGIONS || hole->size > MIN_REGION_SIZE))
         close_region(memory, hole);
 }
 
@@ -215,6 +259,7 @@ enum status memory_free(struct memory *memory, void *start, struct error *error)
     struct allocation *allocation = *found;
     tdelete(&key, &memory->live, compare_addresses);
     memory->live_count--;
+    memory->room[device_place(allocation->wire.device)] += allocation->wire.size;
     give_back(memory, allocation->block);
     allocation->block = NULL;
 
@@ -225,6 +270,47 @@ enum status memory_free(struct memory *memory, void *start, struct error *error)
         free(allocation);
     }
     return STATUS_OK;
+}
+
+static int compare_to_extent(const void *address, const void *item)
+{
+    const struct allocation *allocation = item;
+    uint64_t at = *(const uint64_t *)address;
+
+    return at < allocation->wire.address ? -1
+                                         : at - allocation->wire.address > allocation->wire.size;
+}
+
+static struct span span_of(const struct allocation *allocation)
+{
+    return (struct span){allocation->block->start, allocation->wire.size};
+}
+
+struct span memory_find_allocation(const struct memory *memory, unsigned device, uint64_t address)
+{
+    struct allocation **found = tfind(&address, &memory->live, compare_to_extent);
+
+    return found && (*found)->wire.device == device ? span_of(*found) : (struct span){0};
+}
+
+struct listing {
+    unsigned device;
+    struct buffer *spans;
+};
+
+static void list_one(const void *node, VISIT visit, void *data)
+{
+    const struct allocation *allocation = *(struct allocation *const *)node;
+    const struct listing *listing = data;
+    struct span span = span_of(allocation);
+
+    if ((visit == postorder || visit == leaf) && allocation->wire.device == listing->device)
+        buffer_append(listing->spans, &span, sizeof span);
+}
+
+void memory_list_allocations(const struct memory *memory, unsigned device, struct buffer *spans)
+{
+    twalk_r(memory->live, list_one, &(struct listing){device, spans});
 }
 
 /* ---- Telling the daemon ---- */
@@ -252,46 +338,28 @@ static bool gather(struct list *allocations, Wire__Allocation ***out_array, size
     return true;
 }
 
-/* A region is opened only for an allocation, and can wait for the next if that one is gone. */
 bool memory_has_news(const struct memory *memory)
 {
     return !list_is_empty(&memory->allocated) || !list_is_empty(&memory->freed) ||
            memory->closed_count > 0;
 }
 
-enum status memory_gather_news(struct memory *memory, struct memory_news *out_news,
+enum status memory_gather_news(struct memory *memory, Wire__MemoryChanges *out_news,
                                struct error *error)
 {
-    Wire__MemoryChanges *changes = &out_news->changes;
-
-    wire__memory_changes__init(changes);
-    changes->closed = memory->closed;
-    changes->n_closed = memory->closed_count;
-    changes->opened = out_news->region_pointers;
-    for (size_t i = 0; i < memory->region_count; i++) {
-        const struct region *region = &memory->regions[i];
-        Wire__Region *opened = &out_news->regions[changes->n_opened];
-
-        if (region->fd < 0)
-            continue;
-        wire__region__init(opened);
-        opened->address = (uintptr_t)region->start;
-        opened->size = region->size;
-        out_news->fds.fds[changes->n_opened] = region->fd;
-        changes->opened[changes->n_opened++] = opened;
-    }
-    out_news->fds.count = changes->n_opened;
-
-    if (!gather(&memory->freed, &changes->freed, &changes->n_freed) ||
-        !gather(&memory->allocated, &changes->allocated, &changes->n_allocated))
+    wire__memory_changes__init(out_news);
+    out_news->closed = memory->closed;
+    out_news->n_closed = memory->closed_count;
+    if (!gather(&memory->freed, &out_news->freed, &out_news->n_freed) ||
+        !gather(&memory->allocated, &out_news->allocated, &out_news->n_allocated))
         return error_out_of_memory(error);
     return STATUS_OK;
 }
 
-void memory_news_release(struct memory_news *news)
+void memory_news_release(Wire__MemoryChanges *news)
 {
-    free(news->changes.freed);
-    free(news->changes.allocated);
+    free(news->freed);
+    free(news->allocated);
 }
 
 static void forget_freed(struct memory *memory)
@@ -306,11 +374,6 @@ void memory_mark_announced(struct memory *memory)
     while (list_take_first(&memory->allocated))
         continue;
     memory->closed_count = 0;
-    for (size_t i = 0; i < memory->region_count; i++) {
-        if (memory->regions[i].fd >= 0)
-            close(memory->regions[i].fd);
-        memory->regions[i].fd = -1;
-    }
 }
 
 /* ---- The whole ---- */

@@ -9,8 +9,9 @@
  * Ownership  Arguments are borrowed for the call. A returned string belongs to the handle that it
  *            came from. Free launches before their kernel, and kernels before their client. The
  *            functions that free a handle accept NULL.
- * Threads    Threads may share a client and its kernels: calls to the daemon take turns, and
- *            npu_alloc() and npu_free() never wait for them. A launch is for one thread at a time.
+ * Threads    Threads may share a client, its memory and its kernels, and their calls run side by
+ *            side. A launch is for one thread at a time, but any may call npu_launch_cancel().
+ *            Nothing may be freed while another thread is using it.
  * fork       In a child, calls on the parent's handles fail with NPU_UNAVAILABLE, and freeing them
  *            leaves the parent undisturbed. The child may connect anew.
  *
@@ -33,7 +34,7 @@ typedef struct npu_client npu_client; /* a connection, and the device memory mad
 typedef struct npu_chip npu_chip;     /* the description of a chip */
 typedef struct npu_kernel npu_kernel; /* a compiled kernel */
 typedef struct npu_launch npu_launch; /* how to run a kernel, and what its last run reported */
-typedef struct npu_stats npu_stats;   /* a snapshot of the daemon's state */
+typedef struct npu_table npu_table;   /* a snapshot of some of the daemon's state */
 
 /* The library's version, such as "0.1.0". */
 NPU_API const char *npu_version(void);
@@ -41,6 +42,7 @@ NPU_API const char *npu_version(void);
 /* ---- Errors ---- */
 
 typedef enum npu_status {
+    NPU_PENDING = -1, /* a wait ended before the launch did */
     NPU_OK = 0,
     NPU_MISMATCH = 1,  /* for callers that compare results; the library never gives it */
     NPU_BAD_INPUT = 2, /* an argument of the call is wrong */
@@ -76,28 +78,48 @@ NPU_API const char *npu_error_source(void);
  * Connects to the daemon at `socket_path`. If that is NULL, it takes $NPUD_SOCKET, else the system
  * daemon's socket if that exists, else it does as npu_connect_private(). A socket that does not
  * answer is NPU_UNAVAILABLE, never a reason to try the next. NPU_BAD_INPUT: the path is empty or
- * too long. NPU_REFUSED: the daemon speaks another version of the protocol.
+ * too long, or $ASCEND_RT_VISIBLE_DEVICES is wrong. NPU_REFUSED: the daemon speaks another version
+ * of the protocol, or does not admit this user, or has too many connections.
  */
 NPU_API npu_status npu_connect(const char *socket_path, npu_client **out_client);
 
 /* Starts a daemon that serves this client alone, as a child process, and ends with it. */
 NPU_API npu_status npu_connect_private(npu_client **out_client);
 
-/* Frees the client and all its device memory, and waits for its private daemon to end. */
+/* Frees the client and its device memory, and waits for its private daemon to end. */
 NPU_API void npu_disconnect(npu_client *client);
+
+/* ---- Devices ---- */
+
+/*
+ * A client's devices are numbered from 0. They are the daemon's, or those of them that
+ * $ASCEND_RT_VISIBLE_DEVICES listed when it connected. Past the last, these give -1, NULL or 0.
+ */
+NPU_API unsigned npu_device_count(const npu_client *client);
+NPU_API int npu_device_id(const npu_client *client, unsigned device); /* in the daemon's pool */
+NPU_API uint64_t npu_device_memory(const npu_client *client, unsigned device); /* in bytes */
+
+/* The device's chip; "any" if it is whichever one a kernel was compiled for. */
+NPU_API const char *npu_device_soc(const npu_client *client, unsigned device);
+
+/*
+ * In place of a device. A launch on it takes whichever of the client's devices is free first and is
+ * of the kernel's chip, and sees the allocations that were made on NPU_ANY_DEVICE.
+ */
+#define NPU_ANY_DEVICE 0xffffffffU
 
 /* ---- Device memory ---- */
 
 /*
- * Allocates `size` zeroed bytes, aligned to 512, on a device from 0 to 63. The caller reads and
- * writes them in place, and kernels see them at the same address. Kernels are held to exactly
- * `size` bytes, which may be 0. NPU_BAD_INPUT: no such device.
+ * Allocates `size` zeroed bytes, aligned to 512. The caller reads and writes them in place, and
+ * kernels see them at the same address. Kernels are held to exactly `size` bytes, which may be 0.
+ * NPU_BAD_INPUT: no such device. NPU_REFUSED: the device, or the user's quota, is full.
  */
 NPU_API npu_status npu_alloc(npu_client *client, unsigned device, size_t size, void **out_memory);
 
 /*
- * Gives an allocation's pages back to the system. NULL is ignored.
- * NPU_BAD_INPUT: `memory` is not the start of one of this client's live allocations.
+ * Gives an allocation's pages back to the system. Wait for the launches that use it first. NULL is
+ * ignored. NPU_BAD_INPUT: `memory` is not the start of one of this client's live allocations.
  */
 NPU_API npu_status npu_free(npu_client *client, void *memory);
 
@@ -180,23 +202,30 @@ typedef struct npu_arg {
 #define NPU_FLOAT(number)    {NPU_ARG_FLOAT, {.f = (number)}}
 /* clang-format on */
 
-/* A launch can be run any number of times. */
+/* A launch can be run any number of times. Freeing a pending one cancels it, and waits for that. */
 NPU_API npu_status npu_launch_create(npu_kernel *kernel, npu_launch **out_launch);
 NPU_API void npu_launch_free(npu_launch *launch);
 
-/* The kernel sees only the allocations on this device. The default is 0. */
+/* The kernel runs on this device, and sees only its allocations. The default is 0. */
 NPU_API void npu_launch_set_device(npu_launch *launch, unsigned device);
+
+/*
+ * A client's launches with the same device and stream run in the order that they were submitted,
+ * whether or not the earlier ones fail. Any number names a stream; the default is 0.
+ */
+NPU_API void npu_launch_set_stream(npu_launch *launch, unsigned stream);
 
 /* Makes a read just outside an allocation a fault; by default it gives zeros and a finding. */
 NPU_API void npu_launch_set_strict(npu_launch *launch, bool strict);
 
-/* Stops a run that takes longer. The default, 0, is the daemon's setting: normally ten minutes. */
+/* Stops a run that takes longer once started. The default, 0, is the daemon's: ten minutes. */
 NPU_API void npu_launch_set_timeout(npu_launch *launch, uint64_t milliseconds);
 
 /*
- * While a run waits for its kernel, it calls `should_stop` on its own thread: after a signal, and
- * every 50 ms. On true, the kernel is stopped and the run gives NPU_CANCELLED, unless it has just
- * ended. The check may allocate and free, but not talk to the daemon. NULL, the default, is none.
+ * While npu_launch_run() or npu_launch_wait() waits, it calls `should_stop` on its own thread:
+ * after a signal, and every 50 ms. On true, the kernel is stopped and the run gives NPU_CANCELLED,
+ * unless it has just ended. The check may call the library, but not with this launch. NULL, the
+ * default, is none.
  */
 typedef bool npu_stop_check(void *context);
 NPU_API void npu_launch_set_stop_check(npu_launch *launch, npu_stop_check *should_stop,
@@ -209,6 +238,38 @@ NPU_API void npu_launch_set_stop_check(npu_launch *launch, npu_stop_check *shoul
  */
 NPU_API npu_status npu_launch_run(npu_launch *launch, const uint32_t grid[3], const npu_arg *args,
                                   size_t arg_count);
+
+/*
+ * Starts a run, and returns without waiting. The launch is then pending until a wait has given its
+ * status; for several runs at once, create several launches. Meanwhile leave its tensors alone.
+ * NPU_BAD_INPUT: as above, or it is already pending. Every other failure comes from the wait.
+ */
+NPU_API npu_status npu_launch_submit(npu_launch *launch, const uint32_t grid[3],
+                                     const npu_arg *args, size_t arg_count);
+
+/*
+ * Gives the status of a pending launch, or NPU_PENDING if it has not ended within `timeout_ms`,
+ * which may be 0, or negative for no limit. NPU_BAD_INPUT: the launch is not pending.
+ */
+NPU_API npu_status npu_launch_wait(npu_launch *launch, int timeout_ms);
+
+/*
+ * The same for whichever pending launch ended first, of those that no thread is waiting for. With
+ * NPU_PENDING, which comes at once if there are none, `out_launch` is NULL.
+ */
+NPU_API npu_status npu_wait_any(npu_client *client, int timeout_ms, npu_launch **out_launch);
+
+/*
+ * A descriptor for poll() or epoll, which belongs to the client. It is readable whenever
+ * npu_wait_any() would give a launch or a failure, and now and then when it would not.
+ */
+NPU_API npu_status npu_poll_fd(npu_client *client, int *out_fd);
+
+/*
+ * Asks for a queued or running launch to end as NPU_CANCELLED, and returns at once. Once the wait
+ * has given that, nothing writes to its tensors. It does nothing to a launch that has ended.
+ */
+NPU_API void npu_launch_cancel(npu_launch *launch);
 
 /*
  * What the latest run printed and was warned of, even if it failed; valid until the next run.
@@ -224,23 +285,33 @@ NPU_API const char *npu_launch_finding_message(const npu_launch *launch, size_t 
 /* ---- The daemon's state ---- */
 
 /*
- * Fetches a list of named values, in an order fit for printing. Later daemons may add more.
- *   version, protocol, pid, uptime_seconds, mode ("private" or "shared"), clients
- *   workers, workers_busy, worker_deaths; isa and threads, once a worker has started
- *   cache_entries, cache_bytes (both in memory), cache_hits, cache_misses
- *   launches, launches_failed
+ * Fetches "status" or "cache", which have one row; or "devices", "jobs", "users" or
+ * "cache_entries". Later daemons may add tables and columns. NPU_BAD_INPUT: no such table.
  */
-NPU_API npu_status npu_stats_fetch(npu_client *client, npu_stats **out_stats);
-NPU_API void npu_stats_free(npu_stats *stats);
+NPU_API npu_status npu_table_fetch(npu_client *client, const char *name, npu_table **out_table);
+NPU_API void npu_table_free(npu_table *table);
 
-/* The values, from 0; past the last, these give NULL or false. A number is in decimal. */
-NPU_API size_t npu_stats_count(const npu_stats *stats);
-NPU_API const char *npu_stats_name(const npu_stats *stats, size_t index);
-NPU_API const char *npu_stats_value(const npu_stats *stats, size_t index);
-NPU_API bool npu_stats_is_number(const npu_stats *stats, size_t index);
+/* Both count from 0; past the last, these give NULL or false. A table without rows has no columns.
+ */
+NPU_API size_t npu_table_row_count(const npu_table *table);
+NPU_API size_t npu_table_column_count(const npu_table *table);
+NPU_API const char *npu_table_column_name(const npu_table *table, size_t column);
+NPU_API bool npu_table_column_is_number(const npu_table *table, size_t column);
 
-/* The value of that name, or NULL. */
-NPU_API const char *npu_stats_find(const npu_stats *stats, const char *name);
+/*
+ * A value, by the name of its column; NULL if it is unknown, or hidden from this user. A number is
+ * in decimal. A kernel's name is another program's text, unescaped.
+ */
+NPU_API const char *npu_table_value(const npu_table *table, size_t row, const char *column_name);
+
+/*
+ * These take the ids in the tables. Anyone may cancel their own jobs and clear their own entries;
+ * the rest is NPU_REFUSED except to administrators. NPU_BAD_INPUT: no such job or device.
+ * A drained device finishes what it has accepted, and refuses new launches.
+ */
+NPU_API npu_status npu_cancel_job(npu_client *client, uint64_t job_id);
+NPU_API npu_status npu_set_device_drained(npu_client *client, unsigned device_id, bool is_drained);
+NPU_API npu_status npu_clear_cache(npu_client *client, bool of_all_users);
 
 #ifdef __cplusplus
 }

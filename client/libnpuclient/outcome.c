@@ -14,7 +14,7 @@ struct error *thread_error(void)
 
 const char *npu_status_name(npu_status status)
 {
-    return status_name((enum status)status);
+    return status == NPU_PENDING ? "pending" : status_name((enum status)status);
 }
 
 const char *npu_error_message(void)

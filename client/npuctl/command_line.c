@@ -2,6 +2,7 @@
 #include "client/npuctl/command_line.h"
 
 #include <ctype.h>
+#include <npuclient.h>
 #include <string.h>
 
 #include "base/nearest.h"
@@ -100,7 +101,7 @@ static enum status parse_operand(struct parser *parser, const char *word)
     if (!request->command)
         return parse_command(parser, word);
 
-    if (request->command->level >= LEVEL_COMPILE && !request->input)
+    if (request->command->operands[0] && !request->input)
         request->input = word;
     else if (request->command->level >= LEVEL_LAUNCH)
         request->arguments.words[request->arguments.count++] = word;
@@ -141,6 +142,7 @@ enum status command_line_parse(int argc, char *const *argv, struct arena *arena,
         .arguments.words = arena_array(arena, argc, sizeof(const char *)),
         .options.words = arena_array(arena, argc, sizeof(const char *)),
         .repeat = 1,
+        .device = NPU_ANY_DEVICE,
     };
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
         out_request->json |= strcmp(argv[i], "--json") == 0;

@@ -33,6 +33,9 @@ client_npuctl_npuctl_CPPFLAGS = $(NPUCTL_CPPFLAGS)
 client_npuctl_npuctl_LDFLAGS = $(AM_LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib'
 client_npuctl_npuctl_LDADD = client/npuctl/libparts.la client/libnpuclient.la
 client_npuctl_npuctl_SOURCES = \
+	client/npuctl/admin/admin.c client/npuctl/admin/admin.h \
+	client/npuctl/admin/control.c client/npuctl/admin/devices.c \
+	client/npuctl/admin/metrics.c client/npuctl/admin/status.c \
 	client/npuctl/check.c \
 	client/npuctl/command_line.c client/npuctl/command_line.h \
 	client/npuctl/commands.c client/npuctl/commands.h \
@@ -41,5 +44,4 @@ client_npuctl_npuctl_SOURCES = \
 	client/npuctl/options.c client/npuctl/options.h \
 	client/npuctl/request.h \
 	client/npuctl/run.c \
-	client/npuctl/session.c client/npuctl/session.h \
-	client/npuctl/status.c
+	client/npuctl/session.c client/npuctl/session.h

@@ -43,6 +43,16 @@ static enum status parse_repeat(const struct yaml_node *value, struct request *r
     return STATUS_OK;
 }
 
+static enum status parse_device(const struct yaml_node *value, struct request *request,
+                                struct error *error)
+{
+    int64_t device;
+
+    TRY(yaml_as_integer(value, 0, INT32_MAX, &device, error));
+    request->device = device;
+    return STATUS_OK;
+}
+
 static enum status parse_timeout(const struct yaml_node *value, struct request *request,
                                  struct error *error)
 {
@@ -68,6 +78,8 @@ const struct option options[] = {
     {"--grid", "X[,Y[,Z]]", LEVEL_LAUNCH, "launch this many programs", .parse = parse_grid},
     {"--repeat", "N", LEVEL_LAUNCH, "launch N times, refilling the tensors each time",
      .parse = parse_repeat},
+    {"--device", "N", LEVEL_LAUNCH, "run on this device (default: any that is free)",
+     .parse = parse_device},
     {"--strict", NULL, LEVEL_LAUNCH, "make every read outside a tensor a fault", FIELD(strict)},
     {"--timeout", "SECONDS", LEVEL_LAUNCH, "call a launch that takes longer a hang",
      .parse = parse_timeout},

@@ -14,12 +14,13 @@ struct word_list {
 
 struct request {
     const struct command *command; /* NULL if only --help or --version was given */
-    const char *input;             /* the job or kernel file */
+    const char *input;             /* the job or kernel file, or another first operand */
     struct word_list arguments;    /* the kernel's */
     struct word_list options;      /* of -O */
     const char *socket, *soc, *save_folder;
     struct grid grid;
     size_t repeat;
+    unsigned device;
     uint64_t timeout_ms; /* 0 for the daemon's own */
     bool private_daemon, json, strict, no_retry, help, version;
 };

@@ -49,8 +49,8 @@ static enum status make_tensor(struct run *run, struct argument *argument, void 
 {
     TRY(argument_load(argument, &run->session.arena, run->error));
 
-    npu_status status =
-        npu_alloc(run->session.client, 0, tensor_bytes(&argument->initial), out_memory);
+    npu_status status = npu_alloc(run->session.client, run->request->device,
+                                  tensor_bytes(&argument->initial), out_memory);
     if (from_library(status, run->error) != STATUS_OK)
         return argument_blame(argument, run->error);
     return STATUS_OK;
@@ -92,6 +92,7 @@ static enum status prepare(struct run *run)
         TRY(make_value(run, &run->arguments[i], &run->values[i]));
 
     TRY(from_library(npu_launch_create(run->session.kernel, &run->launch), run->error));
+    npu_launch_set_device(run->launch, run->request->device);
     npu_launch_set_strict(run->launch, run->request->strict);
     npu_launch_set_timeout(run->launch, run->request->timeout_ms);
     return STATUS_OK;

@@ -12,6 +12,18 @@ struct list {
 #define CONTAINER_OF(pointer, type, member) \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
+/* Declares `item`, a `type *`, and visits each. The body must leave the list alone, or leave the
+ * loop. */
+#define FOR_EACH_ITEM(item, list, type, member)                                    \
+    for (type *item = list_item((list)->next, list, offsetof(type, member)); item; \
+         item = list_item(item->member.next, list, offsetof(type, member)))
+
+/* What holds `link` at `offset`; NULL once the link has come round to the head. */
+static inline void *list_item(struct list *link, const struct list *head, size_t offset)
+{
+    return link == head ? NULL : (char *)link - offset;
+}
+
 static inline void list_init(struct list *list)
 {
     list->prev = list->next = list;

@@ -1,19 +1,28 @@
 #include "base/log.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 enum {
     MAX_MESSAGE_SIZE = 2048
 };
 
-static const char *const level_prefixes[] = {
-    [LOG_LEVEL_ERROR] = "error: ",
-    [LOG_LEVEL_WARNING] = "warning: ",
-    [LOG_LEVEL_INFO] = "",
+static const struct {
+    const char *plain, *journal;
+} prefixes[] = {
+    [LOG_LEVEL_ERROR] = {"npud: error: ", "<3>"},
+    [LOG_LEVEL_WARNING] = {"npud: warning: ", "<4>"},
+    [LOG_LEVEL_INFO] = {"npud: ", "<6>"},
 };
 
 static enum log_level least_important = LOG_LEVEL_INFO;
+static bool is_for_journal;
+
+void log_for_journal(void)
+{
+    is_for_journal = true;
+}
 
 void log_set_level(enum log_level level)
 {
@@ -38,5 +47,6 @@ void log_at(enum log_level level, const char *format, ...)
             end += sprintf(end, "\\x%02x", *at);
     }
     *end = '\0';
-    fprintf(stderr, "npud: %s%s\n", level_prefixes[level], escaped);
+    fprintf(stderr, "%s%s\n", is_for_journal ? prefixes[level].journal : prefixes[level].plain,
+            escaped);
 }

@@ -12,6 +12,9 @@ enum log_level {
 /* Drops what matters less than `level`. Call it before starting threads. */
 void log_set_level(enum log_level level);
 
+/* Starts each line with the priority that journald reads, in place of the program's name. */
+void log_for_journal(void);
+
 /* All but printable ASCII is escaped, so quoted text cannot forge a line or steer a terminal. */
 void log_at(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
 

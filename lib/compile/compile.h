@@ -28,6 +28,7 @@ struct kernel_summary {
     enum core_type core_type;
     const struct kernel_param *params;
     size_t param_count;
+    bool finds_pointers; /* it may touch allocations that no argument points into */
 };
 
 struct compile_request {

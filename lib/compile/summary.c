@@ -98,6 +98,20 @@ static void note_work(void *data, struct op *op)
     work->has_vector |= needs_vector_core(op);
 }
 
+static void note_found_pointer(void *finds_pointers, struct op *op)
+{
+    *(bool *)finds_pointers |= op->opcode == OP_INT_TO_PTR ||
+                               (op->opcode == OP_LOAD && !type_is_number(op_result(op)->type));
+}
+
+static bool finds_pointers(struct op *kernel)
+{
+    bool finds = false;
+
+    op_walk(kernel, note_found_pointer, &finds);
+    return finds;
+}
+
 struct kernel_summary summarise(struct context *context, struct op *kernel)
 {
     struct work work = {0};
@@ -110,5 +124,6 @@ struct kernel_summary summarise(struct context *context, struct op *kernel)
                                        : CORE_AIC,
         .params = describe_params(context, kernel),
         .param_count = op_body(kernel)->args.count,
+        .finds_pointers = finds_pointers(kernel),
     };
 }

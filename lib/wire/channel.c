@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 
 enum {
     MIN_READ_BYTES = 4096,
+    MAX_READ_BYTES = 64 << 10,    /* bounds the frames that one read can bring */
     KEPT_QUEUE_BYTES = 256 << 10, /* a queue that grew larger is freed once it is empty */
 };
 
@@ -84,6 +86,7 @@ void channel_close(struct channel *channel)
     if (channel->fd >= 0)
         close(channel->fd);
     close_all(&channel->fds_in);
+    close_all(&channel->fds_out);
     free(channel->in.bytes);
     free(channel->out.bytes);
     *channel = (struct channel){.fd = -1};
@@ -97,6 +100,21 @@ void frame_release(struct frame *frame)
 }
 
 /* ---- Sending ---- */
+
+/* The originals may be closed, and their numbers reused, before the socket has room. */
+static bool append_duplicates(struct fd_list *list, const struct fd_list *originals)
+{
+    for (size_t i = 0; i < originals->count; i++) {
+        list->fds[list->count + i] = fcntl(originals->fds[i], F_DUPFD_CLOEXEC, 0);
+        if (list->fds[list->count + i] < 0) {
+            while (i > 0)
+                close(list->fds[list->count + --i]);
+            return false;
+        }
+    }
+    list->count += originals->count;
+    return true;
+}
 
 enum status channel_queue(struct channel *channel, uint32_t serial, const ProtobufCMessage *message,
                           const struct fd_list *attached, struct error *error)
@@ -113,12 +131,12 @@ enum status channel_queue(struct channel *channel, uint32_t serial, const Protob
         return error_set(error, STATUS_REFUSED, "too many descriptors are waiting to be sent");
     if (!queue_reserve(out, sizeof header + size))
         return error_out_of_memory(error);
+    if (fd_count > 0 && !append_duplicates(&channel->fds_out, attached))
+        return error_set(error, STATUS_REFUSED, "there are too many open files");
 
     memcpy(out->bytes + out->tail, &header, sizeof header);
     out->tail += sizeof header;
     out->tail += protobuf_c_message_pack(message, out->bytes + out->tail);
-    for (size_t i = 0; i < fd_count; i++)
-        channel->fds_out.fds[channel->fds_out.count++] = attached->fds[i];
     return STATUS_OK;
 }
 
@@ -153,7 +171,7 @@ enum status channel_flush(struct channel *channel, struct error *error)
             continue;
         if (sent < 0)
             return errno == EAGAIN ? STATUS_OK : fail_from_errno(error);
-        channel->fds_out.count = 0;
+        close_all(&channel->fds_out);
         queue_drop(&channel->out, sent);
     }
     return STATUS_OK;
@@ -162,6 +180,17 @@ enum status channel_flush(struct channel *channel, struct error *error)
 bool channel_has_output(const struct channel *channel)
 {
     return queue_size(&channel->out) > 0;
+}
+
+size_t channel_output_size(const struct channel *channel)
+{
+    return queue_size(&channel->out);
+}
+
+void channel_discard_output(struct channel *channel)
+{
+    close_all(&channel->fds_out);
+    queue_drop(&channel->out, queue_size(&channel->out));
 }
 
 /* ---- Receiving ---- */
@@ -198,7 +227,7 @@ enum status channel_fill(struct channel *channel, struct error *error)
         return error_out_of_memory(error);
 
     union fd_control control;
-    struct iovec room = {in->bytes + in->tail, in->capacity - in->tail};
+    struct iovec room = {in->bytes + in->tail, MIN_OF(in->capacity - in->tail, MAX_READ_BYTES)};
     struct msghdr header = {.msg_iov = &room,
                             .msg_iovlen = 1,
                             .msg_control = &control,
@@ -245,11 +274,14 @@ enum status channel_take(struct channel *channel, const ProtobufCMessageDescript
                          size, MAX_FRAME_BYTES);
     if (queue_size(in) < sizeof header + size)
         return STATUS_OK;
+    if (channel->may_lose_fds && channel->fds_in.count == 0)
+        fd_count = 0;
     if (fd_count > channel->fds_in.count)
         return error_set(error, STATUS_BAD_INPUT, "a frame claims %zu descriptors, but %zu came",
                          fd_count, channel->fds_in.count);
 
-    out_frame->message = message_unpack(type, in->bytes + in->head + sizeof header, size);
+    out_frame->message = message_unpack_measured(type, in->bytes + in->head + sizeof header, size,
+                                                 &out_frame->memory);
     if (!out_frame->message)
         return error_set(error, STATUS_BAD_INPUT, "a frame holds no valid %s", type->short_name);
     out_frame->serial = le32toh(header.serial);

@@ -24,6 +24,7 @@ struct fd_list {
 struct frame {
     uint32_t serial;
     void *message;
+    size_t memory;           /* that the message takes */
     struct fd_list attached; /* whoever keeps one of these leaves -1 in its place */
 };
 
@@ -37,12 +38,13 @@ struct channel {
     int fd;
     struct byte_queue in, out;
     struct fd_list fds_in, fds_out;
+    bool may_lose_fds; /* a frame none of whose descriptors came is taken without them */
 };
 
 void channel_close(struct channel *channel);
 
 /*
- * Adds a frame to the output. `attached` may be NULL, and must stay open until it has been sent.
+ * Adds a frame to the output. `attached` may be NULL; the channel sends duplicates of them.
  * Fails with STATUS_REFUSED, leaving the channel as it was.
  */
 MUST_USE enum status channel_queue(struct channel *channel, uint32_t serial,
@@ -52,6 +54,8 @@ MUST_USE enum status channel_queue(struct channel *channel, uint32_t serial,
 /* Sends as much as the socket takes, which for a blocking one is everything. */
 MUST_USE enum status channel_flush(struct channel *channel, struct error *error);
 bool channel_has_output(const struct channel *channel);
+size_t channel_output_size(const struct channel *channel);
+void channel_discard_output(struct channel *channel);
 
 /* Reads from the socket once. */
 MUST_USE enum status channel_fill(struct channel *channel, struct error *error);

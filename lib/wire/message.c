@@ -27,12 +27,22 @@ static void release(void *budget, void *memory)
     free(memory);
 }
 
+void *message_unpack_measured(const ProtobufCMessageDescriptor *type, const void *bytes,
+                              size_t size, size_t *out_memory)
+{
+    size_t budget = MIN_OF(BUDGET_BASE + BUDGET_PER_BYTE * size, (size_t)BUDGET_MAX), left = budget;
+    ProtobufCAllocator allocator = {allocate_within, release, &left};
+    void *message = protobuf_c_message_unpack(type, &allocator, size, bytes);
+
+    *out_memory = budget - left;
+    return message;
+}
+
 void *message_unpack(const ProtobufCMessageDescriptor *type, const void *bytes, size_t size)
 {
-    size_t budget = MIN_OF(BUDGET_BASE + BUDGET_PER_BYTE * size, (size_t)BUDGET_MAX);
-    ProtobufCAllocator allocator = {allocate_within, release, &budget};
+    size_t memory;
 
-    return protobuf_c_message_unpack(type, &allocator, size, bytes);
+    return message_unpack_measured(type, bytes, size, &memory);
 }
 
 void message_free(void *message)

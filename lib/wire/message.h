@@ -9,6 +9,10 @@
 /* Returns NULL if the bytes are malformed, or would take far more memory than their size. */
 void *message_unpack(const ProtobufCMessageDescriptor *type, const void *bytes, size_t size);
 
+/* The same, and says how much memory the message takes. */
+void *message_unpack_measured(const ProtobufCMessageDescriptor *type, const void *bytes,
+                              size_t size, size_t *out_memory);
+
 /* Frees a message that was unpacked, or a sub-message taken out of one. NULL is ignored. */
 void message_free(void *message);
 

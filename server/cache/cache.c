@@ -15,7 +15,7 @@ static int compare_keys(const void *a, const void *b)
     return memcmp(a, b, sizeof(struct digest));
 }
 
-static struct cache_entry *ref(struct cache_entry *entry)
+struct cache_entry *cache_entry_ref(struct cache_entry *entry)
 {
     entry->references++;
     return entry;
@@ -29,17 +29,20 @@ void cache_entry_unref(struct cache_entry *entry)
     free(entry);
 }
 
+void cache_evict(struct cache *cache, struct cache_entry *entry)
+{
+    list_remove(&entry->by_use);
+    tdelete(entry, &cache->entries, compare_keys);
+    cache->count--;
+    cache->size -= entry->size;
+    cache_entry_unref(entry);
+}
+
 static void evict_down_to(struct cache *cache, uint64_t size)
 {
-    while (cache->size > size) {
-        struct cache_entry *oldest =
-            CONTAINER_OF(list_take_first(&cache->by_use), struct cache_entry, by_use);
-
-        tdelete(oldest, &cache->entries, compare_keys);
-        cache->count--;
-        cache->size -= oldest->size;
-        cache_entry_unref(oldest);
-    }
+    while (cache->size > size)
+        cache_evict(cache,
+                    CONTAINER_OF(list_take_first(&cache->by_use), struct cache_entry, by_use));
 }
 
 static struct cache_entry *find_in_memory(struct cache *cache, const struct digest *key)
@@ -50,7 +53,7 @@ static struct cache_entry *find_in_memory(struct cache *cache, const struct dige
         return NULL;
     list_remove(&(*found)->by_use);
     list_append(&cache->by_use, &(*found)->by_use);
-    return ref(*found);
+    return cache_entry_ref(*found);
 }
 
 static struct cache_entry *add_to_memory(struct cache *cache, const struct digest *key,
@@ -74,7 +77,7 @@ static struct cache_entry *add_to_memory(struct cache *cache, const struct diges
 
     evict_down_to(cache, cache->limit - entry->size);
     if (tsearch(entry, &cache->entries, compare_keys)) {
-        list_append(&cache->by_use, &ref(entry)->by_use);
+        list_append(&cache->by_use, &cache_entry_ref(entry)->by_use);
         cache->count++;
         cache->size += entry->size;
     }
@@ -83,20 +86,11 @@ static struct cache_entry *add_to_memory(struct cache *cache, const struct diges
 
 /* ---- Finding ---- */
 
-static void finish_lookup(struct cache_lookup *lookup, struct cache_entry *entry)
-{
-    if (entry)
-        lookup->cache->hits++;
-    else
-        lookup->cache->misses++;
-    lookup->done(lookup, entry);
-}
-
 static void read_off_loop(uv_work_t *work)
 {
     struct cache_lookup *lookup = CONTAINER_OF(work, struct cache_lookup, work);
 
-    lookup->from_disk = disk_cache_read(&lookup->cache->disk, &lookup->key);
+    lookup->from_disk = disk_cache_read(&lookup->disk, &lookup->key);
 }
 
 static void after_read(uv_work_t *work, int result)
@@ -104,7 +98,7 @@ static void after_read(uv_work_t *work, int result)
     struct cache_lookup *lookup = CONTAINER_OF(work, struct cache_lookup, work);
 
     (void)result;
-    finish_lookup(lookup, add_to_memory(lookup->cache, &lookup->key, lookup->from_disk));
+    lookup->done(lookup, add_to_memory(lookup->cache, &lookup->key, lookup->from_disk));
 }
 
 void cache_find(struct cache *cache, struct cache_lookup *lookup)
@@ -112,8 +106,9 @@ void cache_find(struct cache *cache, struct cache_lookup *lookup)
     struct cache_entry *entry = find_in_memory(cache, &lookup->key);
 
     lookup->cache = cache;
+    lookup->disk = cache->disk;
     if (entry || !cache->disk.folder)
-        finish_lookup(lookup, entry);
+        lookup->done(lookup, entry);
     else
         uv_queue_work(cache->loop, &lookup->work, read_off_loop, after_read);
 }
@@ -123,6 +118,7 @@ void cache_find(struct cache *cache, struct cache_lookup *lookup)
 struct disk_write {
     uv_work_t work;
     struct cache *cache;
+    struct disk_cache disk;
     struct cache_entry *entry;
     enum status status;
     struct error error;
@@ -132,8 +128,8 @@ static void write_off_loop(uv_work_t *work)
 {
     struct disk_write *write = CONTAINER_OF(work, struct disk_write, work);
 
-    write->status = disk_cache_write(&write->cache->disk, &write->entry->key,
-                                     write->entry->artifact, &write->error);
+    write->status =
+        disk_cache_write(&write->disk, &write->entry->key, write->entry->artifact, &write->error);
 }
 
 static void after_write(uv_work_t *work, int result)
@@ -155,7 +151,8 @@ struct cache_entry *cache_add(struct cache *cache, const struct digest *key,
     struct disk_write *write = entry && cache->disk.folder ? malloc(sizeof *write) : NULL;
 
     if (write) {
-        *write = (struct disk_write){.cache = cache, .entry = ref(entry)};
+        *write = (struct disk_write){
+            .cache = cache, .disk = cache->disk, .entry = cache_entry_ref(entry)};
         uv_queue_work(cache->loop, &write->work, write_off_loop, after_write);
     }
     return entry;
@@ -163,12 +160,19 @@ struct cache_entry *cache_add(struct cache *cache, const struct digest *key,
 
 /* ---- The whole ---- */
 
-void cache_init(struct cache *cache, uv_loop_t *loop, uint64_t memory_limit, struct disk_cache disk)
+void cache_init(struct cache *cache, uv_loop_t *loop)
 {
-    *cache = (struct cache){.loop = loop, .limit = memory_limit};
+    *cache = (struct cache){.loop = loop};
     list_init(&cache->by_use);
-    if (disk.folder && disk.folder[0] && disk.limit > 0)
-        cache->disk = disk;
+}
+
+void cache_configure(struct cache *cache, uint64_t memory_limit, struct disk_cache disk)
+{
+    bool has_disk = disk.folder && disk.folder[0] && disk.limit > 0;
+
+    cache->disk = has_disk ? disk : (struct disk_cache){0};
+    cache->limit = memory_limit;
+    evict_down_to(cache, memory_limit);
 }
 
 void cache_release(struct cache *cache)

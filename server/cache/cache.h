@@ -24,7 +24,6 @@ struct cache {
     void *entries;      /* a tsearch() tree */
     struct list by_use; /* the same entries, the one used longest ago first */
     uint64_t count, size, limit;
-    uint64_t hits, misses;
 };
 
 /* Set `key` and `done`. The callback gets a reference to the entry, or NULL for a miss. */
@@ -33,13 +32,15 @@ struct cache_lookup {
     void (*done)(struct cache_lookup *lookup, struct cache_entry *entry);
 
     struct cache *cache;
+    struct disk_cache disk;
     uv_work_t work;
     Wire__Artifact *from_disk;
 };
 
-/* `disk.folder` may be NULL, and is borrowed. */
-void cache_init(struct cache *cache, uv_loop_t *loop, uint64_t memory_limit,
-                struct disk_cache disk);
+void cache_init(struct cache *cache, uv_loop_t *loop);
+
+/* At any time. `disk.folder` may be NULL, and is borrowed until the loop ends. */
+void cache_configure(struct cache *cache, uint64_t memory_limit, struct disk_cache disk);
 
 /* For after the loop has ended, and with it all work on the disk. */
 void cache_release(struct cache *cache);
@@ -54,4 +55,8 @@ void cache_find(struct cache *cache, struct cache_lookup *lookup);
 struct cache_entry *cache_add(struct cache *cache, const struct digest *key,
                               Wire__Artifact *artifact);
 
+/* From memory only. */
+void cache_evict(struct cache *cache, struct cache_entry *entry);
+
+struct cache_entry *cache_entry_ref(struct cache_entry *entry);
 void cache_entry_unref(struct cache_entry *entry);

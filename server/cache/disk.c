@@ -12,7 +12,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
 #include "wire/message.h"
 #include "wire/protocol.h"
 
@@ -81,7 +80,7 @@ static Wire__Artifact *read_entry(int fd, const struct digest *key)
     return artifact;
 }
 
-Wire__Artifact *disk_cache_read(const struct disk_cache *disk, const struct digest *key)
+static Wire__Artifact *load(const struct disk_cache *disk, const struct digest *key, bool is_use)
 {
     char path[PATH_MAX];
 
@@ -92,26 +91,30 @@ Wire__Artifact *disk_cache_read(const struct disk_cache *disk, const struct dige
         return NULL;
 
     Wire__Artifact *artifact = read_entry(fd, key);
-    if (artifact)
-        futimens(fd, NULL); /* eviction goes by this time */
-    else
+    if (!artifact)
         unlink(path);
+    else if (is_use)
+        futimens(fd, NULL); /* eviction goes by this time */
     close(fd);
     return artifact;
 }
 
-/* ---- Evicting ---- */
+Wire__Artifact *disk_cache_read(const struct disk_cache *disk, const struct digest *key)
+{
+    return load(disk, key, true);
+}
 
-struct listed_entry {
-    char name[DIGEST_HEX_SIZE];
-    struct timespec used;
-    uint64_t size;
-};
+Wire__Artifact *disk_cache_peek(const struct disk_cache *disk, const struct digest *key)
+{
+    return load(disk, key, false);
+}
+
+/* ---- Listing and evicting ---- */
 
 static int newest_first(const void *a, const void *b)
 {
-    const struct timespec *left = &((const struct listed_entry *)a)->used;
-    const struct timespec *right = &((const struct listed_entry *)b)->used;
+    const struct timespec *left = &((const struct disk_entry *)a)->used;
+    const struct timespec *right = &((const struct disk_entry *)b)->used;
 
     if (left->tv_sec != right->tv_sec)
         return left->tv_sec > right->tv_sec ? -1 : 1;
@@ -130,9 +133,9 @@ static void list_entries(DIR *shard, struct buffer *entries)
             fstatat(dirfd(shard), item->d_name, &file, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
         if (*suffix == '\0') {
-            struct listed_entry entry = {.used = file.st_mtim, .size = file.st_size};
+            struct disk_entry entry = {.used = file.st_mtim, .size = file.st_size};
 
-            memcpy(entry.name, item->d_name, sizeof entry.name);
+            sodium_hex2bin(entry.key.bytes, DIGEST_SIZE, item->d_name, digits, NULL, NULL, NULL);
             buffer_append(entries, &entry, sizeof entry);
         } else if (*suffix == '.' && strlen(suffix) == strlen(TEMPORARY_SUFFIX) &&
                    file.st_mtime < time(NULL) - ABANDONED_SECONDS) {
@@ -141,27 +144,54 @@ static void list_entries(DIR *shard, struct buffer *entries)
     }
 }
 
-static void trim_shard(const char *path, uint64_t limit)
+static void list_shard(const struct disk_cache *disk, unsigned number, struct buffer *entries)
 {
-    DIR *shard = opendir(path);
+    char path[PATH_MAX];
+    DIR *shard =
+        snprintf(path, PATH_MAX, "%s/%x", disk->folder, number) < PATH_MAX ? opendir(path) : NULL;
+
+    if (shard) {
+        list_entries(shard, entries);
+        closedir(shard);
+    }
+}
+
+void disk_cache_list(const struct disk_cache *disk, struct buffer *entries)
+{
+    for (unsigned shard = 0; shard < DISK_SHARDS; shard++)
+        list_shard(disk, shard, entries);
+}
+
+void disk_cache_remove(const struct disk_cache *disk, const struct digest *key)
+{
+    char path[PATH_MAX];
+
+    if (entry_path(disk, key, "", path))
+        unlink(path);
+}
+
+static void trim_shard(const struct disk_cache *disk, unsigned shard)
+{
     struct buffer listing = {0};
     uint64_t total = 0;
 
-    if (!shard)
-        return;
-    list_entries(shard, &listing);
-
-    struct listed_entry *entries = (void *)listing.data;
+    list_shard(disk, shard, &listing);
+    struct disk_entry *entries = (void *)listing.data;
     size_t count = listing.size / sizeof *entries;
     if (count > 1)
         qsort(entries, count, sizeof *entries, newest_first);
     for (size_t i = 0; i < count; i++) {
         total += entries[i].size;
-        if (total > limit)
-            unlinkat(dirfd(shard), entries[i].name, 0);
+        if (total > disk->limit / DISK_SHARDS)
+            disk_cache_remove(disk, &entries[i].key);
     }
     buffer_release(&listing);
-    closedir(shard);
+}
+
+void disk_cache_trim(const struct disk_cache *disk)
+{
+    for (unsigned shard = 0; shard < DISK_SHARDS; shard++)
+        trim_shard(disk, shard);
 }
 
 /* ---- Writing ---- */
@@ -216,8 +246,7 @@ static int write_entry(const struct disk_cache *disk, const struct digest *key,
     make_folders_above(path);
     int failure = replace_file(path, temporary, contents, size);
 
-    *strrchr(path, '/') = '\0';
-    trim_shard(path, disk->limit / DISK_SHARDS);
+    trim_shard(disk, key->bytes[0] / DISK_SHARDS);
     return failure;
 }
 

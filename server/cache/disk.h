@@ -5,7 +5,9 @@
 #pragma once
 
 #include <stdint.h>
+#include <time.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "proto/worker.pb-c.h"
@@ -25,3 +27,19 @@ Wire__Artifact *disk_cache_read(const struct disk_cache *disk, const struct dige
 /* Writes the entry whole or not at all, then drops those of its shard that no longer fit. */
 MUST_USE enum status disk_cache_write(const struct disk_cache *disk, const struct digest *key,
                                       const Wire__Artifact *artifact, struct error *error);
+
+/* Drops what no longer fits in any shard, and what killed writers left. */
+void disk_cache_trim(const struct disk_cache *disk);
+
+struct disk_entry {
+    struct digest key;
+    struct timespec used;
+    uint64_t size;
+};
+
+/* Appends a struct disk_entry for each file. */
+void disk_cache_list(const struct disk_cache *disk, struct buffer *entries);
+
+/* As disk_cache_read(), but it does not count as a use. */
+Wire__Artifact *disk_cache_peek(const struct disk_cache *disk, const struct digest *key);
+void disk_cache_remove(const struct disk_cache *disk, const struct digest *key);

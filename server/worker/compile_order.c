@@ -23,6 +23,7 @@ static enum status encode_summary(const struct kernel_summary *summary, struct a
         return error_out_of_memory(error);
     wire->name = (char *)summary->name;
     wire->core_type = wire_core_types[summary->core_type];
+    wire->finds_pointers = summary->finds_pointers;
     wire->n_params = summary->param_count;
     for (size_t i = 0; i < summary->param_count; i++) {
         wire__param__init(&params[i]);

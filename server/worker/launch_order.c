@@ -102,13 +102,13 @@ static enum status prepare(struct worker_state *worker, const Wire__LaunchOrder 
 
     if (!space)
         return error_out_of_memory(error);
-    TRY(space_apply(space, wanted->changes, attached, error));
+    TRY(space_apply(space, order->changes, attached, error));
     if (order->blob.len > 0) {
         empty_slot(slot);
         TRY(executable_load(worker->executor, order->blob.data, order->blob.len, slot, error));
     }
 
-    const struct allocation_table *visible = &space->devices[wanted->device];
+    const struct allocation_table *visible = &space->devices[device_place(wanted->device)];
     *out_launch = (struct launch){.grid = {wanted->grid[0], wanted->grid[1], wanted->grid[2]},
                                   .args = wanted->args,
                                   .arg_count = wanted->n_args,

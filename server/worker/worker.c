@@ -1,23 +1,43 @@
 #include "server/worker/worker.h"
 
+#include <dirent.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
+#include "base/log.h"
 #include "base/number.h"
 #include "server/settings.h"
 #include "server/worker/orders.h"
+#include "server/worker/sandbox.h"
 #include "wire/message.h"
 
-static enum status create_executor(const char *threads_setting, struct executor **out_executor,
+struct terms {
+    unsigned long threads, memory_mib;
+    bool is_sandboxed;
+};
+
+static struct terms read_terms(const char *text)
+{
+    struct terms terms;
+    char *end;
+
+    terms.threads = strtoul(text, &end, 10);
+    terms.memory_mib = strtoul(end + (*end == ','), &end, 10);
+    terms.is_sandboxed = strcmp(end, ",0") != 0;
+    return terms;
+}
+
+static enum status create_executor(const struct terms *terms, struct executor **out_executor,
                                    struct error *error)
 {
     const char *threads = getenv("NPUD_THREADS");
-    wide_int count;
+    wide_int count = terms->threads;
 
-    if (!threads || !*threads)
-        threads = threads_setting;
-    if (!number_parse_integer(threads, &count) || count < 0 || count > MAX_THREADS)
+    if (threads && *threads &&
+        (!number_parse_integer(threads, &count) || count < 0 || count > MAX_THREADS))
         return error_set(error, STATUS_BAD_INPUT,
                          "NPUD_THREADS must be a whole number from 0 to %d, not '%s'", MAX_THREADS,
                          threads);
@@ -47,15 +67,47 @@ enum status worker_answer(struct worker_state *worker, Wire__Outcome *outcome, e
     return channel_flush(&worker->channel, error);
 }
 
-static enum status report_ready(struct worker_state *worker, struct error *error)
+static void list_threads(struct buffer *ids)
+{
+    DIR *folder = opendir("/proc/self/task");
+
+    for (struct dirent *item; folder && (item = readdir(folder));) {
+        int32_t id = strtol(item->d_name, NULL, 10);
+
+        if (id > 0)
+            buffer_append(ids, &id, sizeof id);
+    }
+    if (folder)
+        closedir(folder);
+}
+
+/* Confines the worker, and tells the daemon how that went. */
+static enum status get_ready(struct worker_state *worker, const struct terms *terms,
+                             struct error *error)
 {
     Wire__Outcome outcome = WIRE__OUTCOME__INIT;
     Wire__Ready ready = WIRE__READY__INIT;
+    struct buffer ids = {0};
+    const char *lack = "";
 
-    ready.isa = (char *)executor_isa(worker->executor);
-    ready.threads = executor_threads(worker->executor);
+    list_threads(&ids);
+    sandbox_limit_memory(mib_to_bytes(terms->memory_mib));
+    enum status status = terms->is_sandboxed ? sandbox_enter(&lack, error) : STATUS_OK;
+
+    if (worker->executor) {
+        ready.isa = (char *)executor_isa(worker->executor);
+        ready.threads = executor_threads(worker->executor);
+    }
+    ready.thread_ids = (void *)ids.data;
+    ready.n_thread_ids = ids.size / sizeof *ready.thread_ids;
+    ready.no_sandbox_because = (char *)lack;
     outcome.ready = &ready;
-    return worker_answer(worker, &outcome, STATUS_OK, error);
+    if (status == STATUS_OK)
+        status = worker_answer(worker, &outcome, STATUS_OK, error);
+    else
+        log_error("%s", error->message);
+    buffer_release(&ids);
+    return status;
 }
 
 static enum status obey(struct worker_state *worker, struct frame *frame, struct error *error)
@@ -77,10 +129,10 @@ static enum status obey(struct worker_state *worker, struct frame *frame, struct
 }
 
 /* Returns when the daemon has hung up, which is how it dismisses a worker. */
-static enum status serve(struct worker_state *worker, struct error *error)
+static enum status serve(struct worker_state *worker, const struct terms *terms,
+                         struct error *error)
 {
-    if (worker->executor)
-        TRY(report_ready(worker, error));
+    TRY(get_ready(worker, terms, error));
     for (;;) {
         struct frame frame;
 
@@ -91,20 +143,24 @@ static enum status serve(struct worker_state *worker, struct error *error)
     }
 }
 
-int worker_main(const char *threads_setting)
+int worker_main(const char *terms_text)
 {
+    struct terms terms = read_terms(terms_text);
     struct worker_state worker = {.channel.fd = INHERITED_SOCKET_FD};
     struct error error = {0};
 
     prctl(PR_SET_NAME, "npud-worker");
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* an endless kernel would not notice the daemon's death */
-    signal(SIGINT, SIG_IGN);          /* Ctrl-C is the daemon's to handle */
+    signal(SIGINT, SIG_IGN);          /* what a terminal sends is the daemon's to handle */
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    closefrom(INHERITED_SOCKET_FD + 1);
     list_init(&worker.spaces);
 
     /* Without an executor the worker still compiles, and tells each launch what is wrong. */
-    if (create_executor(threads_setting, &worker.executor, &worker.executor_error) != STATUS_OK)
+    if (create_executor(&terms, &worker.executor, &worker.executor_error) != STATUS_OK)
         worker.executor = NULL;
-    enum status status = serve(&worker, &error);
+    enum status status = serve(&worker, &terms, &error);
 
     worker_forget_all(&worker);
     if (worker.executor)

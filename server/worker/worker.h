@@ -1,5 +1,5 @@
 /*
- * A worker: npud's own program, run again as `npud --worker THREADS`. It is the only place where
+ * A worker: npud's own program, run again as `npud --worker TERMS`. It is the only place where
  * kernels are parsed and tensors are touched. Being one file, the two can never be of two builds.
  */
 #pragma once
@@ -8,5 +8,8 @@ enum {
     WORKER_SLOTS = 128 /* executables that it keeps loaded; the daemon says which goes where */
 };
 
-/* Obeys the orders on INHERITED_SOCKET_FD until that is closed. Returns the exit code. */
-int worker_main(const char *threads_setting);
+/*
+ * Obeys the orders on INHERITED_SOCKET_FD until that is closed. Returns the exit code. The terms
+ * are its threads, its memory in MiB, and 1 if it is to be sandboxed, as in "8,8192,1".
+ */
+int worker_main(const char *terms);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "tests/support/runner.h"
 
@@ -14,9 +15,28 @@ enum {
 static struct memory memory;
 static struct error error;
 
+static int first_file = -1;
+static size_t quota;
+
+/* Stands for the daemon. */
+static enum status reserve(struct memory *asker, const struct region *region, int fd,
+                           unsigned device, size_t needed, struct error *refusal)
+{
+    size_t total = region->size;
+
+    (void)device, (void)needed;
+    for (size_t i = 0; i < asker->region_count; i++)
+        total += asker->regions[i].size;
+    if (first_file < 0)
+        first_file = dup(fd);
+    return total <= quota ? STATUS_OK : error_set(refusal, STATUS_REFUSED, "over the quota");
+}
+
 static void set_up(void)
 {
     memory_init(&memory);
+    memory.reserve = reserve;
+    memory.room[0] = quota = SIZE_MAX;
 }
 
 static void release(void)
@@ -48,20 +68,19 @@ static size_t resident_bytes(void)
 {
     struct stat file;
 
-    ck_assert_int_eq(fstat(memory.regions[0].fd, &file), 0);
+    ck_assert_int_eq(fstat(first_file, &file), 0);
     return file.st_blocks * 512;
 }
 
 /* Checks what the daemon would be told, and takes it as told. */
-static void assert_news(size_t freed, size_t closed, size_t opened, size_t allocated)
+static void assert_news(size_t freed, size_t closed, size_t allocated)
 {
-    struct memory_news news;
+    Wire__MemoryChanges news;
 
     ck_assert_int_eq(memory_gather_news(&memory, &news, &error), STATUS_OK);
-    ck_assert_uint_eq(news.changes.n_freed, freed);
-    ck_assert_uint_eq(news.changes.n_closed, closed);
-    ck_assert_uint_eq(news.changes.n_opened, opened);
-    ck_assert_uint_eq(news.changes.n_allocated, allocated);
+    ck_assert_uint_eq(news.n_freed, freed);
+    ck_assert_uint_eq(news.n_closed, closed);
+    ck_assert_uint_eq(news.n_allocated, allocated);
     memory_news_release(&news);
     memory_mark_announced(&memory);
     ck_assert(!memory_has_news(&memory));
@@ -116,13 +135,13 @@ START_TEST(only_net_changes_are_news)
 
     give_back(allocate(1));
     give_back(allocate(500 * MIB));
-    assert_news(0, 0, 1, 1);
+    assert_news(0, 1, 1);
 
     unsigned char *large = allocate(500 * MIB);
-    assert_news(0, 0, 1, 1);
+    assert_news(0, 0, 1);
     give_back(large);
     give_back(small);
-    assert_news(2, 1, 0, 0);
+    assert_news(2, 1, 0);
 }
 
 START_TEST(much_memory_takes_few_regions)
@@ -140,7 +159,6 @@ START_TEST(mistakes_are_refused)
     ck_assert_int_eq(memory_free(&memory, start + 512, &error), STATUS_BAD_INPUT);
     give_back(start);
     ck_assert_int_eq(memory_free(&memory, start, &error), STATUS_BAD_INPUT);
-    ck_assert_int_eq(memory_allocate(&memory, MAX_DEVICES, 1, &none, &error), STATUS_BAD_INPUT);
     ck_assert_int_eq(memory_allocate(&memory, 0, SIZE_MAX, &none, &error), STATUS_REFUSED);
 }
 
@@ -152,6 +170,18 @@ START_TEST(a_limit_on_file_size_is_kept_to)
     ck_assert_ptr_nonnull(allocate(MIB));
     ck_assert_int_eq(memory_allocate(&memory, 0, 8 * MIB, &none, &error), STATUS_REFUSED);
     ck_assert_ptr_nonnull(strstr(error.message, "ulimit -f"));
+}
+
+START_TEST(nearly_all_of_a_quota_can_be_had)
+{
+    void *none;
+
+    quota = 100 * MIB;
+    give_back(allocate(1));
+    give_back(allocate(20 * MIB));
+    allocate(99 * MIB);
+    allocate(MIB / 2);
+    ck_assert_int_eq(memory_allocate(&memory, 0, MIB, &none, &error), STATUS_REFUSED);
 }
 
 Suite *test_suite(void)
@@ -166,5 +196,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, much_memory_takes_few_regions);
     tcase_add_test(tests, mistakes_are_refused);
     tcase_add_test(tests, a_limit_on_file_size_is_kept_to);
+    tcase_add_test(tests, nearly_all_of_a_quota_can_be_had);
     return suite;
 }

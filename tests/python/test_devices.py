@@ -41,11 +41,17 @@ def test_backward_runs_on_the_device_of_its_tensors():
     assert (seen, x.grad.device.index, x.grad.tolist()) == ([5], 5, [3, 3])
 
 
-def test_visible_devices(monkeypatch):
-    monkeypatch.setenv("ASCEND_RT_VISIBLE_DEVICES", "4,6")
-    assert torch.npu.device_count() == 2
-    with pytest.raises(RuntimeError, match="Invalid device npu:2"):
-        torch.ones(1, device="npu:2")
+def test_visible_devices(run_script):
+    script = """
+        import os, pytest, torch, torch_npu
+        from npud import client
+
+        os.environ["ASCEND_RT_VISIBLE_DEVICES"] = "6,4"
+        with pytest.raises(RuntimeError, match="Invalid device npu:2"):
+            torch.ones(1, device="npu:2")
+        print(torch.npu.device_count(), [each.id for each in client.connection().devices])
+    """
+    assert run_script(script) == "2 [6, 4]"
 
 
 @pytest.mark.parametrize("variable", ["NPUD_SOC", "TRITON_ASCEND_ARCH"])

@@ -5,6 +5,7 @@
 #include "tests/support/workspace.h"
 
 static struct settings settings;
+static struct soc_catalog socs;
 static struct error error;
 
 static void release(void)
@@ -15,7 +16,7 @@ static void release(void)
 static enum status load(const char *path)
 {
     release();
-    return settings_load(&settings, path, &error);
+    return settings_load(&settings, &(struct settings_source){.path = path, .socs = &socs}, &error);
 }
 
 START_TEST(the_sample_file_shows_the_defaults)
@@ -23,8 +24,10 @@ START_TEST(the_sample_file_shows_the_defaults)
     struct settings sample;
     size_t numbers_at = offsetof(struct settings, cache_memory_mib);
 
+    ck_assert_int_eq(load(SOURCE_DIR "/conf/npud.yaml"), STATUS_OK);
+    sample = settings;
+    settings.arena = (struct arena){0};
     ck_assert_int_eq(load(NULL), STATUS_OK);
-    ck_assert_int_eq(settings_load(&sample, SOURCE_DIR "/conf/npud.yaml", &error), STATUS_OK);
     ck_assert_str_eq(sample.socket, settings.socket);
     ck_assert_mem_eq((char *)&sample + numbers_at, (char *)&settings + numbers_at,
                      sizeof sample - numbers_at);

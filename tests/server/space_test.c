@@ -50,7 +50,7 @@ static enum status allocate(Wire__Allocation allocation)
 
 static void set_up(void)
 {
-    space = (struct space){.on_close = close_file};
+    space = (struct space){.on_open = region_check_file, .on_close = close_file};
     ck_assert_int_eq(open_region(BASE, REGION_SIZE, make_file(REGION_SIZE, F_SEAL_SHRINK)),
                      STATUS_OK);
 }

@@ -9,7 +9,7 @@ static npu_client *client;
 
 static void set_up(void)
 {
-    daemon_pid = daemon_start("");
+    daemon_pid = daemon_start("sandbox: false"); /* so that a worker's mappings can be read */
     client = connect_client();
 }
 
@@ -254,13 +254,13 @@ START_TEST(a_kernel_sees_only_its_device)
     npu_launch *launch;
     void *memory;
 
-    ASSERT_OK(npu_alloc(client, 63, 4, &memory));
+    ASSERT_OK(npu_alloc(client, 7, 4, &memory));
     npu_arg args[] = {NPU_POINTER(memory), NPU_POINTER(memory)};
     ASSERT_OK(npu_launch_create(copy, &launch));
     ASSERT_STATUS(npu_launch_run(launch, one_program, args, 2), NPU_BAD_ADDRESS);
-    npu_launch_set_device(launch, 63);
+    npu_launch_set_device(launch, 7);
     ASSERT_OK(npu_launch_run(launch, one_program, args, 2));
-    npu_launch_set_device(launch, 64);
+    npu_launch_set_device(launch, 8);
     ASSERT_STATUS(npu_launch_run(launch, one_program, args, 2), NPU_BAD_INPUT);
     npu_launch_free(launch);
     npu_kernel_free(copy);
@@ -352,7 +352,7 @@ START_TEST(a_forked_child_cannot_disturb_its_parent)
 START_TEST(the_daemon_counts_what_it_does)
 {
     npu_kernel *copy = compile(client, "copy");
-    npu_stats *stats;
+    npu_table *stats;
 
     assert_client_works(client);
     ASSERT_STATUS(run_copy(copy, NULL, NULL), NPU_BAD_ADDRESS);
@@ -363,13 +363,13 @@ START_TEST(the_daemon_counts_what_it_does)
     ck_assert_uint_eq(stat_of(client, "cache_misses"), 1);
     ck_assert_uint_eq(stat_of(client, "cache_entries"), 1);
 
-    ASSERT_OK(npu_stats_fetch(client, &stats));
-    ck_assert_str_eq(npu_stats_name(stats, 0), "version");
-    ck_assert_str_eq(npu_stats_value(stats, 0), npu_version());
-    ck_assert(!npu_stats_is_number(stats, 0) && npu_stats_is_number(stats, 1));
-    ck_assert_str_eq(npu_stats_find(stats, "mode"), "shared");
-    ck_assert_ptr_null(npu_stats_name(stats, npu_stats_count(stats)));
-    npu_stats_free(stats);
+    ASSERT_OK(npu_table_fetch(client, "status", &stats));
+    ck_assert_str_eq(npu_table_column_name(stats, 0), "version");
+    ck_assert_str_eq(npu_table_value(stats, 0, "version"), npu_version());
+    ck_assert(!npu_table_column_is_number(stats, 0) && npu_table_column_is_number(stats, 1));
+    ck_assert_str_eq(npu_table_value(stats, 0, "mode"), "shared");
+    ck_assert_ptr_null(npu_table_column_name(stats, npu_table_column_count(stats)));
+    npu_table_free(stats);
     npu_kernel_free(copy);
 }
 

@@ -71,11 +71,11 @@ static const int signals[] = {SIGTERM, SIGINT, SIGKILL};
 
 START_TEST(a_signal_ends_the_daemon_and_its_work_and_it_starts_again)
 {
-    pid_t daemon_pid = daemon_start(""), worker;
+    pid_t daemon_pid = daemon_start("drain_seconds: 0"), worker;
     npu_client *client = connect_client();
     bool is_clean = signals[_i] != SIGKILL;
     struct held_launch held;
-    npu_stats *stats;
+    npu_table *stats;
 
     held_launch_begin(&held, client);
     held_launch_wait_until_running(&held);
@@ -87,7 +87,7 @@ START_TEST(a_signal_ends_the_daemon_and_its_work_and_it_starts_again)
 
     ASSERT_STATUS(held_launch_join(&held), NPU_UNAVAILABLE);
     ASSERT_CONTAINS(held.message, "lost the connection to npud");
-    ASSERT_STATUS(npu_stats_fetch(client, &stats), NPU_UNAVAILABLE);
+    ASSERT_STATUS(npu_table_fetch(client, "status", &stats), NPU_UNAVAILABLE);
     npu_disconnect(client);
 
     daemon_start("");
@@ -136,7 +136,6 @@ START_TEST(private_daemons_share_the_users_cache)
     ck_assert(is_hit_in_private_daemon());
     ck_assert_uint_eq(count_paths("cache/npud/*/*", NULL), 1);
     ck_assert_uint_eq(count_paths("*", NULL), 2); /* the cache, and the link to the cases */
-    ;
 }
 
 START_TEST(a_private_daemon_needs_no_home)

@@ -1,4 +1,6 @@
 /* Clients that do not use the library, and get the protocol wrong. None may harm a good one. */
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -17,7 +19,7 @@ static void set_up(void)
 {
     struct sockaddr_un address;
 
-    daemon_start("");
+    daemon_start("user_buffer_mib: 4");
     good = connect_client();
     raw = (struct channel){.fd = socket(AF_UNIX, SOCK_STREAM, 0)};
     ck_assert_int_eq(socket_address(SOCKET, &address, &error), STATUS_OK);
@@ -49,7 +51,7 @@ static enum status call(Wire__Request__BodyCase kind, void *body, const struct f
 
     TRY(send_body(kind, body, fds));
     TRY(channel_receive(&raw, &wire__reply__descriptor, -1, &frame, &error));
-    ck_assert_uint_eq(frame.serial, serial);
+    ck_assert(frame.serial == serial || frame.serial == NO_SERIAL);
     enum status status = failure_to_error(((Wire__Reply *)frame.message)->failure, &error);
     frame_release(&frame);
     return status;
@@ -60,7 +62,7 @@ static enum status say_hello(uint32_t protocol)
     Wire__Hello hello = WIRE__HELLO__INIT;
 
     hello.protocol = protocol;
-    return call(WIRE__REQUEST__BODY_HELLO, &hello, NULL);
+    return call(WIRE__REQUEST__BODY_HELLO, &hello, &(struct fd_list){1, {STDIN_FILENO}});
 }
 
 /* The kernel gets handle 1. */
@@ -84,6 +86,14 @@ static Wire__Launch launch_of(uint32_t kernel)
     return launch;
 }
 
+static Wire__TableQuery query_of(const char *name)
+{
+    Wire__TableQuery query = WIRE__TABLE_QUERY__INIT;
+
+    query.name = (char *)name;
+    return query;
+}
+
 static void assert_dropped(const char *reason)
 {
     char bytes[4096];
@@ -102,9 +112,9 @@ START_TEST(another_version_is_told_so)
 
 START_TEST(hello_comes_first)
 {
-    Wire__StatsQuery query = WIRE__STATS_QUERY__INIT;
+    Wire__TableQuery query = query_of("status");
 
-    ck_assert_int_eq(call(WIRE__REQUEST__BODY_STATS, &query, NULL), STATUS_BAD_INPUT);
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_TABLE, &query, NULL), STATUS_BAD_INPUT);
     assert_dropped("starts with one Hello");
 }
 
@@ -129,14 +139,70 @@ START_TEST(half_a_frame_holds_up_nobody)
     assert_client_works(good);
 }
 
-START_TEST(a_client_that_never_reads_is_dropped)
+START_TEST(a_client_that_never_reads_is_not_read_from)
 {
-    Wire__StatsQuery query = WIRE__STATS_QUERY__INIT;
+    Wire__TableQuery query = query_of("status");
+    struct pollfd room = {.fd = raw.fd, .events = POLLOUT};
+    size_t sent = 0;
 
     ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_OK);
-    while (send_body(WIRE__REQUEST__BODY_STATS, &query, NULL) == STATUS_OK)
+    fcntl(raw.fd, F_SETFL, O_NONBLOCK);
+    for (; sent < 1000000 && poll(&room, 1, 200) > 0; sent++)
+        ck_assert_int_eq(send_body(WIRE__REQUEST__BODY_TABLE, &query, NULL), STATUS_OK);
+    ck_assert_uint_lt(sent, 100000);
+    assert_client_works(good);
+
+    /* Nothing is lost: it gets every reply once it does read. */
+    for (struct frame frame; sent > 0; sent--) {
+        ck_assert_int_eq(channel_flush(&raw, &error), STATUS_OK);
+        ck_assert_int_eq(channel_receive(&raw, &wire__reply__descriptor, -1, &frame, &error),
+                         STATUS_OK);
+        frame_release(&frame);
+    }
+}
+
+START_TEST(unread_replies_count_against_the_user)
+{
+    Wire__Launch launch = launch_of(1);
+
+    launch.grid = (uint32_t[]){100000, 1, 1};
+    launch.args = (uint64_t[]){1};
+    launch.n_args = 1;
+    greet_and_compile("announce");
+    for (int i = 0; i < 40 && send_body(WIRE__REQUEST__BODY_LAUNCH, &launch, NULL) == STATUS_OK;
+         i++)
         continue;
-    assert_dropped("before it had read the last reply");
+    WAIT_UNTIL(strstr(read_text(LOG), "user_buffer_mib"));
+}
+
+START_TEST(frames_out_of_order_are_dropped)
+{
+    Wire__TableQuery query = query_of("status");
+
+    ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_OK);
+    serial -= 100 + _i;
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_TABLE, &query, NULL), STATUS_BAD_INPUT);
+    assert_dropped("came after request 100");
+}
+
+START_TEST(a_second_hello_is_dropped)
+{
+    ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_OK);
+    ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_BAD_INPUT);
+    assert_dropped("starts with one Hello");
+}
+
+START_TEST(another_clients_memory_cannot_be_read)
+{
+    Wire__Hello hello = WIRE__HELLO__INIT;
+    Wire__Read request = WIRE__READ__INIT;
+
+    hello.protocol = PROTOCOL_VERSION;
+    request.address = (uintptr_t)allocate(good, 4);
+    request.size = 4;
+    assert_client_works(good);
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_HELLO, &hello, NULL), STATUS_OK);
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_READ, &request, NULL), STATUS_BAD_INPUT);
 }
 
 START_TEST(handles_belong_to_their_connection)
@@ -166,29 +232,28 @@ START_TEST(a_malformed_launch_reaches_no_worker)
 }
 
 static const struct {
-    size_t regions, descriptors;
+    size_t descriptors;
     const char *complaint;
 } bad_memory[] = {
-    {1, 1, "sealed against shrinking"},
-    {1, 0, "0 descriptors came for 1 regions"},
-    {0, 1, "1 descriptors came for 0 regions"},
+    {1, "sealed against shrinking"},
+    {0, "0 descriptors came for 1 regions"},
+    {3, "2 surplus descriptors"},
 };
 
-START_TEST(bad_memory_ends_the_connection)
+START_TEST(bad_memory_is_refused)
 {
-    Wire__Launch launch = launch_of(1);
-    Wire__MemoryChanges changes = WIRE__MEMORY_CHANGES__INIT;
-    Wire__Region region = WIRE__REGION__INIT, *regions[] = {&region};
-    struct fd_list unsealed = {bad_memory[_i].descriptors, {memfd_create("unsealed", 0)}};
+    Wire__Reserve reserve = WIRE__RESERVE__INIT;
+    Wire__Region region = WIRE__REGION__INIT;
+    int fd = memfd_create("unsealed", 0);
+    struct fd_list unsealed = {bad_memory[_i].descriptors, {fd, fd, fd}};
 
     region.size = 4096;
-    changes.opened = regions;
-    changes.n_opened = bad_memory[_i].regions;
-    launch.changes = &changes;
-    ck_assert_int_eq(ftruncate(unsealed.fds[0], region.size), 0);
-    greet_and_compile("empty");
-    ck_assert_int_eq(call(WIRE__REQUEST__BODY_LAUNCH, &launch, &unsealed), STATUS_BAD_INPUT);
-    assert_dropped(bad_memory[_i].complaint);
+    reserve.region = &region;
+    ck_assert_int_eq(ftruncate(fd, region.size), 0);
+    ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_OK);
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_RESERVE, &reserve, &unsealed), STATUS_BAD_INPUT);
+    ASSERT_CONTAINS(error.message, bad_memory[_i].complaint);
+    ck_assert_uint_eq(stat_of(good, "memory_bytes"), 0);
 }
 
 START_TEST(a_client_may_leave_at_any_point_of_a_compile)
@@ -213,10 +278,14 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_request_from_the_future_is_refused_and_no_more);
     tcase_add_test(tests, another_protocol_is_dropped);
     tcase_add_test(tests, half_a_frame_holds_up_nobody);
-    tcase_add_test(tests, a_client_that_never_reads_is_dropped);
+    tcase_add_test(tests, a_client_that_never_reads_is_not_read_from);
+    tcase_add_test(tests, unread_replies_count_against_the_user);
+    tcase_add_loop_test(tests, frames_out_of_order_are_dropped, 0, 2);
+    tcase_add_test(tests, a_second_hello_is_dropped);
+    tcase_add_test(tests, another_clients_memory_cannot_be_read);
     tcase_add_test(tests, handles_belong_to_their_connection);
     tcase_add_test(tests, a_malformed_launch_reaches_no_worker);
-    tcase_add_loop_test(tests, bad_memory_ends_the_connection, 0, COUNT_OF(bad_memory));
+    tcase_add_loop_test(tests, bad_memory_is_refused, 0, COUNT_OF(bad_memory));
     tcase_add_loop_test(tests, a_client_may_leave_at_any_point_of_a_compile, 0, 6);
     return suite;
 }

@@ -175,15 +175,23 @@ npu_client *connect_client(void)
     return client;
 }
 
+npu_client *connect_to_device(unsigned id)
+{
+    setenv("ASCEND_RT_VISIBLE_DEVICES", format("%u", id), 1);
+    npu_client *client = connect_client();
+    unsetenv("ASCEND_RT_VISIBLE_DEVICES");
+    return client;
+}
+
 uint64_t stat_of(npu_client *client, const char *name)
 {
-    npu_stats *stats;
+    npu_table *stats;
 
-    ASSERT_OK(npu_stats_fetch(client, &stats));
-    const char *digits = npu_stats_find(stats, name);
+    ASSERT_OK(npu_table_fetch(client, "status", &stats));
+    const char *digits = npu_table_value(stats, 0, name);
     ck_assert_msg(digits, "the daemon does not report %s", name);
     uint64_t number = strtoull(digits, NULL, 10);
-    npu_stats_free(stats);
+    npu_table_free(stats);
     return number;
 }
 

@@ -49,6 +49,7 @@ size_t count_mapped_regions(pid_t process);
 /* ---- Clients ---- */
 
 npu_client *connect_client(void);
+npu_client *connect_to_device(unsigned id); /* which is then its device 0 */
 uint64_t stat_of(npu_client *client, const char *name);
 void *allocate(npu_client *client, size_t size);
 

@@ -16,7 +16,7 @@ static pid_t only_worker(pid_t daemon_pid)
 START_TEST(a_crash_costs_one_request)
 {
     pid_t daemon_pid = daemon_start("");
-    npu_client *victim = connect_client(), *bystander = connect_client();
+    npu_client *victim = connect_client(), *bystander = connect_to_device(1);
     npu_kernel *copy = compile(victim, "copy");
     int32_t *pair = allocate(victim, 2 * sizeof *pair);
     struct held_launch doomed, spared;
@@ -119,8 +119,8 @@ START_TEST(a_client_that_dies_loses_its_launch)
 
 START_TEST(memory_follows_its_client_to_another_worker)
 {
-    pid_t daemon_pid = daemon_start("");
-    npu_client *mover = connect_client(), *holder = connect_client();
+    pid_t daemon_pid = daemon_start("sandbox: false");
+    npu_client *mover = connect_client(), *holder = connect_to_device(1);
     npu_kernel *copy = compile(mover, "copy");
     int32_t *cells = allocate(mover, 3 * sizeof *cells);
     struct held_launch held;
@@ -136,9 +136,9 @@ START_TEST(memory_follows_its_client_to_another_worker)
 
     held_launch_let_go(&held);
     ASSERT_OK(held_launch_join(&held));
-    WAIT_UNTIL(count_mapped_regions(first_home) == 1);
     npu_kernel_free(copy);
     npu_disconnect(mover);
+    WAIT_UNTIL(count_mapped_regions(first_home) == 1);
     npu_disconnect(holder);
 }
 
@@ -178,7 +178,7 @@ START_TEST(a_crowd_shares_a_few_workers_and_leaves_nothing_behind)
     assert_client_works(observer);
     size_t other_files = count_open_files(daemon_pid) - stat_of(observer, "workers");
     for (size_t i = 0; i < COUNT_OF(crowd); i++) {
-        npu_client *client = connect_client();
+        npu_client *client = connect_to_device(i % 8);
 
         crowd[i] = (struct crowd_member){
             .client = client, .copy = compile(client, "copy"), .mark = 1000 * (i + 1)};
@@ -200,7 +200,7 @@ START_TEST(a_crowd_shares_a_few_workers_and_leaves_nothing_behind)
 
 START_TEST(the_environment_chooses_threads_and_instructions)
 {
-    npu_stats *stats;
+    npu_table *stats;
 
     setenv("NPUD_ISA", "portable", 1);
     if (_i == 1)
@@ -208,10 +208,10 @@ START_TEST(the_environment_chooses_threads_and_instructions)
     daemon_start("threads: 3");
     npu_client *client = connect_client();
     assert_client_works(client);
-    ASSERT_OK(npu_stats_fetch(client, &stats));
-    ck_assert_str_eq(npu_stats_find(stats, "isa"), "portable");
-    ck_assert_str_eq(npu_stats_find(stats, "threads"), _i == 1 ? "5" : "3");
-    npu_stats_free(stats);
+    ASSERT_OK(npu_table_fetch(client, "status", &stats));
+    ck_assert_str_eq(npu_table_value(stats, 0, "isa"), "portable");
+    ck_assert_str_eq(npu_table_value(stats, 0, "threads"), _i == 1 ? "5" : "3");
+    npu_table_free(stats);
     npu_disconnect(client);
 }
 

@@ -41,6 +41,8 @@ static void enter_workspace(void)
     /* Keep the programs under test away from the user's own daemon and cache. */
     setenv("NPUD_SOCKET", format("%s/no-daemon", workspace), 1);
     setenv("XDG_CACHE_HOME", format("%s/cache", workspace), 1);
+    unsetenv("ASCEND_RT_VISIBLE_DEVICES");
+    unsetenv("NPUD_DEVICES");
     setenv("HOME", workspace, 1);
 }
 

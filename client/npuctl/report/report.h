@@ -26,6 +26,12 @@ struct report_value {
     bool is_number;
 };
 
+struct report_table {
+    const char *name;           /* NULL if there is no table */
+    struct report_value *cells; /* row by row; one that is unknown has no text */
+    size_t rows, columns;
+};
+
 struct report {
     struct error outcome; /* on success too it has a message */
     struct buffer output; /* what the kernel printed, or the help */
@@ -43,6 +49,7 @@ struct report {
 
     struct report_value *daemon; /* the answer of `npuctl status`, or NULL */
     size_t daemon_count;
+    struct report_table table; /* of `npuctl jobs` and the like; for programs */
 
     struct buffer details; /* lines for people, which follow the message; already quoted */
 
@@ -63,7 +70,7 @@ void report_detail(struct report *report, const char *label, const char *format,
 /* Whether any part of the report was lost for lack of memory. */
 bool report_is_incomplete(const struct report *report);
 
-/* One line that holds one object, always with the same keys. */
+/* One line that holds one object, always with the same keys, and one more for a table. */
 void report_as_json(const struct report *report, struct buffer *out);
 
 /* Results go to `out`; warnings and the reason for a failure go to `complaints`. */

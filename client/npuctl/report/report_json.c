@@ -89,19 +89,35 @@ static void put_findings(const struct report *report, struct buffer *out)
     buffer_puts(out, "]");
 }
 
+static void put_values(const struct report_value *values, size_t count, struct buffer *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (values[i].is_number && values[i].text)
+            put_raw(out, values[i].name, values[i].text);
+        else
+            put_string(out, values[i].name, values[i].text);
+    }
+    buffer_puts(out, "}");
+}
+
 static void put_daemon(const struct report *report, struct buffer *out)
 {
     put_raw(out, "daemon", report->daemon ? "{" : "null");
-    if (!report->daemon)
+    if (report->daemon)
+        put_values(report->daemon, report->daemon_count, out);
+}
+
+static void put_table(const struct report_table *table, struct buffer *out)
+{
+    if (!table->name)
         return;
-    for (size_t i = 0; i < report->daemon_count; i++) {
-        const struct report_value *value = &report->daemon[i];
-        if (value->is_number)
-            put_raw(out, value->name, value->text);
-        else
-            put_string(out, value->name, value->text);
+    put_raw(out, table->name, "[");
+    for (size_t row = 0; row < table->rows; row++) {
+        begin_item(out);
+        buffer_puts(out, "{");
+        put_values(&table->cells[row * table->columns], table->columns, out);
     }
-    buffer_puts(out, "}");
+    buffer_puts(out, "]");
 }
 
 void report_as_json(const struct report *report, struct buffer *out)
@@ -122,5 +138,6 @@ void report_as_json(const struct report *report, struct buffer *out)
     put_findings(report, out);
     put_string(out, "output", buffer_text(&report->output));
     put_daemon(report, out);
+    put_table(&report->table, out);
     buffer_puts(out, "}\n");
 }

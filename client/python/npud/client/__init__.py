@@ -1,7 +1,7 @@
 """libnpuclient, as Python objects. Knows nothing of PyTorch or Triton."""
 
 from npud.client.chips import Chip, chip, current_soc
-from npud.client.connection import Connection, connection
+from npud.client.connection import Connection, Device, connection
 from npud.client.errors import Finding, FindingWarning, NpuError
 from npud.client.kernels import Kernel, Launch, Parameter, compile
 from npud.client.library import version
@@ -9,6 +9,7 @@ from npud.client.library import version
 __all__ = [
     "Chip",
     "Connection",
+    "Device",
     "Finding",
     "FindingWarning",
     "Kernel",

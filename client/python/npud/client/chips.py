@@ -1,11 +1,12 @@
 """Which chip is simulated, and what the daemon says of it."""
 
 import functools
+import os
 from ctypes import byref, c_void_p
 from typing import NamedTuple
 
 from npud import settings
-from npud.client.connection import connection
+from npud.client.connection import connection, is_connected
 from npud.client.errors import check
 from npud.client.library import decode, library
 
@@ -23,12 +24,18 @@ class Chip(NamedTuple):
 
 
 def current_soc() -> str:
-    """The chip's name as the user spelt it. Needs no daemon."""
-    return settings.SOC.text() or settings.ASCEND_ARCH.text()
+    """The chip's name as the user spelt it, else the daemon's default if there is a connection."""
+    if named := _named_soc():
+        return named
+    return _fetch("").name if is_connected() else settings.ASCEND_ARCH.default
+
+
+def _named_soc() -> str:
+    return settings.SOC.text() or os.environ.get(settings.ASCEND_ARCH.name, "")
 
 
 def chip(soc: str | None = None) -> Chip:
-    return _fetch(soc or current_soc())
+    return _fetch(soc or _named_soc())
 
 
 @functools.cache

@@ -3,9 +3,16 @@
 import os
 import threading
 from ctypes import byref, c_void_p
+from typing import NamedTuple
 
 from npud.client.errors import check
-from npud.client.library import library
+from npud.client.library import decode, library
+
+
+class Device(NamedTuple):
+    id: int  # in the daemon's pool
+    soc: str | None  # None if it is whichever chip a kernel was compiled for
+    memory_bytes: int
 
 
 class Connection:
@@ -16,6 +23,15 @@ class Connection:
         self.is_inherited = False
         self._npu = library()
         check(self._npu.npu_connect(None, byref(self.handle)))
+        self.devices = tuple(map(self._describe, range(self._npu.npu_device_count(self.handle))))
+
+    def _describe(self, index: int) -> Device:
+        soc = decode(self._npu.npu_device_soc(self.handle, index))
+        return Device(
+            self._npu.npu_device_id(self.handle, index),
+            None if soc == "any" else soc,
+            self._npu.npu_device_memory(self.handle, index),
+        )
 
     def allocate(self, device: int, size: int) -> int:
         """The address of `size` zeroed bytes, which is the same in kernels."""
@@ -38,6 +54,10 @@ def connection() -> Connection:
         with _connecting:
             _current = _current or Connection()
     return _current
+
+
+def is_connected() -> bool:
+    return _current is not None
 
 
 def _forget_parent() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from ctypes import byref, c_char_p, c_void_p
 from typing import NamedTuple
 
-from npud.client.chips import current_soc
+from npud.client.chips import chip
 from npud.client.connection import connection
 from npud.client.errors import Finding, NpuError, check, latest_error
 from npud.client.library import decode, library
@@ -72,7 +72,7 @@ def compile(
 ) -> Kernel:
     """Compiles TTIR text, or finds it in the daemon's cache. `name` names the text in messages."""
     text = ir.encode() if isinstance(ir, str) else ir
-    return Kernel(text, name, soc or current_soc(), options or {})
+    return Kernel(text, name, soc or chip().name, options or {})
 
 
 class Launch:

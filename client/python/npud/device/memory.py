@@ -14,7 +14,6 @@ from npud import client, settings
 from npud.device.spares import Block, Spares
 
 MIB = 1 << 20
-LARGEST_BOARD_BYTES = 64 << 30
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -66,14 +65,15 @@ class Pool:
 
     def out_of_memory(self, reason: str) -> Exception:
         self.failures += 1
+        total = total_bytes(self.device)
         error: Exception = torch.OutOfMemoryError(
-            f"NPU out of memory. {reason} (NPU {self.device}; {total_bytes() / MIB:.2f} MiB total "
+            f"NPU out of memory. {reason} (NPU {self.device}; {total / MIB:.2f} MiB total "
             f"capacity; {self.allocated.current / MIB:.2f} MiB already allocated)"
         )
         return error
 
     def _reserve(self, size: int) -> int:
-        room = total_bytes() * self.fraction_allowed - self.allocated.current - size
+        room = total_bytes(self.device) * self.fraction_allowed - self.allocated.current - size
         if room < 0:
             raise self.out_of_memory(f"Tried to allocate {size / MIB:.2f} MiB")
         self.release_spares(keep_bytes=room)
@@ -115,11 +115,11 @@ def _host_bytes() -> int:
     return min(limits)
 
 
-def total_bytes() -> int:
+def total_bytes(device: int) -> int:
     """Pages come when first touched, so beyond the host's memory lies a kill, not an exception."""
-    if settings.DEVICE_MEMORY_MIB.text():
-        return int(settings.DEVICE_MEMORY_MIB.number() * MIB)
-    return min(_host_bytes(), LARGEST_BOARD_BYTES)
+    is_set = settings.DEVICE_MEMORY_MIB.text()
+    limit = int(settings.DEVICE_MEMORY_MIB.number() * MIB) if is_set else _host_bytes()
+    return min(limit, client.connection().devices[device].memory_bytes)
 
 
 class Allocation:

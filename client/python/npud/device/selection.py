@@ -4,9 +4,7 @@ import threading
 
 import torch
 
-from npud import settings
-
-MAX_DEVICES = 64
+from npud import client
 
 
 class _Current(threading.local):
@@ -17,9 +15,7 @@ current = _Current()
 
 
 def device_count() -> int:
-    if visible := settings.VISIBLE_DEVICES.text():
-        return min(len(visible.split(",")), MAX_DEVICES)
-    return min(int(settings.DEVICES.number()), MAX_DEVICES)
+    return len(client.connection().devices)
 
 
 def index_of(device: torch.types.Device = None) -> int:

@@ -72,7 +72,8 @@ def memory_stats(device: torch.types.Device = None) -> dict[str, int]:
 
 def mem_get_info(device: torch.types.Device = None) -> tuple[int, int]:
     """Free and total bytes."""
-    return total_bytes() - memory_reserved(device), total_bytes()
+    total = total_bytes(index_of(device))
+    return total - memory_reserved(device), total
 
 
 def set_per_process_memory_fraction(fraction: float, device: torch.types.Device = None) -> None:

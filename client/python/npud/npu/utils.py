@@ -35,7 +35,7 @@ class DeviceProperties:
 
 
 def is_available() -> bool:
-    return device_count() > 0
+    return True  # a daemon has at least one device
 
 
 def is_initialized() -> bool:
@@ -99,9 +99,10 @@ def set_compile_mode(jit_compile: bool = False, **options: Any) -> None:
 
 
 def get_device_properties(device: torch.types.Device = None) -> DeviceProperties:
-    index_of(device)
-    chip = client.chip()
-    return DeviceProperties(chip.name, memory.total_bytes(), chip.cube_cores, chip.vector_cores)
+    index = index_of(device)
+    chip = client.chip(client.connection().devices[index].soc)
+    total = memory.total_bytes(index)
+    return DeviceProperties(chip.name, total, chip.cube_cores, chip.vector_cores)
 
 
 def get_device_name(device: torch.types.Device = None) -> str:

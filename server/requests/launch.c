@@ -1,0 +1,225 @@
+/* A launch: check the request, wait for its turn in its stream, and have a worker run it. */
+#include "server/clients/memory.h"
+#include "server/requests/requests.h"
+
+struct launch_job {
+    struct job job;
+    struct task task;
+    struct kernel *kernel;
+    struct launch_job *previous, *next; /* in its stream; only the first is in the pool */
+};
+
+static const struct job_type launch_type;
+
+static const Wire__Launch *request_of(const struct launch_job *launch)
+{
+    return launch->job.request->launch;
+}
+
+/* ---- Running ---- */
+
+/* How many programs the chip keeps resident. */
+static unsigned cores_for(const struct kernel *kernel)
+{
+    return kernel_summary(kernel)->core_type == WIRE__SUMMARY__CORE_TYPE__AIV
+               ? kernel->soc->vector_cores
+               : kernel->soc->cube_cores;
+}
+
+static enum status send_order(const struct launch_job *launch, Wire__MemoryChanges *changes,
+                              struct worker *worker, struct error *error)
+{
+    const struct cache_entry *entry = launch->kernel->entry;
+    struct client *client = launch->job.client;
+    Wire__Order order = WIRE__ORDER__INIT;
+    Wire__LaunchOrder body = WIRE__LAUNCH_ORDER__INIT;
+    struct fd_list files;
+
+    space_lend_files(&client->space, changes, &files);
+    body.launch = launch->job.request->launch;
+    body.changes = changes;
+    body.space = client->id;
+    body.cores = cores_for(launch->kernel);
+    body.ir_name = launch->kernel->ir_name;
+    if (!worker_find_slot(worker, &entry->key, &body.slot))
+        body.blob = entry->artifact->blob;
+    order.body_case = WIRE__ORDER__BODY_LAUNCH;
+    order.launch = &body;
+
+    TRY(worker_send(worker, &order, &files, error));
+    worker_use_slot(worker, &entry->key, body.slot);
+    mirrors_note_up_to_date(&client->mirrors, worker->id);
+    return STATUS_OK;
+}
+
+static enum status start(struct task *task, struct worker *worker, struct error *error)
+{
+    struct launch_job *launch = CONTAINER_OF(task, struct launch_job, task);
+    struct client *client = launch->job.client;
+    Wire__MemoryChanges *changes;
+    struct arena arena = {0};
+
+    /* It is about to be cancelled, and its space may be what it was dropped for. */
+    if (!port_is_open(&client->port))
+        return error_cancelled(error);
+    TRY(client_claim(client, request_of(launch)->device, task->device, error));
+
+    enum status status = mirrors_catch_up(&client->mirrors, worker->id, &arena, &changes, error);
+    if (status == STATUS_OK)
+        status = send_order(launch, changes, worker, error);
+    arena_release(&arena);
+    return status;
+}
+
+static void explain_timeout(const struct task *task, struct error *error)
+{
+    const struct launch_job *launch = CONTAINER_OF(task, struct launch_job, task);
+    uint64_t wanted = request_of(launch)->timeout_ms;
+
+    error_set(error, STATUS_HANG, "the watchdog stopped the launch at its time-out of %g s%s",
+              task->timeout_ms / 1e3,
+              wanted == task->timeout_ms ? ""
+              : wanted                   ? " (user_launch_seconds)"
+                                         : " (launch_timeout_seconds)");
+}
+
+static void submit(struct launch_job *launch)
+{
+    struct client *client = launch->job.client;
+
+    launch->task.preferred_worker = client->mirrors.latest_worker;
+    launch->task.preferred_device = client->floating_on;
+    pool_submit(&client->server->pool, &launch->task);
+}
+
+static void finish(struct task *task, Wire__Outcome *outcome)
+{
+    struct launch_job *launch = CONTAINER_OF(task, struct launch_job, task);
+    struct launch_job *previous = launch->previous, *next = launch->next;
+    struct server *server = launch->job.client->server;
+    Wire__Reply reply = WIRE__REPLY__INIT;
+
+    if (task->device && outcome->failure && outcome->failure->status == STATUS_HANG)
+        task->device->resets++;
+    server->launches++;
+    server->launches_failed += outcome->failure != NULL;
+    task->user->launches++;
+
+    if (previous)
+        previous->next = next;
+    if (next)
+        next->previous = previous;
+    kernel_unref(launch->kernel);
+    reply.failure = outcome->failure;
+    reply.report = outcome->report;
+    job_reply(&launch->job, &reply);
+    if (next && !previous)
+        submit(next);
+}
+
+/* ---- The job ---- */
+
+static void cancel(struct job *job)
+{
+    struct launch_job *launch = CONTAINER_OF(job, struct launch_job, job);
+    struct error error;
+
+    if (launch->previous) {
+        error_cancelled(&error);
+        task_fail(&launch->task, &error);
+    } else {
+        pool_cancel(&launch->task);
+    }
+}
+
+static struct job_view view(const struct job *job)
+{
+    const struct launch_job *launch = CONTAINER_OF(job, struct launch_job, job);
+
+    return (struct job_view){kernel_summary(launch->kernel)->name, &launch->task};
+}
+
+static const struct job_type launch_type = {"launch", cancel, view};
+
+static struct launch_job *last_in_stream(const struct launch_job *launch)
+{
+    const struct list *jobs = &launch->job.client->jobs;
+    const Wire__Launch *request = request_of(launch);
+
+    for (struct list *at = launch->job.in_client.prev; at != jobs; at = at->prev) {
+        struct job *job = CONTAINER_OF(at, struct job, in_client);
+
+        if (job->type == &launch_type && job->request->launch->stream == request->stream &&
+            job->request->launch->device == request->device)
+            return CONTAINER_OF(job, struct launch_job, job);
+    }
+    return NULL;
+}
+
+/* ---- The request ---- */
+
+/* Workers rely on these checks. */
+static enum status check_shape(const Wire__Launch *request, const struct kernel *kernel,
+                               struct error *error)
+{
+    if (request->n_args != kernel_summary(kernel)->n_params)
+        return error_set(error, STATUS_BAD_INPUT, "%zu arguments came for %zu parameters",
+                         request->n_args, kernel_summary(kernel)->n_params);
+    if (request->n_grid != 3)
+        return error_set(error, STATUS_BAD_INPUT, "a grid has 3 sizes, not %zu", request->n_grid);
+    return STATUS_OK;
+}
+
+static enum status find_devices(const struct client *client, uint32_t device, const struct soc *soc,
+                                device_set *out_devices, struct error *error)
+{
+    const struct devices *pool = &client->server->pool.devices;
+
+    TRY(client_find_devices(client, device, out_devices, error));
+    const struct device *first = &pool->items[__builtin_ctzll(*out_devices)];
+    for (size_t id = 0; id < pool->count; id++) {
+        if (!device_takes(&pool->items[id], soc))
+            *out_devices &= ~device_bit(&pool->items[id]);
+    }
+    if (!*out_devices)
+        return error_set(
+            error, STATUS_BAD_INPUT, "the kernel is for an %s, but %sdevice %u is an %s", soc->name,
+            device == ANY_DEVICE ? "no device is one; " : "", first->id, first->soc->name);
+
+    first = &pool->items[__builtin_ctzll(*out_devices)];
+    *out_devices &= ~pool->drained;
+    if (!*out_devices)
+        return error_set(error, STATUS_REFUSED, "device %u is drained, and takes no new launches%s",
+                         first->id, device == ANY_DEVICE ? "; nor does any other of its kind" : "");
+    return client_keep_roomy(client, device, 0, out_devices, error);
+}
+
+enum status handle_launch(const struct call *call, struct error *error)
+{
+    static const struct task_type type = {start, explain_timeout, finish};
+    const struct settings *settings = &call->client->server->settings;
+    const Wire__Launch *request = call->request->launch;
+    struct kernel *kernel;
+    device_set devices;
+
+    TRY(kernel_table_find(&call->client->kernels, request->kernel, &kernel, error));
+    TRY(check_shape(request, kernel, error));
+    TRY(find_devices(call->client, request->device, kernel->soc, &devices, error));
+    struct launch_job *launch = job_create(call, &launch_type, sizeof *launch, error);
+    if (!launch)
+        return error->status;
+
+    launch->kernel = kernel_ref(kernel);
+    task_init(&launch->task, &type, call->client->user);
+    launch->task.devices = devices;
+    launch->task.timeout_ms =
+        request->timeout_ms
+            ? MIN_OF(request->timeout_ms, (uint64_t)settings->user_launch_seconds * 1000)
+            : (uint64_t)settings->launch_timeout_seconds * 1000;
+    launch->previous = last_in_stream(launch);
+    if (launch->previous)
+        launch->previous->next = launch;
+    else
+        submit(launch);
+    return STATUS_OK;
+}
