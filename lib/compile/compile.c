@@ -2,6 +2,7 @@
 
 #include "compile/host/host.h"
 #include "compile/lower/lower.h"
+#include "compile/lower/tasks.h"
 #include "compile/passes/passes.h"
 #include "compile/summary.h"
 #include "ir/parse/parse.h"
@@ -28,6 +29,7 @@ static const struct pass clean_up[] = {
 
 /* What the chip's compiler adds before it plans. */
 static const struct pass preparation[] = {
+    {"sink buffer reads", sink_buffer_reads},
     {"insert locks", insert_locks},
 };
 
@@ -69,12 +71,15 @@ static void compile(struct context *context, void *data)
 
     run_stage(context, compilation, inlining, COUNT_OF(inlining));
     run_stage(context, compilation, clean_up, COUNT_OF(clean_up));
+    check_transfers(context, compilation->kernel, request->soc);
     run_stage(context, compilation, preparation, COUNT_OF(preparation));
     compilation->compiled->summary = summarise(context, compilation->kernel);
 
+    struct code_rules rules = lower_to_tasks(context, compilation->kernel, request,
+                                             compilation->compiled->summary.core_type);
     run_stage(context, compilation, lowering, COUNT_OF(lowering));
     run_stage(context, compilation, clean_up, COUNT_OF(clean_up));
-    generate_host_code(context, compilation->kernel, request->general_paths_only,
+    generate_host_code(context, compilation->kernel, request->general_paths_only, &rules,
                        compilation->compiled);
 }
 

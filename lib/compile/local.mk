@@ -5,6 +5,7 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/host/code.h \
 	lib/compile/host/emit.c \
 	lib/compile/host/emit_ops.c \
+	lib/compile/host/emit_tasks.c \
 	lib/compile/host/emitter.h \
 	lib/compile/host/forms.c lib/compile/host/forms.h \
 	lib/compile/host/host.c lib/compile/host/host.h \
@@ -13,13 +14,20 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/host/steps.c \
 	lib/compile/lower/accesses.c \
 	lib/compile/lower/arithmetic.c \
+	lib/compile/lower/buffers.c \
 	lib/compile/lower/combine_elements.c \
 	lib/compile/lower/combine_known.c \
 	lib/compile/lower/combine_tiles.c \
 	lib/compile/lower/combiners.c lib/compile/lower/combiners.h \
+	lib/compile/lower/counters.c \
 	lib/compile/lower/extensions.c \
+	lib/compile/lower/fixpipe.c lib/compile/lower/fixpipe.h \
+	lib/compile/lower/halves.c lib/compile/lower/halves.h \
 	lib/compile/lower/lower.h \
 	lib/compile/lower/pointers.c lib/compile/lower/pointers.h \
+	lib/compile/lower/signals.c \
+	lib/compile/lower/split.c \
+	lib/compile/lower/tasks.c lib/compile/lower/tasks.h \
 	lib/compile/lower/tile_ops.c \
 	lib/compile/lower/window.c lib/compile/lower/window.h \
 	lib/compile/passes/blocks.c \
@@ -29,6 +37,7 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/passes/hoist.c \
 	lib/compile/passes/inline.c \
 	lib/compile/passes/locks.c \
+	lib/compile/passes/transfers.c \
 	lib/compile/passes/merge.c \
 	lib/compile/passes/passes.h
 

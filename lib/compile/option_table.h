@@ -13,6 +13,8 @@
     X(PERMISSIVE, "permissive", BOOL, "false", NULL, NULL) \
     X(ALL_BLOCKS_PARALLEL, "all_blocks_parallel", BOOL, "false", NULL, NULL) \
     X(DEFECT, "defect", CHOICE, NULL, NULL, "lost-event, stale-slot, lost-block-flag") \
+    X(LOOP_BUDGET, "loop_budget", NUMBER, "3", NULL, NULL) \
+    X(WORK_BUDGET, "work_budget", NUMBER, "600", NULL, NULL) \
     X(DUMP_PLAN, "dump_plan", BOOL, "false", NULL, NULL) \
     \
     /* Buffering and pipelining. */ \

@@ -1,6 +1,7 @@
 #include "exec/blob.h"
 
 #include "base/checked.h"
+#include "compile/compile.h"
 #include "ir/mathlib.h"
 
 static const struct {
@@ -173,6 +174,16 @@ static bool follows_own_rule(const struct subject *subject)
         return code->variant >= -MAX_TILE_ELEMENTS && code->variant <= MAX_TILE_ELEMENTS;
     case CODE_ATOMIC:
         return is_valid_atomic(code);
+    case CODE_BUFFER:
+        return variant <= BUFFER_DISTANCE / 2;
+    case CODE_SET:
+    case CODE_WAIT:
+        return variant <= FLAG_ONE_TO_ONE;
+    case CODE_LOCK:
+    case CODE_UNLOCK:
+    case CODE_SEND:
+    case CODE_RECEIVE:
+        return variant < subject->blob->header.instruction_count;
     case CODE_STORE:
     case CODE_PRINT:
     case CODE_ASSERT:
@@ -222,7 +233,9 @@ enum status blob_open(const void *bytes, size_t size, struct blob *out_blob, str
         sizeof *header + (uint64_t)header->param_count * sizeof(struct code_param);
     uint64_t data_start = code_start + (uint64_t)count * sizeof(struct code_instruction);
     if (data_start + header->data_size != size || header->program_start >= count ||
-        header->frame_size > MAX_FRAME_SIZE || header->slot_count > count)
+        header->frame_size > MAX_FRAME_SIZE || header->slot_count > count ||
+        header->rules.core_type > CORE_MIX || header->rules.task_count == 0 ||
+        header->rules.task_count > MAX_TASKS)
         return damaged(error, "header");
 
     const char *start = bytes;

@@ -31,9 +31,10 @@ struct launch {
     size_t arg_count;
     const struct allocation *allocations; /* sorted by address, and disjoint */
     size_t allocation_count;
-    unsigned cores;              /* how many programs the chip keeps resident at once */
-    bool strict;                 /* every read outside an allocation is a fault */
-    const char *ir_name;         /* stands for the user's file where the IR has no locations */
+    unsigned cores;      /* how many programs the chip keeps resident at once */
+    bool strict;         /* every read outside an allocation is a fault, and so is a data race */
+    bool keeps_undo_log; /* so that after a deadlock, memory is as it was before the launch */
+    const char *ir_name; /* stands for the user's file where the IR has no locations */
     struct trace *const *traces; /* one for each of the executor's threads, or NULL */
 };
 
@@ -77,8 +78,12 @@ const void *executable_schedule(const struct executable *executable, size_t *out
 
 /*
  * Runs every program of the grid; a grid with a zero in it runs none. Fills `out_report` on
- * failure too. A kernel that never ends never returns, so run it in a process that can be killed.
+ * failure too. A kernel that never ends gives STATUS_HANG, at the latest when its budget runs out.
  */
 MUST_USE enum status executor_run(struct executor *executor, const struct executable *executable,
                                   const struct launch *launch, struct launch_report *out_report,
                                   struct error *error);
+
+/* Puts back what the latest launch wrote, if it kept an undo log. Its memory must still be mapped.
+ */
+void executor_undo(struct executor *executor);

@@ -42,6 +42,7 @@ enum status executor_create(const struct executor_settings *settings,
 
     if (!executor)
         return error_out_of_memory(error);
+    executor->undo.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 
     enum status status = set_up(executor, settings, error);
     if (status == STATUS_OK)
@@ -61,6 +62,7 @@ void executor_destroy(struct executor *executor)
         buffer_release(&executor->machines[i].journal.entries);
         buffer_release(&executor->machines[i].line);
     }
+    undo_discard(&executor->undo);
     turns_release(&executor->turns);
     buffer_release(&executor->outcome.output);
     free(executor->machines);
@@ -103,6 +105,8 @@ static enum status run(struct executor *executor, const struct executable *execu
     TRY(count_programs(launch, &total, error));
     if (total == 0)
         return STATUS_OK;
+    if (launch->keeps_undo_log && !undo_open(&executor->undo, launch))
+        return error_out_of_memory(error);
 
     for (unsigned i = 0; i < executor->thread_count; i++) {
         struct machine *machine = &executor->machines[i];
@@ -110,10 +114,13 @@ static enum status run(struct executor *executor, const struct executable *execu
         machine->kernels = executable->kernels;
         machine->launch = launch;
         machine->trace = launch->traces ? launch->traces[i] : NULL;
+        machine->undo = launch->keeps_undo_log ? &executor->undo : NULL;
         machine->warned_count = 0;
     }
     turns_start(&executor->turns, total);
-    TRY((executable->polls ? run_resident : run_in_parallel)(executor, total, error));
+    bool takes_turns =
+        executable->takes_turns || executable->blob.header.rules.task_count > 1 || launch->strict;
+    TRY((takes_turns ? run_resident : run_in_parallel)(executor, total, error));
 
     if (executor->outcome.fault.status != STATUS_OK)
         *error = executor->outcome.fault;
@@ -129,13 +136,22 @@ enum status executor_run(struct executor *executor, const struct executable *exe
     struct outcome *outcome = &executor->outcome;
 
     outcome_reset(outcome);
+    undo_discard(&executor->undo);
     enum status status = run(executor, executable, launch, error);
+    enum hang_kind hang = status == STATUS_HANG ? outcome->hang : HANG_NONE;
+    if (hang == HANG_DEADLOCK)
+        executor_undo(executor);
     for (unsigned i = 0; i < executor->thread_count; i++) {
         if (executor->machines[i].frame.capacity > MAX_KEPT_FRAME)
             frame_discard(&executor->machines[i].frame);
+        meter_release(&executor->machines[i].meter);
     }
     *out_report = (struct launch_report){buffer_text(&outcome->output), outcome->output.size,
-                                         outcome->findings, outcome->finding_count,
-                                         status == STATUS_HANG ? HANG_DEADLOCK : HANG_NONE};
+                                         outcome->findings, outcome->finding_count, hang};
     return status;
+}
+
+void executor_undo(struct executor *executor)
+{
+    undo_roll_back(&executor->undo);
 }

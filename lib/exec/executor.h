@@ -11,6 +11,7 @@ struct executor {
     struct crew *crew;
     struct machine *machines; /* one for each thread */
     struct outcome outcome;
+    struct undo_log undo;
 };
 
 /* The two schedulers. Each runs the `total` programs that the machines have been set up for. */

@@ -16,19 +16,35 @@ lib_libexec_la_SOURCES = \
 	lib/exec/schedule_resident.c \
 	lib/exec/trace.h \
 	lib/exec/machine/access.c \
+	lib/exec/machine/checks.c \
 	lib/exec/machine/copy.c lib/exec/machine/copy.h \
 	lib/exec/machine/index.c \
+	lib/exec/machine/lanes.c lib/exec/machine/lanes.h \
 	lib/exec/machine/machine.c lib/exec/machine/machine.h \
 	lib/exec/machine/map.c \
 	lib/exec/machine/mask.c \
 	lib/exec/machine/memory.c lib/exec/machine/memory.h \
 	lib/exec/machine/messages.c \
+	lib/exec/machine/meter.c lib/exec/machine/meter.h \
+	lib/exec/machine/repeats.c lib/exec/machine/repeats.h \
 	lib/exec/machine/tiles.c \
 	lib/exec/machine/tracing.c lib/exec/machine/tracing.h \
 	lib/exec/machine/views.h \
+	lib/exec/machine/wraps.c lib/exec/machine/wraps.h \
 	lib/exec/order/journal.c lib/exec/order/journal.h \
 	lib/exec/order/turns.c lib/exec/order/turns.h \
-	lib/exec/order/update.c lib/exec/order/update.h
+	lib/exec/order/undo.c lib/exec/order/undo.h \
+	lib/exec/order/update.c lib/exec/order/update.h \
+	lib/exec/strict/clock.c lib/exec/strict/clock.h \
+	lib/exec/strict/races.c lib/exec/strict/races.h \
+	lib/exec/strict/shadow.c lib/exec/strict/shadow.h \
+	lib/exec/strict/twin.c lib/exec/strict/twin.h \
+	lib/exec/tasks/blocked.c \
+	lib/exec/tasks/handover.c \
+	lib/exec/tasks/residents.c \
+	lib/exec/tasks/scratch.c \
+	lib/exec/tasks/signals.c \
+	lib/exec/tasks/tasks.h
 
 # The vector kernels, once for each instruction set. Nothing reads errno or the FPU's flags.
 KERNEL_CFLAGS = $(EXEC_CFLAGS) -fopenmp-simd -ftree-vectorize -fno-math-errno -fno-trapping-math

@@ -1,12 +1,23 @@
 #include "exec/executor.h"
 
+static void report_hang(struct machine *machine)
+{
+    struct hang_report report = {.kind = machine->meter.verdict,
+                                 .core_type = rules_of(machine)->core_type,
+                                 .grid = machine->launch->grid};
+    struct blocked_wait wait = {.program = machine->journal.program};
+
+    meter_describe_loop(machine, machine->meter.loop.jump, false, &wait);
+    hang_report_add(&report, &wait);
+    journal_hang(&machine->journal, &report);
+}
+
 static void run_programs(void *data, unsigned thread)
 {
     struct executor *executor = data;
     struct machine *machine = &executor->machines[thread];
     const struct executable *executable = machine->executable;
-    const struct instruction *start =
-        &executable->instructions[executable->blob.header.program_start];
+    const struct instruction *start = program_start(executable);
     bool is_ready = false;
     uint64_t first, end;
 
@@ -16,7 +27,9 @@ static void run_programs(void *data, unsigned thread)
             is_ready = machine_run(machine, executable->instructions) == STOP_END;
         for (; is_ready && program < end && turns_is_wanted(&executor->turns, program); program++) {
             machine->journal.program = program;
-            machine_run(machine, start);
+            meter_restart(&machine->meter);
+            if (machine_run(machine, start) == STOP_HUNG)
+                report_hang(machine);
         }
         journal_close(&machine->journal);
     }

@@ -52,6 +52,12 @@ struct fixpipe {
 
 struct fixpipe fixpipe_of(const struct op *op);
 
+/* The columns in each strip of a matrix that a fixpipe leaves in the NZ layout. */
+static inline uint32_t fractal_width(enum dtype dtype)
+{
+    return dtype_bits(dtype) == 8 ? 32 : 16;
+}
+
 /* The buffer that a mark makes its tile's storage; NULL for any other op. */
 struct value *bound_buffer(const struct op *op);
 

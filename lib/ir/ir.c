@@ -174,3 +174,10 @@ size_t op_flows(const struct op *op, struct flow flows[2])
         return 0;
     }
 }
+
+struct op *op_within(struct op *op, const struct block *block)
+{
+    while (op->block != block && op->opcode != OP_FUNC)
+        op = op_parent(op);
+    return op->block == block ? op : block->last;
+}

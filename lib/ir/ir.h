@@ -97,6 +97,9 @@ void region_append(struct region *region, struct block *block);
 /* Calls `visit` on each op in `op`'s regions, an op's contents first. It may remove that op. */
 void op_walk(struct op *op, void (*visit)(void *data, struct op *op), void *data);
 
+/* The op of `block` that is `op` or holds it; the block's terminator, if there is none. */
+struct op *op_within(struct op *op, const struct block *block);
+
 /* Operands that control flow hands on: operand `first + i` becomes `to[i]`. */
 struct flow {
     size_t first, count;

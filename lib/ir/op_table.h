@@ -228,6 +228,13 @@
     X(HOST_REDUCE,   "host.reduce",       "n>n",      NULL, PURE | HOST) \
     X(HOST_SCAN,     "host.scan",         "n>n",      NULL, PURE | HOST) \
     X(HOST_TRACE,    "host.trace",        "s?>",      NULL, EFFECT | HOST) \
+    X(HOST_TASK,     "host.task",         ">s",       NULL, HOST) \
+    X(HOST_BUFFER,   "host.buffer",       ">s",       NULL, HOST) \
+    X(HOST_PLACE,    "host.place",        ">",        NULL, EFFECT | HOST) \
+    X(HOST_SEND,     "host.send",         "n>",       NULL, EFFECT | HOST) \
+    X(HOST_RECEIVE,  "host.receive",      "n?>n",     NULL, EFFECT | HOST) \
+    X(HOST_CHECK_START, "host.check_start", "iiw>",   NULL, EFFECT | HOST) \
+    X(HOST_CHECK_COUNTER, "host.check_counter", "s>", NULL, EFFECT | HOST) \
     X(HOST_LOAD,     "host.load",         "iibn>n",   NULL, HOST) \
     X(HOST_STORE,    "host.store",        "iibn>",    NULL, EFFECT | HOST) \
     X(HOST_ATOMIC,   "host.atomic",       "iibnn?>n", NULL, EFFECT | HOST)

@@ -38,7 +38,7 @@ static const struct keywords keyword_table[] = {
     {"inputPrecision", OP_DOT, "tf32 tf32x3 ieee bf16x3 bf16x6 hf32", 0, 1},
     {"a_elem_type", OP_DOT_SCALED, SCALED_FORMATS, SCALED_E4M3, 1},
     {"b_elem_type", OP_DOT_SCALED, SCALED_FORMATS, SCALED_E4M3, 1},
-    {"sem", OP_COUNT, "relaxed acquire release acq_rel", 1, 1},
+    {"sem", OP_COUNT, "relaxed acquire release acq_rel", SEM_RELAXED, 1},
     {"scope", OP_COUNT, "gpu cta sys", 1, 1},
     {"cache", OP_COUNT, "none ca cg wb cs wt cv", 1, 1},
     {"evict", OP_COUNT, "evict_normal evict_first evict_last", 1, 1},

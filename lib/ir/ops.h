@@ -92,6 +92,13 @@ enum atomic_kind {
     ATOMIC_DECREMENT,
 };
 
+enum memory_semantic {
+    SEM_RELAXED = 1,
+    SEM_ACQUIRE,
+    SEM_RELEASE,
+    SEM_ACQUIRE_RELEASE,
+};
+
 enum descriptor_reduction {
     DESC_ADD = 1,
     DESC_MIN,

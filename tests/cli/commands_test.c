@@ -183,15 +183,19 @@ END_TEST
 
 START_TEST(a_timeout_stops_an_endless_kernel)
 {
-    write_text("spin.ttir", "tt.func public @spin(%p: !tt.ptr<i1>) {\n"
-                            "  cf.br ^again\n"
-                            "^again:\n"
-                            "  %done = tt.load %p {isVolatile = true} : !tt.ptr<i1>\n"
-                            "  cf.cond_br %done, ^end, ^again\n"
+    write_text("spin.ttir", "tt.func public @spin(%p: !tt.ptr<i64>) {\n"
+                            "  %one = arith.constant 1 : i64\n"
+                            "  cf.br ^again(%one : i64)\n"
+                            "^again(%count: i64):\n"
+                            "  %last = tt.load %p {isVolatile = true} : !tt.ptr<i64>\n"
+                            "  %done = arith.cmpi eq, %count, %last : i64\n"
+                            "  %next = arith.addi %count, %one : i64\n"
+                            "  cf.cond_br %done, ^end, ^again(%next : i64)\n"
                             "^end:\n"
                             "  tt.return\n"
                             "}\n");
-    npuctl_json(STATUS_HANG, "run spin.ttir --grid 1 '{zeros: 1}' --timeout 0.1");
+    npuctl_json(STATUS_HANG,
+                "run spin.ttir --grid 1 '{zeros: 1}' -O loop_budget=600 --timeout 0.1");
     npuctl_json(STATUS_OK, "run " ADD "job.yaml");
 }
 END_TEST

@@ -3,7 +3,7 @@
 EXTRA_DIST += tests/engine/rejected
 check_LTLIBRARIES += tests/libharness.la
 tests_libharness_la_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_libharness_la_SOURCES = tests/engine/harness.c tests/engine/harness.h
+tests_libharness_la_SOURCES = tests/engine/harness.c tests/engine/harness.h tests/engine/snippets.h
 ENGINE_TEST_LIBS = tests/libharness.la lib/libexec.la lib/libcompile.la lib/libir.la \
 	lib/liboptions.la lib/libsoc.la lib/libbaseyaml.la lib/libbase.la $(TEST_LIBS)
 
@@ -36,3 +36,13 @@ check_PROGRAMS += tests/engine/extensions_test
 TESTS += tests/engine/extensions_test
 tests_engine_extensions_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_extensions_test_LDADD = $(ENGINE_TEST_LIBS)
+
+check_PROGRAMS += tests/engine/hangs_test
+TESTS += tests/engine/hangs_test
+tests_engine_hangs_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_hangs_test_LDADD = $(ENGINE_TEST_LIBS)
+
+check_PROGRAMS += tests/engine/faults_test
+TESTS += tests/engine/faults_test
+tests_engine_faults_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_faults_test_LDADD = $(ENGINE_TEST_LIBS)

@@ -256,8 +256,10 @@ static void run_one_way(const char *ir, uint64_t seed, bool general_paths_only,
                              : extremes[next_random(&seed) % COUNT_OF(extremes)]);
 
     result->status = rig_try_run(&rig, 3);
+    /* The access must be the same; its explanation draws on the analysis. */
     if (result->status != STATUS_OK)
-        buffer_puts(&result->messages, rig.error.message);
+        buffer_append(&result->messages, rig.error.message,
+                      (size_t)(strstr(rig.error.message, ", which") - rig.error.message));
     for (size_t i = 0; i < rig.report.finding_count; i++)
         buffer_puts(&result->messages, rig.report.findings[i].message);
     result->symbolic_instructions = rig_count_instructions(&rig, CODE_INDEX_ADD) +

@@ -28,8 +28,10 @@ LOAD_LINE, STORE_LINE = (scale.fn.__code__.co_firstlineno + offset for offset in
 
 @triton.jit
 def spin(state):
+    trips = tl.zeros([16], tl.int64)  # tile work that never repeats, which gets ten minutes
     while tl.load(state + 1, volatile=True) == 0:
-        tl.store(state, 1)
+        trips += tl.arange(0, 16)
+        tl.store(state, tl.max(trips))
 
 
 def count(n, **options):

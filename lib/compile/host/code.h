@@ -18,11 +18,15 @@
 enum {
     CODE_MAGIC = 0x6475706e, /* "npud" */
     /* Raise this when anything here changes, or a position in the op, dtype or math tables. */
-    CODE_VERSION = 2,
+    CODE_VERSION = 3,
     MAX_FRAME_SIZE = 1 << 30,
     MAX_OPERANDS = 5,
     FRAME_ALIGNMENT = 64,
     NO_OWNER = -1, /* of an address that was in no allocation when it became a pointer */
+    MAX_TASKS = 3, /* of a block: its cube core and its two vector cores */
+    MAX_PLACE_DEPTH = 16,
+    /* The second vector core's copy of a buffer lies this far after the first's. */
+    BUFFER_DISTANCE = 1 << 27,
 };
 
 enum storage {
@@ -86,6 +90,7 @@ enum storage {
     /* The domain is (values, bins). */ \
     X(HISTOGRAM,     "d[1]",    "d[0] d-[0]b") \
     \
+    /* Those above only compute; those below reach beyond the frame. */ \
     /* Address, owner, mask and values. `variant` says that a load is volatile, or an atomic's */ \
     /* kind. An atomic whose result is unused has none. */ \
     X(LOAD,          "d*",      "di?l d?w dm?b d?=") \
@@ -96,6 +101,26 @@ enum storage {
     X(ASSERT,        "-*",      "d?b") \
     /* Segment `variant` of the device plan ends here, perhaps in an op on this flag. */ \
     X(TRACE,         "-0",      "d-0") \
+    /* An access's address and owner, and where its block pointer starts along axis `variant`. */ \
+    X(CHECK_START,   "-*",      "di?l d?w d0w") \
+    /* The lowest value of a loop variable that goes into an address. */ \
+    X(CHECK_COUNTER, "-0",      "d0l") \
+    \
+    /* `variant` is a task_query. */ \
+    X(TASK,          "d0l",     "") \
+    /* The address of an on-chip buffer of `variant` bytes, which each such instruction has anew. */ \
+    X(BUFFER,        "d0l",     "") \
+    /* The operand is the flag, and `variant` its flag_mode. `data` names the pipe that waits. */ \
+    X(SET,           "-0",      "d0l") \
+    X(WAIT,          "-0",      "d0l") \
+    /* `variant` is the lock. */ \
+    X(LOCK,          "-0",      "") \
+    X(UNLOCK,        "-0",      "") \
+    /* A value crosses between the halves, through channel `variant`. */ \
+    X(SEND,          "-*",      "d*") \
+    X(RECEIVE,       "d*",      "") \
+    /* `variant` is a place in the unsplit kernel, times MAX_PLACE_DEPTH, plus its depth in loops. */ \
+    X(PLACE,         "-0",      "") \
     \
     /* `variant` is the instruction to go to. */ \
     X(JUMP,          "-0",      "") \
@@ -108,6 +133,21 @@ enum instruction_kind {
     INSTRUCTION_TABLE(X)
 #undef X
     CODE_KIND_COUNT
+};
+
+enum task_query {
+    TASK_IS_CUBE,
+    TASK_SUB_BLOCK,
+};
+
+/* What only the checks of a program need to know of an instruction. */
+enum code_trait {
+    STEERS_ACCESS = 1 << 0,    /* its result is a term of an address */
+    LEAVES_UNDEFINED = 1 << 1, /* a load with no value for the lanes that are masked off */
+    ACQUIRES = 1 << 2,
+    RELEASES = 1 << 3,
+    UNSYNCHRONISED = 1 << 4, /* automatic sync between the halves is off for what follows */
+    OF_BARRIER = 1 << 5,     /* a set or a wait that is part of a sync_block_all */
 };
 
 enum print_style {
@@ -131,7 +171,8 @@ struct code_operand {
 struct code_instruction {
     uint16_t kind, opcode;
     uint32_t line;
-    uint32_t site, unused;   /* which of the device plan's accesses this is, or 0 */
+    uint32_t site; /* which of the device plan's accesses this is, or 0 */
+    uint32_t traits;
     struct code_span file;   /* empty if `line` is a line of the IR itself */
     struct code_span domain; /* a struct shape */
     struct code_span data;
@@ -142,6 +183,16 @@ struct code_instruction {
 struct code_param {
     struct code_span name;
     uint64_t is_pointer;
+};
+
+/* How the programs of a launch are to be run. */
+struct code_rules {
+    uint32_t core_type;
+    uint32_t task_count;    /* in a block: the whole, or the cube's and one or two vector cores' */
+    uint32_t deals_in_turn; /* core c runs blocks c, c + cores, ...; else a free core the next */
+    uint32_t unused;
+    uint64_t loop_budget_ms; /* of scalar work with no tile work in between */
+    uint64_t work_budget_ms; /* of any work in one program */
 };
 
 struct code_header {
@@ -155,6 +206,7 @@ struct code_header {
     uint32_t frame_size;
     uint32_t slot_count;       /* for indexes and masks */
     struct code_span schedule; /* see sync/schedule.h */
+    struct code_rules rules;
 };
 
 /* The bytes that one lane of an operand takes in the frame. */

@@ -27,6 +27,7 @@ static struct step *step_for(struct emitter *emitter, enum instruction_kind kind
     struct step *step = step_over(emitter, kind, &result->type->shape, axes_of(emitter, result));
 
     step->opcode = op->opcode;
+    step->traits = emitter->forms[result->id].steers_access ? STEERS_ACCESS : 0;
     return step;
 }
 
@@ -311,7 +312,12 @@ static void emit_access(struct emitter *emitter, const struct op *op, enum instr
         within |= axes_of(emitter, op_operand(op, i));
 
     struct step *step = step_over(emitter, kind, shape, within);
-    step->variant = op_integer(op, kind == CODE_ATOMIC ? "update" : "isVolatile", 0);
+    step->variant = op_integer(op,
+                               kind == CODE_ATOMIC ? "update"
+                               : kind == CODE_LOAD ? "isVolatile"
+                                                   : "axis",
+                               0);
+    step->traits = (unsigned)op_integer(op, "traits", 0);
     for (size_t i = 0; i < op->operands.count; i++) {
         const struct value *operand = op_operand(op, i);
         enum storage storage = i == 0 || i == 2 ? storage_of(emitter, operand) : STORAGE_DENSE;
@@ -405,9 +411,9 @@ void emit_op(struct emitter *emitter, const struct op *op)
 {
     switch (op->opcode) {
     case OP_BARRIER: /* a program is one thread here */
-    case OP_LOCK:
-    case OP_UNLOCK:
-    case OP_FREE_LOCK:
+        break;
+    case OP_HOST_CHECK_START:
+        emit_access(emitter, op, CODE_CHECK_START);
         break;
     case OP_HOST_LOAD:
         emit_access(emitter, op, CODE_LOAD);
@@ -429,6 +435,8 @@ void emit_op(struct emitter *emitter, const struct op *op)
                      op_operand(op, 0));
         break;
     default:
+        if (emit_task_op(emitter, op))
+            break;
         if (!op_is(op, ELEMENTWISE))
             emit_whole_tile_op(emitter, op);
         else if (emitter->forms[op_result(op)->id].storage == STORAGE_DENSE)

@@ -48,6 +48,9 @@ struct reg *use_dense(struct emitter *emitter, const struct value *value, axis_s
 /* emit_ops.c: an op that has no region and is no terminator */
 void emit_op(struct emitter *emitter, const struct op *op);
 
+/* emit_tasks.c: an op that deals with other tasks or with the launch. False for any other. */
+bool emit_task_op(struct emitter *emitter, const struct op *op);
+
 static inline axis_set axes_of(const struct emitter *emitter, const struct value *value)
 {
     return emitter->forms[value->id].axes;

@@ -9,6 +9,7 @@ enum {
 struct encoder {
     struct context *context;
     const struct listing *listing;
+    const struct code_rules *rules;
     struct origin origin;
     struct map spans; /* equal data is stored once */
     struct {
@@ -57,6 +58,7 @@ static struct code_instruction encode_step(struct encoder *encoder, const struct
 
     encoder->origin = step->origin;
     instruction.line = step->origin.file ? step->origin.line : step->origin.ir_line;
+    instruction.traits = step->traits;
     instruction.site = step->origin.site;
     instruction.file = add_text(encoder, step->origin.file);
     instruction.domain = add_data(encoder, &domain, sizeof domain);
@@ -113,6 +115,7 @@ static void encode(struct encoder *encoder, struct compiled_kernel *compiled)
         .frame_size = listing->frame_size,
         .slot_count = listing->slot_count,
         .schedule = schedule,
+        .rules = *encoder->rules,
     };
     size_t params_size = summary->param_count * sizeof *params, code_size = count * sizeof *code;
     compiled->blob_size = sizeof header + params_size + code_size + header.data_size;
@@ -126,11 +129,13 @@ static void encode(struct encoder *encoder, struct compiled_kernel *compiled)
 }
 
 void generate_host_code(struct context *context, struct op *kernel, bool general_only,
-                        struct compiled_kernel *compiled)
+                        const struct code_rules *rules, struct compiled_kernel *compiled)
 {
     struct listing listing = emit_listing(context, kernel, general_only);
 
     place_registers(context, &listing);
-    encode(&(struct encoder){.context = context, .listing = &listing, .origin = kernel->origin},
-           compiled);
+    encode(
+        &(struct encoder){
+            .context = context, .listing = &listing, .rules = rules, .origin = kernel->origin},
+        compiled);
 }

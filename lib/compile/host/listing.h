@@ -41,6 +41,7 @@ struct step {
     bool is_label; /* not an instruction, only a place */
     enum opcode opcode;
     int64_t variant;
+    unsigned traits;
     struct shape domain;
     struct step_operand result, operands[MAX_OPERANDS];
     const void *data;

@@ -1,6 +1,7 @@
 /* Every kind of access becomes one through a tile of addresses and a mask. */
 #include <math.h>
 
+#include "compile/host/code.h"
 #include "compile/lower/pointers.h"
 #include "compile/lower/window.h"
 #include "ir/accessors.h"
@@ -66,29 +67,39 @@ static struct op *build_access(struct builder *builder, enum opcode opcode,
 
 /* In memory an i1 is a byte, and any byte but zero is true. */
 static struct value *build_load(struct builder *builder, const struct op *op,
-                                const struct access *access, struct value *other)
+                                const struct access *access, struct value *other, bool has_other)
 {
+    bool is_volatile = op_integer(op, "isVolatile", false);
+    uint64_t always;
+    bool is_whole = value_is_uniform_constant(access->mask, &always) && always;
     bool is_boolean = access->data->dtype == DTYPE_I1;
 
     if (is_boolean)
         other = build_cast(builder, OP_EXTUI, other, DTYPE_I8);
     struct op *load = build_access(builder, OP_HOST_LOAD, access, other);
     struct value *loaded = op_add_result(builder->context, load, other->type);
-    op_set_integer(builder->context, load, "isVolatile", op_integer(op, "isVolatile", false));
+    op_set_integer(builder->context, load, "isVolatile", is_volatile);
+    op_set_integer(builder->context, load, "traits",
+                   (is_volatile ? ACQUIRES : 0) | (has_other || is_whole ? 0 : LEAVES_UNDEFINED));
     if (!is_boolean)
         return loaded;
     return build_compare(builder, OP_CMPI, CMP_NE, loaded,
                          build_constant(builder, loaded->type, 0));
 }
 
-static struct value *build_atomic(struct builder *builder, const struct access *access,
-                                  int64_t kind, struct value *values, struct value *compared)
+static struct value *build_atomic(struct builder *builder, const struct op *op,
+                                  const struct access *access, int64_t kind, struct value *values,
+                                  struct value *compared)
 {
+    int64_t order = op_integer(op, "sem", SEM_RELAXED);
     struct op *atomic = build_access(builder, OP_HOST_ATOMIC, access, values);
 
     if (compared)
         op_add_operand(builder->context, atomic, compared);
     op_set_integer(builder->context, atomic, "update", kind);
+    op_set_integer(builder->context, atomic, "traits",
+                   (order == SEM_ACQUIRE || order == SEM_ACQUIRE_RELEASE ? ACQUIRES : 0) |
+                       (order >= SEM_RELEASE ? RELEASES : 0));
     return op_add_result(builder->context, atomic, access->data);
 }
 
@@ -96,6 +107,28 @@ static struct value *build_padding(struct builder *builder, const struct type *d
 {
     return build_constant(builder, data,
                           is_nan && type_is_float(data) ? dtype_from_double(data->dtype, NAN) : 0);
+}
+
+/* Where no boundary is checked, the chip's compiler takes a block's offset for one without a sign.
+ */
+static struct access block_pointer_access(struct builder *builder, const struct op *op,
+                                          const struct type *data, struct value *const *parts)
+{
+    struct value *const *corner = parts + PART_SIZES + 2 * data->shape.rank;
+    axis_set checked = op_axis_list(op, "boundaryCheck");
+    struct access access = block_access(builder, data, parts, corner, checked);
+
+    FOR_EACH_AXIS(axis, shape_axes(&data->shape) & ~checked) {
+        uint64_t start;
+        if (value_is_uniform_constant(corner[axis], &start) && start <= INT32_MAX)
+            continue;
+        struct op *check = build_op(builder, OP_HOST_CHECK_START);
+        op_add_operand(builder->context, check, access.address);
+        op_add_operand(builder->context, check, access.owner);
+        op_add_operand(builder->context, check, corner[axis]);
+        op_set_integer(builder->context, check, "axis", axis);
+    }
+    return access;
 }
 
 static struct value *lower_pointer_access(struct builder *builder, const struct op *op,
@@ -108,8 +141,7 @@ static struct value *lower_pointer_access(struct builder *builder, const struct 
     struct access access = {parts[PART_ADDRESS], parts[PART_OWNER], NULL, data};
 
     if (type_is_block_pointer(pointer))
-        access = block_access(builder, data, parts, parts + PART_SIZES + 2 * data->shape.rank,
-                              op_axis_list(op, "boundaryCheck"));
+        access = block_pointer_access(builder, op, data, parts);
     else if (count > mask && op->opcode != OP_ATOMIC_CAS)
         access.mask = operands[mask];
     else
@@ -121,12 +153,13 @@ static struct value *lower_pointer_access(struct builder *builder, const struct 
         return build_load(
             builder, op, &access,
             count > 2 ? operands[2]
-                      : build_padding(builder, data, op_integer(op, "padding", 0) == PADDING_NAN));
+                      : build_padding(builder, data, op_integer(op, "padding", 0) == PADDING_NAN),
+            count > 2 || op_integer(op, "padding", 0));
     case OP_ATOMIC_RMW:
-        return build_atomic(builder, &access, op_integer(op, "atomic_rmw_op", 0), operands[1],
+        return build_atomic(builder, op, &access, op_integer(op, "atomic_rmw_op", 0), operands[1],
                             NULL);
     case OP_ATOMIC_CAS:
-        return build_atomic(builder, &access, ATOMIC_CAS, operands[2], operands[1]);
+        return build_atomic(builder, op, &access, ATOMIC_CAS, operands[2], operands[1]);
     default:
         build_access(builder, OP_HOST_STORE, &access, operands[1]);
         return NULL;
@@ -164,13 +197,13 @@ static struct value *lower_descriptor_access(struct builder *builder, const stru
         struct value *other =
             build(builder, OP_SELECT, data, parts[PART_SIZES + 2 * data->shape.rank], nan,
                   build_padding(builder, data, false));
-        return build_reshape(builder, build_load(builder, op, &access, other),
+        return build_reshape(builder, build_load(builder, op, &access, other, true),
                              &values->type->shape);
     }
 
     values = build_reshape(builder, values, &data->shape);
     if (op->opcode == OP_DESC_REDUCE)
-        build_atomic(builder, &access, reduction_kind(op), values, NULL);
+        build_atomic(builder, op, &access, reduction_kind(op), values, NULL);
     else
         build_access(builder, OP_HOST_STORE, &access, values);
     return NULL;

@@ -188,13 +188,6 @@ static void lower_op(void *context, struct op *op)
     case OP_INDEX_PUT:
         lower_indexed_access(&builder, op);
         break;
-    case OP_ALLOC:
-    case OP_TO_BUFFER:
-    case OP_SYNC_SET:
-    case OP_SYNC_WAIT:
-    case OP_SYNC_ALL:
-    case OP_SUB_BLOCK_ID:
-        ir_fail(context, op->origin, "%s cannot run here", op_name(op));
     default:
         break;
     }

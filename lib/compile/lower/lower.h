@@ -1,10 +1,21 @@
 /*
- * Lowering: rewrites clean TTIR into the few ops that host code has. The passes run in this order.
+ * Lowering: rewrites clean TTIR into the few ops that host code has. The passes run in this order,
+ * the first three from tasks.h.
  * Nothing here says what the chip would do; it only has to give the same values, quickly.
  */
 #pragma once
 
+#include "compile/compile.h"
 #include "ir/builder.h"
+
+/* A loop whose variable goes into an address gets a check that it does not go below zero. */
+void check_loop_counters(struct context *context, struct op *kernel);
+
+/* On-chip buffers become pointers, and what moves data to or from them loads and stores. */
+void lower_buffers(struct context *context, struct op *kernel);
+
+/* Barriers become sets and waits, and the flag of each of those an operand. */
+void lower_signals(struct context *context, struct op *kernel, enum core_type core_type);
 
 /* The ops of triton-ascend become slices, loads and stores, and hints go. */
 void lower_extensions(struct context *context, struct op *kernel);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "soc/soc.h"
 
 /* Replaces each call in the kernel by its callee, and drops the module's other functions. */
 void inline_calls(struct context *context, struct op *kernel);
@@ -23,3 +24,13 @@ void remove_dead_code(struct context *context, struct op *function);
 
 /* Puts chip.lock and chip.unlock round each atomic that the chip lacks. Run it once, at the end. */
 void insert_locks(struct context *context, struct op *kernel);
+
+/* A tensor that is made from a buffer is another name for it, so it is read where it is first used.
+ */
+void sink_buffer_reads(struct context *context, struct op *kernel);
+
+/*
+ * Refuses a copy or a fixpipe that the chip cannot do. On a 950 whose cube core names a flag from
+ * 16 on, it makes all flags within a block one to one.
+ */
+void check_transfers(struct context *context, struct op *kernel, const struct soc *soc);

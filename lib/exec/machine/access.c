@@ -5,18 +5,11 @@
  */
 #include "base/checked.h"
 #include "exec/machine/copy.h"
+#include "exec/machine/lanes.h"
 #include "exec/machine/memory.h"
 #include "exec/machine/tracing.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-
-enum {
-    ADDRESS,
-    OWNER,
-    MASK,
-    VALUES, /* for a load, those of the lanes that are masked off */
-    COMPARED,
-};
 
 struct access_plan {
     size_t size;                 /* of an element */
@@ -58,6 +51,17 @@ static size_t number_of(const struct access *access, const struct allocation *al
     return (size_t)(allocation - access->machine->launch->allocations);
 }
 
+/* Call this before writing, if the launch keeps an undo log. Returns false after a fault. */
+static bool save_for_undo(const struct access *access, const struct allocation *allocation,
+                          uint64_t address, uint64_t size)
+{
+    if (undo_save(access->machine->undo, number_of(access, allocation),
+                  address - allocation->address, size))
+        return true;
+    machine_fault(access->machine, access->instruction, STATUS_REFUSED, "out of memory");
+    return false;
+}
+
 /* An atomic on `count` neighbours, whose values begin at `values`. */
 static void update(const struct access *access, const struct allocation *allocation,
                    unsigned char *memory, const unsigned char *values, size_t count)
@@ -96,6 +100,7 @@ ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kin
     const size_t owner_step = owner_axes >> last,
                  element_step = (size_t)access->plan->strides[last];
     const uint64_t stride = (uint64_t)address->stride[last];
+    const bool is_logged = kind != CODE_LOAD && machine->undo;
     uint64_t regular = (uint64_t)index_at(address, domain, access->at, false);
 
     /* The allocation of the lane before, in which `starts` offsets can begin an element. */
@@ -124,6 +129,8 @@ ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kin
                 journal_expose(&machine->journal, number_of(access, allocation));
         }
 
+        if (is_logged && !save_for_undo(access, allocation, wanted, size))
+            return false;
         if (kind == CODE_LOAD)
             memcpy(element, host + (wanted - base), size);
         else if (kind == CODE_STORE)
@@ -212,6 +219,9 @@ ALWAYS_INLINE bool access_block(struct access *access, enum instruction_kind kin
     if (!allocation ||
         !range_fits(start - allocation->address - block->before, block->span, allocation->size))
         return access_rows(access, block->first);
+    if (kind != CODE_LOAD && machine->undo &&
+        !save_for_undo(access, allocation, start - block->before, block->span))
+        return false;
 
     unsigned char *memory = allocation->host + (start - allocation->address);
     unsigned char *tile =
@@ -298,6 +308,20 @@ static const struct instruction *run_atomic(struct machine *machine,
     return run_access(machine, instruction, CODE_ATOMIC);
 }
 
+static const struct instruction *run_write(struct machine *machine,
+                                           const struct instruction *instruction)
+{
+    handler *write = instruction->code->kind == CODE_STORE ? run_store : run_atomic;
+
+    if (!meter_hashes_memory(&machine->meter))
+        return write(machine, instruction);
+
+    machine->meter.memory_hash -= hash_lanes(machine, instruction);
+    const struct instruction *next = write(machine, instruction);
+    machine->meter.memory_hash += hash_lanes(machine, instruction);
+    return next;
+}
+
 static const struct instruction *run_owner(struct machine *machine,
                                            const struct instruction *instruction)
 {
@@ -332,8 +356,9 @@ bool prepare_access(struct executable *executable, struct instruction *instructi
         plan->update = update_prepare(executable->kernels, instruction->variant, values->dtype);
 
     instruction->plan = plan;
-    instruction->run = kind == CODE_LOAD ? run_load : kind == CODE_STORE ? run_store : run_atomic;
-    executable->polls |=
+    instruction->run = kind == CODE_LOAD ? run_load : run_write;
+    executable->leaves_undefined |= instruction->code->traits & LEAVES_UNDEFINED;
+    executable->takes_turns |=
         kind == CODE_LOAD ? instruction->variant != 0 : instruction->result.storage != 0;
     return true;
 }

@@ -30,9 +30,20 @@ void frame_discard(struct frame *frame)
     *frame = (struct frame){0};
 }
 
+void frame_copy(struct frame *to, const struct frame *from, const struct executable *executable)
+{
+    memcpy(to->slots, from->slots, executable->blob.header.slot_count * sizeof *to->slots);
+    memcpy(to->bytes, from->bytes, executable->blob.header.frame_size);
+}
+
 enum stop machine_run(struct machine *machine, const struct instruction *instruction)
 {
     machine->has_polled = false;
+    meter_enter(&machine->meter, instruction);
+    if (machine->step) {
+        while (instruction)
+            instruction = machine->step(machine, instruction);
+    }
     while (instruction)
         instruction = instruction->run(machine, instruction);
     if (machine->trace && machine->stop == STOP_FAULT)
@@ -40,6 +51,14 @@ enum stop machine_run(struct machine *machine, const struct instruction *instruc
     if (machine->trace && machine->trace->count)
         trace_flush(machine);
     return machine->stop;
+}
+
+const struct instruction *machine_suspend(struct machine *machine, enum stop stop,
+                                          const struct instruction *resume)
+{
+    machine->stop = stop;
+    machine->resume = resume;
+    return NULL;
 }
 
 uint32_t program_id(const struct machine *machine, unsigned axis)
@@ -52,8 +71,8 @@ uint32_t program_id(const struct machine *machine, unsigned axis)
     return (uint32_t)(rest < grid[axis] ? rest : rest % grid[axis]);
 }
 
-static void describe_source(const struct machine *machine, const struct instruction *instruction,
-                            char source[ERROR_SOURCE_SIZE])
+void describe_source(const struct machine *machine, const struct instruction *instruction,
+                     char source[ERROR_SOURCE_SIZE])
 {
     const struct code_instruction *code = instruction->code;
     const char *file =
@@ -86,7 +105,7 @@ bool machine_should_warn(struct machine *machine, const struct instruction *inst
     const struct code_instruction *code = instruction->code;
 
     for (size_t i = 0; i < machine->warned_count; i++) {
-        if (machine->warned[i]->line == code->line &&
+        if (machine->warned[i]->kind == code->kind && machine->warned[i]->line == code->line &&
             machine->warned[i]->file.offset == code->file.offset)
             return false;
     }
@@ -142,23 +161,25 @@ static const struct instruction *run_constant(struct machine *machine,
     return instruction + 1;
 }
 
-/* Every loop ends in a jump back, which makes that the place to give way to other programs. */
+/* Every loop ends in a jump back, which makes that the place to give way, and to look for a hang.
+ */
 static const struct instruction *run_jump(struct machine *machine,
                                           const struct instruction *instruction)
 {
     const struct instruction *target = instruction->plan;
+    struct meter *meter = &machine->meter;
 
+    meter->spent.work += instruction->earlier.work - meter->from->earlier.work + JUMP_WORK;
+    meter->spent.tiles += instruction->earlier.tiles - meter->from->earlier.tiles;
+    meter->from = target;
     if (target > instruction)
         return target;
-    if (!turns_is_wanted(machine->journal.turns, machine->journal.program)) {
-        machine->stop = STOP_FAULT;
-        return NULL;
-    }
-    if (!machine->has_polled)
-        return target;
-    machine->stop = STOP_YIELD;
-    machine->resume = target;
-    return NULL;
+    if (!turns_is_wanted(machine->journal.turns, machine->journal.program))
+        return machine_suspend(machine, STOP_FAULT, NULL);
+    if ((meter->spent.work >= meter->alarm || machine->has_polled) &&
+        meter_finds_hang(machine, instruction))
+        return machine_suspend(machine, STOP_HUNG, target);
+    return machine->has_polled ? machine_suspend(machine, STOP_YIELD, target) : target;
 }
 
 static const struct instruction *run_jump_unless(struct machine *machine,

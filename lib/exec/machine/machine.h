@@ -6,10 +6,13 @@
 
 #include "base/arena.h"
 #include "exec/blob.h"
+#include "exec/machine/meter.h"
 #include "exec/order/journal.h"
+#include "exec/order/undo.h"
 
 struct machine;
 struct instruction;
+struct task;
 
 /* Returns the instruction to run next, or NULL after setting machine->stop. */
 typedef const struct instruction *handler(struct machine *machine,
@@ -24,6 +27,7 @@ struct instruction {
     struct code_operand result, operands[MAX_OPERANDS];
     struct shape domain; /* has rank 1 at least */
     const struct code_instruction *code;
+    struct cost earlier; /* of all the instructions before it, once each */
 };
 
 struct executable {
@@ -31,7 +35,9 @@ struct executable {
     struct blob blob;
     const struct kernels *kernels;
     struct instruction *instructions;
-    bool polls; /* its programs may wait for each other */
+    bool takes_turns; /* its programs may wait for each other, or need a core of their own */
+    bool has_flags, lacks_auto_sync, leaves_undefined; /* somewhere */
+    size_t lock_count, channel_count, buffer_count;
 };
 
 /* The part of an index or a mask that is not lanes. Axes are numbered among those that it spans. */
@@ -55,8 +61,11 @@ struct frame {
 
 enum stop {
     STOP_END,
-    STOP_YIELD, /* the program goes on at machine->resume */
-    STOP_FAULT, /* or it is not wanted any more, as a lower program has one */
+    STOP_YIELD,   /* it has polled. After this and the next two, it goes on at machine->resume. */
+    STOP_BLOCKED, /* that instruction cannot run yet */
+    STOP_HELD,    /* the other tasks of its block may have to catch up */
+    STOP_HUNG,    /* machine->meter has a verdict */
+    STOP_FAULT,   /* or it is not wanted any more, as a lower program has one */
 };
 
 /* One for each thread. */
@@ -66,11 +75,16 @@ struct machine {
     const struct kernels *kernels;
     const struct launch *launch;
     struct journal journal;
-    struct trace *trace; /* NULL if the launch wants none */
+    struct trace *trace;   /* NULL if the launch wants none */
+    struct undo_log *undo; /* the same */
+    struct task *task;     /* NULL unless programs take turns */
+    handler *step;         /* if set, runs each instruction in its handler's stead, to watch it */
+    struct meter meter;
 
     enum stop stop;
     const struct instruction *resume;
-    bool has_polled; /* since the program last yielded */
+    bool has_polled;   /* since the program last yielded */
+    bool is_replaying; /* to explain a fault; stray reads then give zero in silence */
 
     /* The lines that this thread has warned of in this launch. */
     const struct code_instruction *warned[LAUNCH_MAX_FINDINGS];
@@ -82,14 +96,26 @@ struct machine {
 typedef bool preparation(struct executable *executable, struct instruction *instruction);
 
 preparation prepare_control, prepare_map, prepare_convert, prepare_index, prepare_mask,
-    prepare_tile, prepare_access, prepare_message, prepare_trace;
+    prepare_tile, prepare_access, prepare_message, prepare_trace, prepare_check, prepare_signal,
+    prepare_handover, prepare_scratch;
 
 /* Makes `frame` large enough for the executable, or fails for want of memory. */
 MUST_USE bool frame_reserve(struct frame *frame, const struct executable *executable);
 void frame_discard(struct frame *frame);
 
+/* Both frames must have been reserved for the executable. */
+void frame_copy(struct frame *to, const struct frame *from, const struct executable *executable);
+
 /* Runs from `instruction` in machine->frame, as program machine->journal.program. */
 enum stop machine_run(struct machine *machine, const struct instruction *instruction);
+
+/* Returns NULL, for a handler to return. */
+const struct instruction *machine_suspend(struct machine *machine, enum stop stop,
+                                          const struct instruction *resume);
+
+/* As "kernel.py:9". */
+void describe_source(const struct machine *machine, const struct instruction *instruction,
+                     char source[ERROR_SOURCE_SIZE]);
 
 uint32_t program_id(const struct machine *machine, unsigned axis);
 
@@ -117,4 +143,31 @@ static inline struct slot *slot_of(const struct machine *machine,
 static inline const char *data_of(const struct executable *executable, struct code_span span)
 {
     return executable->blob.data + span.offset;
+}
+
+static inline const struct code_rules *rules_of(const struct machine *machine)
+{
+    return &machine->executable->blob.header.rules;
+}
+
+static inline const struct instruction *program_start(const struct executable *executable)
+{
+    return &executable->instructions[executable->blob.header.program_start];
+}
+
+static inline struct program_name running_program(const struct machine *machine)
+{
+    return program_name(machine->launch->grid, machine->journal.program);
+}
+
+/* Of a dense result, in bytes. */
+static inline size_t result_size(const struct instruction *instruction)
+{
+    return instruction->count * dtype_size(instruction->result.dtype);
+}
+
+/* Whether the instruction neither reads nor changes anything outside its frame and its launch. */
+static inline bool only_computes(const struct instruction *instruction)
+{
+    return instruction->code->kind < CODE_LOAD;
 }

@@ -3,6 +3,14 @@
 
 #include "exec/machine/machine.h"
 
+/* Above any address of a client's. The executor's own allocations for on-chip buffers lie here. */
+#define ON_CHIP_BASE (UINT64_C(1) << 62)
+
+static inline bool is_on_chip(const struct allocation *allocation)
+{
+    return allocation && allocation->address >= ON_CHIP_BASE;
+}
+
 /* The number of the allocation that holds `address` or ends at it, or NO_OWNER. */
 int32_t find_owner(const struct launch *launch, uint64_t address);
 
@@ -21,3 +29,23 @@ static inline const struct allocation *allocation_of(const struct launch *launch
  */
 bool excuse_stray_access(struct machine *machine, const struct instruction *instruction,
                          const struct allocation *allocation, uint64_t address, size_t size);
+
+struct place_name {
+    char text[ERROR_MESSAGE_SIZE / 3];
+};
+
+/* Such as "byte offset 16 of x_ptr, which has 64 bytes". `allocation` may be NULL. */
+struct place_name place_name(const struct machine *machine, const struct allocation *allocation,
+                             uint64_t address);
+
+/* What a board says of a bad address, if it notices. */
+enum board_error {
+    BOARD_TRANSFER,
+    BOARD_DATA_CACHE,
+    BOARD_ON_CHIP,
+};
+
+/* Ends the program with `text`, and the board's code after it. Returns NULL. */
+const struct instruction *fault_as_board(struct machine *machine,
+                                         const struct instruction *instruction,
+                                         enum board_error error, const char *text);

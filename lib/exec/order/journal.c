@@ -156,4 +156,15 @@ void journal_fault(struct journal *journal, const struct error *fault)
         return;
     journal->outcome->fault = *fault;
     journal->outcome->faulty_program = journal->program;
+    journal->outcome->hang = HANG_DEADLOCK; /* the only hang that the model of the chip finds */
+}
+
+void journal_hang(struct journal *journal, const struct hang_report *report)
+{
+    struct error fault;
+
+    hang_report_finish(report, &fault);
+    journal_fault(journal, &fault);
+    if (!is_void(journal))
+        journal->outcome->hang = report->kind;
 }

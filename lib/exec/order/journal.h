@@ -17,6 +17,7 @@ struct outcome {
     size_t finding_count;
     struct error fault; /* STATUS_OK if there is none */
     uint64_t faulty_program;
+    enum hang_kind hang; /* if the fault is STATUS_HANG */
 };
 
 /* One for each thread. */
@@ -38,6 +39,7 @@ void journal_update(struct journal *journal, const struct update *update, size_t
 void journal_print(struct journal *journal, const char *line, size_t size);
 void journal_finding(struct journal *journal, const struct finding *finding);
 void journal_fault(struct journal *journal, const struct error *fault);
+void journal_hang(struct journal *journal, const struct hang_report *report);
 
 /* Waits for the turn and replays the entries. Later effects of this run take place at once. */
 void journal_settle(struct journal *journal);
