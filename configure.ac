@@ -36,6 +36,12 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "$enable_sanitizers" = yes],
       [AC_SUBST([SANITIZER_FLAGS],
                 ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
+AC_ARG_ENABLE([fuzzers], [AS_HELP_STRING([--enable-fuzzers], [build for libFuzzer; needs CC=clang])])
+dnl Unlike gcc, clang does not define the macro that makes arenas and frames show their overruns.
+AS_IF([test "$enable_fuzzers" = yes],
+      [SANITIZER_FLAGS="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+       CPPFLAGS="$CPPFLAGS -D__SANITIZE_ADDRESS__"])
+AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
 
 dnl libnpuclient looks for npud relative to itself, so that an installed tree can be moved.

@@ -45,11 +45,13 @@ server_libserver_la_SOURCES = \
 SERVER_LIBS = server/libserver.la lib/liboptions.la lib/libsoc.la lib/libwire.la \
 	lib/libbasehash.la lib/libbaseyaml.la lib/libbase.la
 
+ENGINE_LIBS = lib/libexec.la lib/libcompile.la lib/libir.la
+
 # The build ID is the compiler's identity in cache keys.
 bin_PROGRAMS += server/npud
 server_npud_CPPFLAGS = $(SERVER_CPPFLAGS)
 server_npud_LDFLAGS = $(AM_LDFLAGS) -Wl,--build-id
-server_npud_LDADD = lib/libexec.la lib/libcompile.la lib/libir.la $(SERVER_LIBS) $(SECCOMP_LIBS)
+server_npud_LDADD = $(ENGINE_LIBS) $(SERVER_LIBS) $(SECCOMP_LIBS)
 server_npud_SOURCES = \
 	server/main.c \
 	server/worker/compile_order.c server/worker/launch_order.c server/worker/orders.h \

@@ -19,3 +19,4 @@ include tests/service/local.mk
 include tests/cli/local.mk
 include tests/engine/local.mk
 include tests/interface/local.mk
+include tests/fuzz/local.mk

@@ -1,0 +1,32 @@
+# With --enable-fuzzers these are libFuzzer programs, which tests/slow/fuzz.sh runs. Otherwise each
+# replays its folder in corpus/.
+
+EXTRA_DIST += tests/fuzz/corpus
+check_LTLIBRARIES += tests/fuzz/libfuzz.la
+tests_fuzz_libfuzz_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_libfuzz_la_SOURCES = tests/fuzz/fuzz.h tests/fuzz/scratch.c
+FUZZ_TARGETS = tests/fuzz/cache_fuzz tests/fuzz/frame_fuzz tests/fuzz/tensor_fuzz \
+	tests/fuzz/ttir_fuzz
+check_PROGRAMS += $(FUZZ_TARGETS)
+
+if FUZZERS
+FUZZ_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+FUZZ_LIBS = tests/fuzz/libfuzz.la
+else
+tests_fuzz_libfuzz_la_SOURCES += tests/fuzz/replay.c
+FUZZ_LDFLAGS = $(AM_LDFLAGS)
+FUZZ_LIBS = tests/librunner.la tests/fuzz/libfuzz.la $(TEST_LIBS)
+TESTS += $(FUZZ_TARGETS)
+endif
+
+tests_fuzz_cache_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
+tests_fuzz_cache_fuzz_LDADD = $(FUZZ_LIBS) $(ENGINE_LIBS) $(SERVER_LIBS)
+
+tests_fuzz_frame_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
+tests_fuzz_frame_fuzz_LDADD = $(FUZZ_LIBS) $(SERVER_LIBS)
+
+tests_fuzz_tensor_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
+tests_fuzz_tensor_fuzz_LDADD = $(FUZZ_LIBS) client/npuctl/libparts.la
+
+tests_fuzz_ttir_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
+tests_fuzz_ttir_fuzz_LDADD = $(FUZZ_LIBS) $(ENGINE_LIBS) $(SERVER_LIBS)

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# each libFuzzer target for FUZZ_SECONDS (600) under ASan and UBSan; FUZZ_TARGETS chooses some
+# Needs: clang libclang-rt-dev
+# shellcheck source=tests/slow/support/common.sh
+source "$(dirname "$0")/support/common.sh"
+
+# What the runs learn, and any input that fails, stay in this folder. Once a failure is mended, add
+# its input to tests/fuzz/corpus.
+FUZZ=$ROOT/build/fuzz
+
+if [[ ! -f $FUZZ/Makefile ]]; then
+    mkdir -p "$FUZZ"
+    (cd "$FUZZ" && "$ROOT/configure" --quiet --enable-fuzzers CC=clang CFLAGS='-O1 -g1')
+fi
+make -s -C "$FUZZ" proto/npud.pb-c.h proto/worker.pb-c.h
+
+# Cache entries are of one build only, so their seeds are made afresh: without their headers.
+seed_cache() {
+    local kernel entry
+    for kernel in "$ROOT"/tests/service/kernels/*.ttir "$ROOT"/tests/cases/ok/{softmax,welford}/kernel.ttir; do
+        XDG_CACHE_HOME=$WORK "$BUILD/client/npuctl/npuctl" check --private "$kernel" >/dev/null
+    done
+    for entry in "$WORK"/npud/*/*; do
+        tail -c +41 "$entry" >"$1/$(basename "$entry")"
+    done
+}
+
+seed_ttir() {
+    local kernel
+    find "$ROOT/tests" -name '*.ttir' -size -16k | while read -r kernel; do
+        cp "$kernel" "$1/$(cksum <"$kernel" | tr ' ' -)"
+    done
+}
+
+for target in ${FUZZ_TARGETS:-frame tensor cache ttir}; do
+    program=tests/fuzz/${target}_fuzz learnt=$FUZZ/corpus/$target
+    make -s -C "$FUZZ" -j "$(nproc)" "$program"
+    mkdir -p "$learnt"
+    case $target in
+    cache) seed_cache "$learnt" ;;
+    ttir) seed_ttir "$learnt" ;;
+    esac
+    "$FUZZ/$program" -max_total_time="${FUZZ_SECONDS:-600}" -max_len=16384 -timeout=120 \
+        -rss_limit_mb=4096 -artifact_prefix="$FUZZ/$target-" "$learnt" \
+        "$ROOT/tests/fuzz/corpus/$target" >"$FUZZ/$target.log" 2>&1 ||
+        fail "$target: $(tail -n 40 "$FUZZ/$target.log")"
+    echo "$target: $(grep '^Done' "$FUZZ/$target.log")"
+done
