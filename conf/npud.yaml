@@ -21,6 +21,20 @@ socket: /run/npud/npud.sock
 #devices:
 #  - {soc: any, count: 8, memory_mib: 65536}
 
+# ---- Hangs ----
+
+# After a deadlock, npud adds these options and launches again, one rung after another. It skips
+# the options that cannot matter to the kernel. With [], it never retries.
+retry_ladder:
+  - {inject_barrier_all: true}
+  - {inject_block_all: true}
+  - {inject_barrier_all: true, inject_block_all: true}
+  - {multibuffer: false, limit_auto_multi_buffer_only_for_local_buffer: true}
+
+# A compiler defect for every kernel whose client names none: lost-event, stale-slot or
+# lost-block-flag.
+#defect: lost-event
+
 # ---- The cache ----
 
 # Several daemons of one user may share the folder.

@@ -15,17 +15,20 @@ server_libserver_la_SOURCES = \
 	server/clients/kernels.c server/clients/kernels.h \
 	server/clients/memory.c server/clients/memory.h \
 	server/clients/mirrors.c server/clients/mirrors.h \
+	server/extra_options.c server/extra_options.h \
 	server/host.c server/host.h \
 	server/listener.c server/listener.h \
 	server/port.c server/port.h \
 	server/requests/chip.c \
 	server/requests/compile.c \
 	server/requests/control.c \
+	server/requests/cure.c server/requests/cure.h \
 	server/requests/hello.c \
 	server/requests/job.c server/requests/job.h \
-	server/requests/launch.c \
+	server/requests/launch.c server/requests/launch.h \
 	server/requests/memory.c \
 	server/requests/requests.c server/requests/requests.h \
+	server/requests/retry.c server/requests/retry.h \
 	server/requests/survey.c server/requests/survey.h \
 	server/requests/table.c server/requests/table.h \
 	server/requests/tables.c \

@@ -30,6 +30,7 @@ static const struct setting {
     {MEMBER(socket), .read = read_socket_path},    {MEMBER(cache_dir), .read = read_path},
     {MEMBER(group), .read = read_group},           {MEMBER(admin_group), .read = read_group},
     {MEMBER(sandbox), .read = read_switch},        {MEMBER(devices), .read = read_devices},
+    {MEMBER(retry_ladder), .read = read_ladder},   {MEMBER(defect), .read = read_defect},
     {NUMBER(cache_memory_mib, 0, MAX_MIB, 128)},   {NUMBER(cache_disk_mib, 0, MAX_MIB, 512)},
     {NUMBER(workers, 1, MAX_WORKERS, 32)},         {NUMBER(threads, 0, MAX_THREADS, 0)},
     {NUMBER(worker_idle_seconds, 1, A_YEAR, 300)}, {NUMBER(launch_timeout_seconds, 1, A_YEAR, 600)},
@@ -40,6 +41,13 @@ static const struct setting {
     {LIMIT(user_queue, MAX_COUNT, 4096)},          {LIMIT(user_workers, MAX_WORKERS, 12)},
     {LIMIT(user_regions, MAX_COUNT, 2048)},        {LIMIT(user_buffer_mib, MAX_MIB, 1024)},
     {LIMIT(user_compile_seconds, A_YEAR, 60)},     {LIMIT(user_launch_seconds, A_YEAR, 3600)},
+};
+
+static const char *const default_rungs[] = {
+    "inject_barrier_all=true",
+    "inject_block_all=true",
+    "inject_barrier_all=true inject_block_all=true",
+    "multibuffer=false limit_auto_multi_buffer_only_for_local_buffer=true",
 };
 
 static void *member_of(struct settings *settings, const struct setting *setting)
@@ -100,6 +108,9 @@ static enum status set_defaults(struct settings *settings, bool is_private, stru
             *(int64_t *)member_of(settings, setting) =
                 is_private && setting->is_limit ? setting->max : setting->number;
     }
+    for (struct ladder *ladder = &settings->retry_ladder; ladder->count < COUNT_OF(default_rungs);
+         ladder->count++)
+        extra_options_add(&ladder->rungs[ladder->count], default_rungs[ladder->count]);
     if (!is_private) {
         settings->total_memory_mib = bytes_to_mib(host_memory_bytes());
         settings->user_memory_mib = settings->total_memory_mib / 2;

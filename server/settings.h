@@ -7,11 +7,13 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "server/extra_options.h"
 #include "soc/soc.h"
 #include "wire/protocol.h"
 
 enum {
     MAX_THREADS = 1024,
+    MAX_RUNGS = 16,
 };
 
 #define NO_GROUP ((gid_t)-1)
@@ -26,6 +28,11 @@ struct device_list {
     size_t count;
 };
 
+struct ladder {
+    struct extra_options rungs[MAX_RUNGS];
+    size_t count;
+};
+
 /* conf/npud.yaml says what each one does. */
 struct settings {
     struct arena arena; /* holds the text */
@@ -34,6 +41,8 @@ struct settings {
     gid_t group, admin_group;
     bool sandbox;
     struct device_list devices;
+    struct ladder retry_ladder;
+    struct extra_options defect;
 
     int64_t cache_memory_mib, cache_disk_mib;
     int64_t workers, threads, worker_idle_seconds, worker_memory_mib;

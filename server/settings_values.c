@@ -1,9 +1,12 @@
 #include "server/settings_values.h"
 
 #include <grp.h>
+#include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/number.h"
+#include "compile/options.h"
 #include "wire/address.h"
 
 enum status read_path(const struct yaml_node *node, void *out, const struct value_context *context)
@@ -91,4 +94,55 @@ enum status read_devices(const struct yaml_node *node, void *out,
     for (size_t i = 0; i < node->count; i++)
         TRY(add_devices(&node->items[i], devices, context));
     return STATUS_OK;
+}
+
+/* The node's key is the option's name. Its value is kept as the options table spells it. */
+static enum status add_option(const struct yaml_node *node, struct extra_options *extra,
+                              struct error *error)
+{
+    char assignment[sizeof extra->text];
+    struct options options = {0};
+    const char *value;
+
+    TRY(yaml_as_string(node, &value, error));
+    snprintf(assignment, sizeof assignment, "%s=%s", node->key, value);
+    enum status status = options_assign(&options, assignment, error);
+    for (size_t id = 0; id < OPTION_COUNT; id++) {
+        if (options.values[id])
+            snprintf(assignment, sizeof assignment, "%s=%s", node->key, options.values[id]);
+    }
+    options_release(&options);
+
+    if (status != STATUS_OK)
+        return yaml_blame(node, NULL, error);
+    if (strchr(assignment, ' ') || !extra_options_add(extra, assignment))
+        return yaml_fail(node, error, "these options are too long, or hold a space");
+    return STATUS_OK;
+}
+
+enum status read_ladder(const struct yaml_node *node, void *out,
+                        const struct value_context *context)
+{
+    struct ladder *ladder = out;
+
+    if (node->kind != YAML_LIST)
+        return yaml_fail_expected(node, "a list", context->error);
+    if (node->count > MAX_RUNGS)
+        return yaml_fail(node, context->error, "there can be at most %d rungs", MAX_RUNGS);
+    for (*ladder = (struct ladder){0}; ladder->count < node->count; ladder->count++) {
+        const struct yaml_node *rung = &node->items[ladder->count];
+
+        if (rung->kind != YAML_MAPPING || rung->count == 0)
+            return yaml_fail_expected(rung, "options, as in {inject_barrier_all: true}",
+                                      context->error);
+        for (size_t i = 0; i < rung->count; i++)
+            TRY(add_option(&rung->items[i], &ladder->rungs[ladder->count], context->error));
+    }
+    return STATUS_OK;
+}
+
+enum status read_defect(const struct yaml_node *node, void *out,
+                        const struct value_context *context)
+{
+    return node->kind == YAML_NULL ? STATUS_OK : add_option(node, out, context->error);
 }

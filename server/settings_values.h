@@ -19,4 +19,5 @@ struct value_context {
 typedef enum status value_reader(const struct yaml_node *node, void *out,
                                  const struct value_context *context);
 
-value_reader read_path, read_socket_path, read_switch, read_group, read_devices;
+value_reader read_path, read_socket_path, read_switch, read_group, read_devices, read_ladder,
+    read_defect;

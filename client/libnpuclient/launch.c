@@ -77,6 +77,11 @@ void npu_launch_set_strict(npu_launch *launch, bool strict)
     launch->wire.strict = strict;
 }
 
+void npu_launch_set_retry(npu_launch *launch, bool retry)
+{
+    launch->wire.no_retry = !retry;
+}
+
 void npu_launch_set_timeout(npu_launch *launch, uint64_t milliseconds)
 {
     launch->wire.timeout_ms = milliseconds;
@@ -261,4 +266,35 @@ const char *npu_launch_finding_message(const npu_launch *launch, size_t index)
     const Wire__Finding *finding = finding_at(launch, index);
 
     return finding ? finding->message : NULL;
+}
+
+size_t npu_launch_attempt_count(const npu_launch *launch)
+{
+    const Wire__Report *report = latest_report(launch);
+
+    return report && report->n_attempts ? report->n_attempts : launch->reply != NULL;
+}
+
+/* NULL for the one attempt that goes without saying. */
+static const Wire__Attempt *attempt_at(const npu_launch *launch, size_t index)
+{
+    const Wire__Report *report = latest_report(launch);
+
+    return report && index < report->n_attempts ? report->attempts[index] : NULL;
+}
+
+const char *npu_launch_attempt_options(const npu_launch *launch, size_t index)
+{
+    if (index >= npu_launch_attempt_count(launch))
+        return NULL;
+    return attempt_at(launch, index) ? attempt_at(launch, index)->options : "";
+}
+
+npu_status npu_launch_attempt_status(const npu_launch *launch, size_t index)
+{
+    if (index >= npu_launch_attempt_count(launch))
+        return NPU_BAD_INPUT;
+    if (attempt_at(launch, index))
+        return (npu_status)attempt_at(launch, index)->status;
+    return launch->reply->failure ? (npu_status)launch->reply->failure->status : NPU_OK;
 }

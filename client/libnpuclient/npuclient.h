@@ -222,6 +222,12 @@ NPU_API void npu_launch_set_strict(npu_launch *launch, bool strict);
 NPU_API void npu_launch_set_timeout(npu_launch *launch, uint64_t milliseconds);
 
 /*
+ * After a deadlock the daemon restores the tensors, and tries the options that may cure it; a cure
+ * gives NPU_OK and a finding. With false, the first hang is final, and remembered cures are unused.
+ */
+NPU_API void npu_launch_set_retry(npu_launch *launch, bool retry);
+
+/*
  * While npu_launch_run() or npu_launch_wait() waits, it calls `should_stop` on its own thread:
  * after a signal, and every 50 ms. On true, the kernel is stopped and the run gives NPU_CANCELLED,
  * unless it has just ended. The check may call the library, but not with this launch. NULL, the
@@ -281,6 +287,15 @@ NPU_API size_t npu_launch_finding_count(const npu_launch *launch);
 NPU_API const char *npu_launch_finding_rule(const npu_launch *launch, size_t index);
 NPU_API const char *npu_launch_finding_source(const npu_launch *launch, size_t index);
 NPU_API const char *npu_launch_finding_message(const npu_launch *launch, size_t index);
+
+/*
+ * The latest run's attempts, from 0: none if no answer came, and more than one after a deadlock.
+ * The options are those that the daemon added, as in "inject_barrier_all=true multibuffer=false",
+ * or "". Past the last attempt, these give NULL and NPU_BAD_INPUT.
+ */
+NPU_API size_t npu_launch_attempt_count(const npu_launch *launch);
+NPU_API const char *npu_launch_attempt_options(const npu_launch *launch, size_t index);
+NPU_API npu_status npu_launch_attempt_status(const npu_launch *launch, size_t index);
 
 /* ---- The daemon's state ---- */
 

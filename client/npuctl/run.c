@@ -94,6 +94,7 @@ static enum status prepare(struct run *run)
     TRY(from_library(npu_launch_create(run->session.kernel, &run->launch), run->error));
     npu_launch_set_device(run->launch, run->request->device);
     npu_launch_set_strict(run->launch, run->request->strict);
+    npu_launch_set_retry(run->launch, !run->request->no_retry);
     npu_launch_set_timeout(run->launch, run->request->timeout_ms);
     return STATUS_OK;
 }
@@ -117,6 +118,24 @@ static double now_ms(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+static void report_attempts(const npu_launch *launch, struct report *report)
+{
+    size_t count = npu_launch_attempt_count(launch);
+
+    report->attempts = report_array(report, count, sizeof *report->attempts);
+    report->attempt_count = report->attempts ? count : 0;
+    for (size_t i = 0; i < report->attempt_count; i++) {
+        const char *options = npu_launch_attempt_options(launch, i);
+        npu_status status = npu_launch_attempt_status(launch, i);
+
+        report->attempts[i] =
+            (struct report_attempt){report_copy(report, options), (enum status)status};
+        if (count > 1 || options[0])
+            report_detail(report, "attempt", "%zu, %s%s: %s", i + 1,
+                          options[0] ? "with " : "as given", options, npu_status_name(status));
+    }
+}
+
 static enum status launch_once(struct run *run)
 {
     struct report *report = run->report;
@@ -127,9 +146,10 @@ static enum status launch_once(struct run *run)
         npu_launch_run(run->launch, run->session.job.grid.sizes, run->values, run->count);
     report->launch_ms[report->launch_count++] = now_ms() - start;
 
-    report->attempted = true;
-    report->attempt_status = from_library(status, run->error);
-    return report->attempt_status;
+    /* Later repeats only use the cure that the first has found. */
+    if (report->launch_count == 1 || status != NPU_OK)
+        report_attempts(run->launch, report);
+    return from_library(status, run->error);
 }
 
 /* One message covers all the tensors that differ. */

@@ -109,8 +109,9 @@ enum status session_open(struct session *session, const struct request *request,
     enum status status = compile(session, error);
     /* A kernel that the compiler rejects ends the first attempt. */
     if (status != STATUS_OK && status != STATUS_BAD_INPUT) {
-        report->attempted = true;
-        report->attempt_status = status;
+        report->attempts = report_array(report, 1, sizeof *report->attempts);
+        if (report->attempts)
+            report->attempts[report->attempt_count++] = (struct report_attempt){"", status};
     }
     TRY(status);
 

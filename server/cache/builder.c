@@ -44,8 +44,7 @@ static void end_build(struct build *build, struct build_result result)
     list_remove(&build->in_builder);
     for (struct list *link; (link = list_take_first(&build->requests));)
         answer(build, CONTAINER_OF(link, struct build_request, in_build), &result);
-    if (result.entry)
-        cache_entry_unref(result.entry);
+    cache_entry_unref(result.entry);
     recipe_unref(build->recipe);
     free(build);
 }
@@ -95,7 +94,7 @@ static void explain_timeout(const struct task *task, struct error *error)
 /* Takes the artifact. Who owns it is not for a worker to say. */
 static struct cache_entry *keep(struct build *build, Wire__Artifact *artifact)
 {
-    char *soc = artifact && !artifact->soc[0] ? strdup(build->recipe->soc->name) : NULL;
+    char *soc = artifact && !artifact->cure ? strdup(build->recipe->soc->name) : NULL;
 
     if (!soc) {
         message_free(artifact);

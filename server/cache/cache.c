@@ -23,7 +23,7 @@ struct cache_entry *cache_entry_ref(struct cache_entry *entry)
 
 void cache_entry_unref(struct cache_entry *entry)
 {
-    if (--entry->references > 0)
+    if (!entry || --entry->references > 0)
         return;
     message_free(entry->artifact);
     free(entry);
@@ -45,7 +45,7 @@ static void evict_down_to(struct cache *cache, uint64_t size)
                     CONTAINER_OF(list_take_first(&cache->by_use), struct cache_entry, by_use));
 }
 
-static struct cache_entry *find_in_memory(struct cache *cache, const struct digest *key)
+struct cache_entry *cache_find_in_memory(struct cache *cache, const struct digest *key)
 {
     struct cache_entry **found = tfind(key, &cache->entries, compare_keys);
 
@@ -60,8 +60,9 @@ static struct cache_entry *add_to_memory(struct cache *cache, const struct diges
                                          Wire__Artifact *artifact)
 {
     /* Another client may have got there first. */
-    struct cache_entry *existing = find_in_memory(cache, key);
-    bool is_whole = artifact && artifact->summary && artifact->blob.len > 0;
+    struct cache_entry *existing = cache_find_in_memory(cache, key);
+    bool is_whole = artifact && artifact->summary &&
+                    (artifact->blob.len > 0 || (artifact->cure && artifact->cure->hang));
     struct cache_entry *entry = is_whole && !existing ? malloc(sizeof *entry) : NULL;
 
     if (!entry) {
@@ -103,7 +104,7 @@ static void after_read(uv_work_t *work, int result)
 
 void cache_find(struct cache *cache, struct cache_lookup *lookup)
 {
-    struct cache_entry *entry = find_in_memory(cache, &lookup->key);
+    struct cache_entry *entry = cache_find_in_memory(cache, &lookup->key);
 
     lookup->cache = cache;
     lookup->disk = cache->disk;
@@ -147,6 +148,11 @@ static void after_write(uv_work_t *work, int result)
 struct cache_entry *cache_add(struct cache *cache, const struct digest *key,
                               Wire__Artifact *artifact)
 {
+    struct cache_entry **old = tfind(key, &cache->entries, compare_keys);
+
+    if (old)
+        cache_evict(cache, *old);
+
     struct cache_entry *entry = add_to_memory(cache, key, artifact);
     struct disk_write *write = entry && cache->disk.folder ? malloc(sizeof *write) : NULL;
 

@@ -10,7 +10,7 @@
 /* It never changes, and lives for as long as anything refers to it, evicted or not. */
 struct cache_entry {
     struct digest key;
-    Wire__Artifact *artifact; /* with a summary and a blob */
+    Wire__Artifact *artifact; /* with a summary, and a blob or a cure */
     size_t size;
     unsigned references;
     struct list by_use;
@@ -48,9 +48,12 @@ void cache_release(struct cache *cache);
 /* Calls back at once, unless it has to go to the disk. */
 void cache_find(struct cache *cache, struct cache_lookup *lookup);
 
+/* A reference, or NULL. */
+struct cache_entry *cache_find_in_memory(struct cache *cache, const struct digest *key);
+
 /*
  * Takes an unpacked artifact and returns a reference to its entry, or NULL if it is incomplete or
- * memory ran out. It reaches the disk later, if it can.
+ * memory ran out. It replaces any other of that key, and reaches the disk later, if it can.
  */
 struct cache_entry *cache_add(struct cache *cache, const struct digest *key,
                               Wire__Artifact *artifact);
@@ -59,4 +62,4 @@ struct cache_entry *cache_add(struct cache *cache, const struct digest *key,
 void cache_evict(struct cache *cache, struct cache_entry *entry);
 
 struct cache_entry *cache_entry_ref(struct cache_entry *entry);
-void cache_entry_unref(struct cache_entry *entry);
+void cache_entry_unref(struct cache_entry *entry); /* NULL is ignored */

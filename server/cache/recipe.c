@@ -1,7 +1,6 @@
 #include "server/cache/recipe.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "server/cache/key.h"
 #include "wire/message.h"
@@ -45,22 +44,28 @@ void recipe_hash(struct recipe *recipe)
     recipe->ir_digest = hasher_finish(&hasher);
 }
 
+static void add_words(Wire__Compile *wire, struct extra_options *words)
+{
+    for (char *rest = words->text, *word; (word = extra_options_next(&rest));)
+        wire->options[wire->n_options++] = word;
+}
+
+/* Of two options with one name, the later counts. */
 void recipe_make_order(const struct recipe *recipe, const struct extra_options *extra,
                        struct compile_order *out_order)
 {
     Wire__Compile *wire = &out_order->wire;
-    char *rest;
 
     *wire = *recipe->wire;
     wire->options = out_order->options;
-    for (size_t i = 0; i < wire->n_options; i++)
-        wire->options[i] = recipe->wire->options[i];
+    wire->n_options = 0;
+    out_order->defaults = recipe->defaults;
+    out_order->extra = *extra;
 
-    /* Of two options with one name, the later counts. */
-    out_order->words = *extra;
-    for (char *word = strtok_r(out_order->words.text, " ", &rest); word;
-         word = strtok_r(NULL, " ", &rest))
-        wire->options[wire->n_options++] = word;
+    add_words(wire, &out_order->defaults);
+    for (size_t i = 0; i < recipe->wire->n_options; i++)
+        wire->options[wire->n_options++] = recipe->wire->options[i];
+    add_words(wire, &out_order->extra);
 }
 
 enum status recipe_key(const struct recipe *recipe, const struct extra_options *extra,

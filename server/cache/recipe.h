@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "proto/npud.pb-c.h"
+#include "server/extra_options.h"
 #include "server/users.h"
 #include "soc/soc.h"
 #include "wire/protocol.h"
@@ -12,6 +13,7 @@ struct recipe {
     struct user *user;
     const struct soc *soc;
     Wire__Compile *wire;
+    struct extra_options defaults; /* which the client's own override */
     size_t size;
     struct digest ir_digest; /* set by recipe_hash() */
 };
@@ -25,16 +27,11 @@ void recipe_unref(struct recipe *recipe); /* NULL is ignored */
 /* Takes a millisecond for each MiB of IR, and may run on any thread. */
 void recipe_hash(struct recipe *recipe);
 
-/* Options that the daemon adds to a client's: "name=value", with a space between two. */
-struct extra_options {
-    char text[256];
-};
-
 /* The message for a worker, which borrows from the recipe. */
 struct compile_order {
     Wire__Compile wire;
-    struct extra_options words;
-    char *options[MAX_OPTIONS + sizeof(struct extra_options) / 2];
+    struct extra_options defaults, extra;
+    char *options[MAX_OPTIONS + sizeof(struct extra_options)];
 };
 
 void recipe_make_order(const struct recipe *recipe, const struct extra_options *extra,

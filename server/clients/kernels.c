@@ -15,6 +15,8 @@ struct kernel *kernel_create(struct recipe *recipe, struct cache_entry *entry)
                               .entry = cache_entry_ref(entry),
                               .soc = recipe->soc,
                               .size = sizeof *kernel + name_size + entry->size};
+    if (kernel_summary(kernel)->can_deadlock)
+        kernel->recipe = recipe_ref(recipe);
     memcpy(kernel->ir_name, recipe->wire->ir_name, name_size);
     kernel->user->buffer_bytes += kernel->size;
     return kernel;
@@ -32,6 +34,8 @@ void kernel_unref(struct kernel *kernel)
         return;
     kernel->user->buffer_bytes -= kernel->size;
     cache_entry_unref(kernel->entry);
+    cache_entry_unref(kernel->cure);
+    recipe_unref(kernel->recipe);
     free(kernel);
 }
 

@@ -11,6 +11,12 @@ struct kernel {
     struct cache_entry *entry;
     const struct soc *soc;
     size_t size;
+
+    /* For retries; NULL unless it can deadlock. */
+    struct recipe *recipe;
+    struct cache_entry *cure; /* or NULL */
+    bool has_looked_on_disk;  /* for a cure */
+
     char ir_name[];
 };
 

@@ -1,13 +1,9 @@
 /* A launch: check the request, wait for its turn in its stream, and have a worker run it. */
+#include "server/requests/launch.h"
+
 #include "server/clients/memory.h"
 #include "server/requests/requests.h"
-
-struct launch_job {
-    struct job job;
-    struct task task;
-    struct kernel *kernel;
-    struct launch_job *previous, *next; /* in its stream; only the first is in the pool */
-};
+#include "server/requests/retry.h"
 
 static const struct job_type launch_type;
 
@@ -29,7 +25,7 @@ static unsigned cores_for(const struct kernel *kernel)
 static enum status send_order(const struct launch_job *launch, Wire__MemoryChanges *changes,
                               struct worker *worker, struct error *error)
 {
-    const struct cache_entry *entry = launch->kernel->entry;
+    const struct cache_entry *entry = launch->entry;
     struct client *client = launch->job.client;
     Wire__Order order = WIRE__ORDER__INIT;
     Wire__LaunchOrder body = WIRE__LAUNCH_ORDER__INIT;
@@ -40,6 +36,7 @@ static enum status send_order(const struct launch_job *launch, Wire__MemoryChang
     body.changes = changes;
     body.space = client->id;
     body.cores = cores_for(launch->kernel);
+    body.keeps_undo_log = kernel_summary(launch->kernel)->can_deadlock;
     body.ir_name = launch->kernel->ir_name;
     if (!worker_find_slot(worker, &entry->key, &body.slot))
         body.blob = entry->artifact->blob;
@@ -83,38 +80,57 @@ static void explain_timeout(const struct task *task, struct error *error)
                                          : " (launch_timeout_seconds)");
 }
 
-static void submit(struct launch_job *launch)
+void launch_attempt(struct launch_job *launch, struct cache_entry *entry)
 {
     struct client *client = launch->job.client;
 
+    launch->entry = entry;
     launch->task.preferred_worker = client->mirrors.latest_worker;
     launch->task.preferred_device = client->floating_on;
     pool_submit(&client->server->pool, &launch->task);
 }
 
-static void finish(struct task *task, Wire__Outcome *outcome)
+/* For the first of its stream. */
+static void begin(struct launch_job *launch)
 {
-    struct launch_job *launch = CONTAINER_OF(task, struct launch_job, task);
+    if (!retry_take_over(launch))
+        launch_attempt(launch, launch->kernel->entry);
+}
+
+void launch_end(struct launch_job *launch, Wire__Failure *failure, Wire__Report *report)
+{
     struct launch_job *previous = launch->previous, *next = launch->next;
     struct server *server = launch->job.client->server;
+    struct kernel *kernel = launch->kernel;
     Wire__Reply reply = WIRE__REPLY__INIT;
 
-    if (task->device && outcome->failure && outcome->failure->status == STATUS_HANG)
-        task->device->resets++;
     server->launches++;
-    server->launches_failed += outcome->failure != NULL;
-    task->user->launches++;
+    server->launches_failed += failure != NULL;
+    launch->task.user->launches++;
 
     if (previous)
         previous->next = next;
     if (next)
         next->previous = previous;
-    kernel_unref(launch->kernel);
-    reply.failure = outcome->failure;
-    reply.report = outcome->report;
+    reply.failure = failure;
+    reply.report = report;
     job_reply(&launch->job, &reply);
+    kernel_unref(kernel);
     if (next && !previous)
-        submit(next);
+        begin(next);
+}
+
+/* The pool has already freed the device: nothing of a hung launch outlasts its attempt. */
+static void finish(struct task *task, Wire__Outcome *outcome)
+{
+    struct launch_job *launch = CONTAINER_OF(task, struct launch_job, task);
+
+    if (task->device && outcome->failure && outcome->failure->status == STATUS_HANG)
+        task->device->resets++;
+    if (launch->retry)
+        retry_after_attempt(launch->retry, outcome);
+    else
+        launch_end(launch, outcome->failure, outcome->report);
 }
 
 /* ---- The job ---- */
@@ -127,7 +143,7 @@ static void cancel(struct job *job)
     if (launch->previous) {
         error_cancelled(&error);
         task_fail(&launch->task, &error);
-    } else {
+    } else if (!launch->retry || !retry_cancel_compile(launch->retry)) {
         pool_cancel(&launch->task);
     }
 }
@@ -220,6 +236,6 @@ enum status handle_launch(const struct call *call, struct error *error)
     if (launch->previous)
         launch->previous->next = launch;
     else
-        submit(launch);
+        begin(launch);
     return STATUS_OK;
 }

@@ -9,16 +9,18 @@ static const struct request_kind {
     bool takes_descriptor;
     bool is_vital; /* its failure ends the connection */
 } request_kinds[] = {
-    [WIRE__REQUEST__BODY_HELLO] = {handle_hello, .takes_descriptor = true, .is_vital = true},
-    [WIRE__REQUEST__BODY_COMPILE] = {handle_compile},
-    [WIRE__REQUEST__BODY_LAUNCH] = {handle_launch},
-    [WIRE__REQUEST__BODY_TABLE] = {handle_table},
-    [WIRE__REQUEST__BODY_CHIP] = {handle_chip},
-    [WIRE__REQUEST__BODY_CANCEL] = {handle_cancel, .has_no_reply = true},
-    [WIRE__REQUEST__BODY_RESERVE] = {handle_reserve, .takes_descriptor = true},
-    [WIRE__REQUEST__BODY_WRITE] = {handle_write, .has_no_reply = true, .is_vital = true},
-    [WIRE__REQUEST__BODY_READ] = {handle_read},
-    [WIRE__REQUEST__BODY_CONTROL] = {handle_control},
+    [WIRE__REQUEST__BODY_HELLO] = {.handle = handle_hello,
+                                   .takes_descriptor = true,
+                                   .is_vital = true},
+    [WIRE__REQUEST__BODY_COMPILE] = {.handle = handle_compile},
+    [WIRE__REQUEST__BODY_LAUNCH] = {.handle = handle_launch},
+    [WIRE__REQUEST__BODY_TABLE] = {.handle = handle_table},
+    [WIRE__REQUEST__BODY_CHIP] = {.handle = handle_chip},
+    [WIRE__REQUEST__BODY_CANCEL] = {.handle = handle_cancel, .has_no_reply = true},
+    [WIRE__REQUEST__BODY_RESERVE] = {.handle = handle_reserve, .takes_descriptor = true},
+    [WIRE__REQUEST__BODY_WRITE] = {.handle = handle_write, .has_no_reply = true, .is_vital = true},
+    [WIRE__REQUEST__BODY_READ] = {.handle = handle_read},
+    [WIRE__REQUEST__BODY_CONTROL] = {.handle = handle_control},
 };
 
 enum status call_reply(const struct call *call, Wire__Reply *reply)

@@ -42,6 +42,7 @@ static void add_entry(struct table *table, const struct digest *key, const Wire_
         {"soc", .text = artifact->soc},
         {"bytes", .number = wire__artifact__get_packed_size(artifact)},
         {"on_disk", .text = file ? "yes" : "no"},
+        {"cure", .text = artifact->cure ? artifact->cure->options : ""},
         {"kernel", .text = artifact->summary ? artifact->summary->name : ""},
     };
     table_add_row(table, cells, COUNT_OF(cells));

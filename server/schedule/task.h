@@ -17,7 +17,7 @@ struct task_type {
 
     /*
      * Called once however the task ends. By then no worker is working on it. It may take
-     * sub-messages from an outcome that has no failure.
+     * sub-messages from an outcome that has no failure, or is a deadlock.
      */
     void (*finish)(struct task *task, Wire__Outcome *outcome);
 };

@@ -141,6 +141,7 @@ static enum status answer_with_report(struct worker_state *worker,
     }
     if (report->output_size > 0 || report->finding_count > 0)
         outcome.report = &wire;
+    outcome.is_deadlock = status == STATUS_HANG && report->hang == HANG_DEADLOCK;
     return worker_answer(worker, &outcome, status, error);
 }
 

@@ -58,8 +58,9 @@ START_TEST(a_full_report_is_shown_in_both_forms)
         .core_type = "aiv",
         .cache = "hit",
         .capacities = {1, 2, 3},
-        .attempted = true,
-        .attempt_status = STATUS_ASSERT_FAILED,
+        .attempts = (struct report_attempt[]){{"", STATUS_HANG},
+                                              {"a=true b=2 c=no-l0c", STATUS_ASSERT_FAILED}},
+        .attempt_count = 2,
         .launch_ms = (double[]){0.5, 2},
         .launch_count = 2,
         .findings = (struct report_finding[]){{"a", "k.py:1", "one"}, {"b", NULL, "two"}},
@@ -78,7 +79,9 @@ START_TEST(a_full_report_is_shown_in_both_forms)
         "\"memory\": {\"ub\": {\"needed\": null, \"available\": 1}, "
         "\"l1\": {\"needed\": null, \"available\": 2}, "
         "\"l0c\": {\"needed\": null, \"available\": 3}}, "
-        "\"attempts\": [{\"options\": {}, \"status\": \"assert_failed\"}], "
+        "\"attempts\": [{\"options\": {}, \"status\": \"hang\"}, "
+        "{\"options\": {\"a\": true, \"b\": 2, \"c\": \"no-l0c\"}, \"status\": "
+        "\"assert_failed\"}], "
         "\"launches\": [{\"host_ms\": 0.500000, \"device_us\": null}, "
         "{\"host_ms\": 2.000000, \"device_us\": null}], "
         "\"findings\": [{\"rule\": \"a\", \"source\": \"k.py:1\", \"message\": \"one\"}, "

@@ -9,24 +9,27 @@ FUZZ_TARGETS = tests/fuzz/cache_fuzz tests/fuzz/frame_fuzz tests/fuzz/tensor_fuz
 	tests/fuzz/ttir_fuzz
 check_PROGRAMS += $(FUZZ_TARGETS)
 
+# make builds these first only for its usual goals, and not for a single program.
+.PHONY: built-sources
+built-sources: $(BUILT_SOURCES)
+
 if FUZZERS
 FUZZ_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
-FUZZ_LIBS = tests/fuzz/libfuzz.la
 else
 tests_fuzz_libfuzz_la_SOURCES += tests/fuzz/replay.c
 FUZZ_LDFLAGS = $(AM_LDFLAGS)
-FUZZ_LIBS = tests/librunner.la tests/fuzz/libfuzz.la $(TEST_LIBS)
+tests_fuzz_libfuzz_la_LIBADD = $(TEST_LIBS)
 TESTS += $(FUZZ_TARGETS)
 endif
 
 tests_fuzz_cache_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
-tests_fuzz_cache_fuzz_LDADD = $(FUZZ_LIBS) $(ENGINE_LIBS) $(SERVER_LIBS)
+tests_fuzz_cache_fuzz_LDADD = tests/fuzz/libfuzz.la $(ENGINE_LIBS) $(SERVER_LIBS)
 
 tests_fuzz_frame_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
-tests_fuzz_frame_fuzz_LDADD = $(FUZZ_LIBS) $(SERVER_LIBS)
+tests_fuzz_frame_fuzz_LDADD = tests/fuzz/libfuzz.la $(SERVER_LIBS)
 
 tests_fuzz_tensor_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
-tests_fuzz_tensor_fuzz_LDADD = $(FUZZ_LIBS) client/npuctl/libparts.la
+tests_fuzz_tensor_fuzz_LDADD = tests/fuzz/libfuzz.la client/npuctl/libparts.la
 
 tests_fuzz_ttir_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
-tests_fuzz_ttir_fuzz_LDADD = $(FUZZ_LIBS) $(ENGINE_LIBS) $(SERVER_LIBS)
+tests_fuzz_ttir_fuzz_LDADD = tests/fuzz/libfuzz.la $(ENGINE_LIBS) $(SERVER_LIBS)

@@ -12,7 +12,7 @@ if [[ ! -f $FUZZ/Makefile ]]; then
     mkdir -p "$FUZZ"
     (cd "$FUZZ" && "$ROOT/configure" --quiet --enable-fuzzers CC=clang CFLAGS='-O1 -g1')
 fi
-make -s -C "$FUZZ" proto/npud.pb-c.h proto/worker.pb-c.h
+make -s -C "$FUZZ" built-sources
 
 # Cache entries are of one build only, so their seeds are made afresh: without their headers.
 seed_cache() {

@@ -21,6 +21,11 @@ struct report_finding {
     const char *rule, *source, *message;
 };
 
+struct report_attempt {
+    const char *options; /* that the daemon added: "name=value", with a space between two */
+    enum status status;
+};
+
 struct report_value {
     const char *name, *text;
     bool is_number;
@@ -40,8 +45,8 @@ struct report {
     const char *kernel, *soc, *core_type, *cache;
     uint64_t capacities[REPORT_MEMORIES];
 
-    bool attempted;
-    enum status attempt_status;
+    struct report_attempt *attempts;
+    size_t attempt_count;
     double *launch_ms;
     size_t launch_count;
     struct report_finding *findings;

@@ -2,6 +2,7 @@
 #include "client/npuctl/report/report.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "client/npuctl/report/quote.h"
 
@@ -51,13 +52,39 @@ static void put_memory(const struct report *report, struct buffer *out)
     buffer_puts(out, "}");
 }
 
+static bool is_literal(const char *value)
+{
+    bool is_number =
+        value[0] && !value[strspn(value, "0123456789")] && (value[0] != '0' || !value[1]);
+
+    return is_number || strcmp(value, "true") == 0 || strcmp(value, "false") == 0;
+}
+
+static void put_options(const char *assignments, struct buffer *out)
+{
+    struct buffer copy = {0};
+
+    buffer_puts(&copy, assignments);
+    put_raw(out, "options", "{");
+    for (char *rest = copy.data, *value; (value = strsep(&rest, " "));) {
+        const char *name = strsep(&value, "=");
+
+        if (value)
+            (is_literal(value) ? put_raw : put_string)(out, name, value);
+    }
+    buffer_puts(out, "}");
+    out->failed |= copy.failed;
+    buffer_release(&copy);
+}
+
 static void put_attempts(const struct report *report, struct buffer *out)
 {
     put_raw(out, "attempts", "[");
-    if (report->attempted) {
+    for (size_t i = 0; i < report->attempt_count; i++) {
+        begin_item(out);
         buffer_puts(out, "{");
-        put_raw(out, "options", "{}");
-        put_string(out, "status", status_name(report->attempt_status));
+        put_options(report->attempts[i].options, out);
+        put_string(out, "status", status_name(report->attempts[i].status));
         buffer_puts(out, "}");
     }
     buffer_puts(out, "]");

@@ -74,9 +74,10 @@ class Launcher:
         if launch is None or launch.kernel.connection.is_inherited:
             launch = thread.launch = client.Launch(self._compile(ir))
             thread.setup = None
-        setup = device, settings.STRICT.text(), settings.TIMEOUT.text()
+        setup = device, settings.STRICT.text(), settings.TIMEOUT.text(), settings.NO_RETRY.text()
         if setup != thread.setup:
-            launch.configure(device, settings.STRICT.is_on(), settings.TIMEOUT.number())
+            strict, retry = settings.STRICT.is_on(), not settings.NO_RETRY.is_on()
+            launch.configure(device, strict, settings.TIMEOUT.number(), retry)
             thread.setup = setup
         return launch
 

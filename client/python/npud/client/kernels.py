@@ -94,7 +94,10 @@ class Launch:
         self._words: list[float] = [word for kind in kinds for word in (kind, 0)]
         self._pack = struct.Struct("".join("Qd" if k == _FLOAT else "Qq" for k in kinds)).pack
 
-    def configure(self, device: int = 0, strict: bool = False, timeout_seconds: float = 0) -> None:
+    def configure(
+        self, device: int = 0, strict: bool = False, timeout_seconds: float = 0, retry: bool = True
+    ) -> None:
+        self._npu.npu_launch_set_retry(self._handle, retry)
         self._npu.npu_launch_set_device(self._handle, device)
         self._npu.npu_launch_set_strict(self._handle, strict)
         self._npu.npu_launch_set_timeout(self._handle, round(timeout_seconds * 1000))

@@ -54,6 +54,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "npu_launch_free": (None, _handle),
     "npu_launch_set_device": (None, _handle, c_uint),
     "npu_launch_set_strict": (None, _handle, c_bool),
+    "npu_launch_set_retry": (None, _handle, c_bool),
     "npu_launch_set_timeout": (None, _handle, c_uint64),
     "npu_launch_set_stop_check": (None, _handle, StopCheck, c_void_p),
     "npu_launch_has_report": (c_bool, _handle),
