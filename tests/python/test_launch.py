@@ -31,7 +31,7 @@ def spin(state):
     trips = tl.zeros([16], tl.int64)  # tile work that never repeats, which gets ten minutes
     while tl.load(state + 1, volatile=True) == 0:
         trips += tl.arange(0, 16)
-        tl.store(state, tl.max(trips))
+        tl.store(state, tl.max(trips) > 0)
 
 
 def count(n, **options):

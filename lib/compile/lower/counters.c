@@ -64,12 +64,22 @@ struct checker {
     } found;
 };
 
+/* The Python front end marks the variable of a loop that it has unrolled. */
+static bool is_unrolled_index(const struct op *op)
+{
+    return op->opcode == OP_MARK && attr_find(op->attrs, "npud.loop_index") &&
+           op->operands.count == 1 && type_is_integer(op_operand_type(op, 0)) &&
+           op_operand_type(op, 0)->dtype == DTYPE_I64 && op_operand_type(op, 0)->shape.rank == 0;
+}
+
 static void search_loop(void *data, struct op *loop)
 {
     struct checker *checker = data;
     struct search search = {loop, checker->loops, NULL, false};
     uint64_t lower;
 
+    if (is_unrolled_index(loop))
+        loop->opcode = OP_HOST_CHECK_COUNTER;
     if (loop->opcode != OP_FOR || attr_find(loop->attrs, "unsignedCmp") ||
         (value_is_uniform_constant(op_operand(loop, 0), &lower) &&
          dtype_to_signed(op_operand_type(loop, 0)->dtype, lower) >= 0))

@@ -11,7 +11,7 @@ from triton.compiler import code_generator as stock
 from triton.compiler.errors import CompilationError
 from triton.language import core
 
-from npud.frontend.ascend import scopes
+from npud.frontend.ascend import scopes, unrolled
 from npud.frontend.ir import attributes, types
 from npud.frontend.ir.builder import Builder
 from npud.frontend.ir.module import Function, Module
@@ -36,6 +36,7 @@ class NpuCodeGenerator(stock.CodeGenerator):
             location, keywords["options"], keywords["codegen_fns"], keywords["module_map"] or {}
         )
         self.semantic = NpuSemantic(self.builder)
+        self._loops: list[ast.For] = []
 
     def visit_Module(self, node: ast.Module) -> None:
         token = _is_building_for_npu.set(True)
@@ -54,7 +55,9 @@ class NpuCodeGenerator(stock.CodeGenerator):
         if isinstance(node.iter, ast.Call) and self.visit(node.iter.func) is scopes.parallel:
             scopes.build_parallel_loop(self, node, super().visit_For)
         else:
+            self._loops.append(node)
             super().visit_For(node)
+            self._loops.pop()
 
     def visit_With(self, node: ast.With) -> None:
         call = node.items[0].context_expr
@@ -64,6 +67,8 @@ class NpuCodeGenerator(stock.CodeGenerator):
             super().visit_With(node)
 
     def call_Function(self, node: ast.AST, fn: Any, args: list[Any], kws: dict[str, Any]) -> Any:
+        if self._loops and isinstance(node, ast.Call):
+            unrolled.mark_negative_index(self, self._loops, node, fn)
         if replacement := replacement_for(getattr(fn, "__func__", fn)):
             args = [fn.__self__, *args] if hasattr(fn, "__func__") else args
             fn = replacement

@@ -1,0 +1,51 @@
+"""Addresses built from a negative variable of a `static_range`, which leaves no loop in the IR."""
+
+import ast
+from typing import Any
+
+from triton.language import core
+
+from npud.frontend.ir import types
+
+# For each function that takes an address: the positions and the keywords of its parts.
+_ADDRESSES = {
+    "load": (0, "pointer"),
+    "store": (0, "pointer"),
+    "make_block_ptr": (0, "base", 3, "offsets"),
+    "advance": (1, "offsets"),
+}
+
+
+def _follows(node: ast.AST, names: set[str]) -> bool:
+    """Whether the expression is arithmetic on one of the names. A call, such as a clamp, is not."""
+    if isinstance(node, ast.Name):
+        return node.id in names
+    return not isinstance(node, ast.Call | ast.Compare | ast.IfExp) and any(
+        _follows(child, names) for child in ast.iter_child_nodes(node)
+    )
+
+
+def _followers(loop: ast.For, variable: str) -> set[str]:
+    names = {variable}
+    for node in ast.walk(loop):
+        if isinstance(node, ast.Assign) and _follows(node.value, names):
+            names.update(target.id for target in node.targets if isinstance(target, ast.Name))
+    return names
+
+
+def mark_negative_index(generator: Any, loops: list[ast.For], call: ast.Call, fn: object) -> None:
+    """Leaves a mark that the executor turns into a finding, if the call is ever reached."""
+    name = getattr(fn, "__name__", "")
+    if name not in _ADDRESSES or fn is not getattr(core, name):
+        return
+    given: list[tuple[object, ast.expr]] = [*enumerate(call.args)]
+    given += [(keyword.arg, keyword.value) for keyword in call.keywords]
+    parts = [value for key, value in given if key in _ADDRESSES[name]]
+    for loop in loops:
+        variable = getattr(loop.target, "id", "")
+        index = generator.lscope.get(variable)
+        if not (isinstance(index, core.constexpr) and isinstance(index.value, int)):
+            continue
+        if index.value < 0 and any(_follows(part, _followers(loop, variable)) for part in parts):
+            builder = generator.builder
+            builder.mark(builder.constant(index.value, types.I64), "npud.loop_index")
