@@ -36,6 +36,7 @@ include lib/exec/local.mk
 include server/local.mk
 include client/libnpuclient/local.mk
 include client/npuctl/local.mk
+include systemd/local.mk
 include man/local.mk
 include bench/local.mk
 

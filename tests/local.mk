@@ -7,6 +7,7 @@ TEST_LIBS = tests/librunner.la lib/libbase.la $(CHECK_LIBS)
 check_LTLIBRARIES += tests/librunner.la
 tests_librunner_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_librunner_la_SOURCES = \
+	tests/support/daemon.c tests/support/daemon.h \
 	tests/support/runner.c tests/support/runner.h \
 	tests/support/workspace.c tests/support/workspace.h
 

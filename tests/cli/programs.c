@@ -1,88 +1,17 @@
 #include "tests/cli/programs.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <wordexp.h>
 
-#define NPUD BUILD_DIR "/server/npud"
 #define NPUCTL BUILD_DIR "/client/npuctl/npuctl"
-
-static struct sockaddr_un socket_of(const struct daemon *daemon)
-{
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-
-    snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", daemon->folder);
-    return address;
-}
-
-static bool is_listening(const struct sockaddr_un *address)
-{
-    int fd = socket(AF_UNIX, SOCK_STREAM, 0);
-    bool connected = connect(fd, (const struct sockaddr *)address, sizeof *address) == 0;
-
-    close(fd);
-    return connected;
-}
 
 static bool redirect(int fd, const char *path)
 {
     return dup2(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), fd) == fd;
-}
-
-static void become_daemon(const struct daemon *daemon, const char *socket_path)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (daemon->setting)
-        putenv((char *)daemon->setting);
-    if (redirect(STDERR_FILENO, format("%s/log", daemon->folder)))
-        execl(NPUD, NPUD, "--socket", socket_path, "--cache-dir",
-              format("%s/cache", daemon->folder), NULL);
-    _exit(EXIT_FAILURE);
-}
-
-void daemon_start(struct daemon *daemon)
-{
-    daemon->folder = make_folder();
-    struct sockaddr_un address = socket_of(daemon);
-
-    daemon->pid = fork();
-    ck_assert_int_ge(daemon->pid, 0);
-    if (daemon->pid == 0)
-        become_daemon(daemon, address.sun_path);
-    while (!is_listening(&address)) {
-        if (waitpid(daemon->pid, NULL, WNOHANG) != 0)
-            ck_abort_msg("npud ended at once; see %s/log", daemon->folder);
-        usleep(2000);
-    }
-}
-
-/* Check ignores a failed assertion in a test case's teardown, so this one exits. */
-void daemon_stop(struct daemon *daemon)
-{
-    const char *log_path = format("%s/log", daemon->folder);
-    int how;
-
-    kill(daemon->pid, SIGTERM);
-    if (waitpid(daemon->pid, &how, 0) != daemon->pid || how != 0 ||
-        strstr(read_bytes(log_path, NULL), "Sanitizer")) {
-        fprintf(stderr, "npud did not stop cleanly:\n%s", read_bytes(log_path, NULL));
-        exit(EXIT_FAILURE);
-    }
-    remove_folder(daemon->folder);
-}
-
-void daemon_use(const struct daemon *daemon)
-{
-    struct sockaddr_un address = socket_of(daemon);
-
-    setenv("NPUD_SOCKET", address.sun_path, 1);
 }
 
 static struct daemon shared_daemon;

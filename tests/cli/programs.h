@@ -1,25 +1,8 @@
-/* Runs the real npud and npuctl, as a user would. */
+/* Runs the real npuctl, as a user would. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/yaml.h"
-#include "tests/support/workspace.h"
-
-struct daemon {
-    const char *setting; /* "NAME=value" for its environment, or NULL */
-    char *folder;        /* holds its socket and cache */
-    pid_t pid;
-};
-
-/* Returns once the daemon listens. */
-void daemon_start(struct daemon *daemon);
-
-/* Ends the test program if the daemon does not stop cleanly, as after a leak. */
-void daemon_stop(struct daemon *daemon);
-
-/* Points $NPUD_SOCKET at the daemon. */
-void daemon_use(const struct daemon *daemon);
+#include "tests/support/daemon.h"
 
 /* Gives `test_case` one daemon, which each of its tests uses, and workspaces. */
 void use_daemon(TCase *test_case);

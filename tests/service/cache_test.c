@@ -1,5 +1,7 @@
 /* Hits and misses, through a real daemon. */
-#include <sys/stat.h>
+#include <seccomp.h>
+#include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "server/worker/worker.h"
@@ -24,13 +26,13 @@ static bool is_hit(npu_client *client, const char *ir, const char *ir_name, cons
 /* Starts a daemon, compiles and runs one kernel, and stops the daemon. */
 static bool is_hit_in_new_daemon(const char *settings)
 {
-    daemon_start(settings);
+    service_start(settings);
     npu_client *client = connect_client();
     bool hit = is_hit(client, kernel_text("copy"), NULL, NULL, NULL);
 
     assert_client_works(client);
     npu_disconnect(client);
-    daemon_stop();
+    service_stop();
     return hit;
 }
 
@@ -38,7 +40,7 @@ START_TEST(only_what_matters_is_in_the_key)
 {
     const char *ir = kernel_text("copy");
 
-    daemon_start("");
+    service_start("");
     npu_client *client = connect_client(), *other = connect_client();
     ck_assert(!is_hit(client, ir, NULL, NULL, NULL));
     ck_assert(is_hit(other, ir, "renamed.ttir", "ASCEND910B3", "num_stages=1"));
@@ -55,7 +57,7 @@ START_TEST(a_hit_reports_faults_under_its_own_name)
     const char *ir = kernel_text("copy");
     npu_kernel *kernel;
 
-    daemon_start("");
+    service_start("");
     npu_client *client = connect_client();
     assert_client_works(client);
     ASSERT_OK(npu_compile(client, ir, strlen(ir), "renamed.ttir", NULL, NULL, &kernel));
@@ -98,7 +100,7 @@ static const char *bulky_kernel(int number)
 
 START_TEST(a_handle_outlives_eviction)
 {
-    daemon_start("cache_memory_mib: 1\ncache_disk_mib: 0");
+    service_start("cache_memory_mib: 1\ncache_disk_mib: 0");
     npu_client *client = connect_client();
     npu_kernel *copy = compile(client, "copy");
     int32_t *pair = allocate(client, 2 * sizeof *pair);
@@ -122,7 +124,7 @@ START_TEST(more_kernels_than_a_worker_keeps_loaded_stay_distinct)
 {
     npu_kernel *kernels[WORKER_SLOTS + 3];
 
-    daemon_start("cache_disk_mib: 0");
+    service_start("cache_disk_mib: 0");
     npu_client *client = connect_client();
     int32_t *cell = allocate(client, sizeof *cell);
     for (size_t i = 0; i < COUNT_OF(kernels); i++) {
@@ -147,13 +149,8 @@ START_TEST(more_kernels_than_a_worker_keeps_loaded_stay_distinct)
 
 START_TEST(users_share_neither_entries_nor_workers)
 {
-    pid_t daemon_pid = daemon_start("workers: 1"), first_worker, next_worker;
-    npu_client *client = connect_client(), *stranger;
-
-    ck_assert(chmod(".", 0711) == 0 && seteuid(NOBODY) == 0);
-    npu_status status = npu_connect(SOCKET, &stranger);
-    ck_assert_int_eq(seteuid(0), 0);
-    ASSERT_OK(status);
+    pid_t daemon_pid = service_start("workers: 1"), first_worker, next_worker;
+    npu_client *client = connect_client(), *stranger = connect_as(NOBODY);
 
     assert_client_works(client);
     ck_assert_uint_eq(count_children(daemon_pid, &first_worker), 1);
@@ -165,6 +162,105 @@ START_TEST(users_share_neither_entries_nor_workers)
     ck_assert_uint_eq(stat_of(client, "worker_deaths"), 0);
     npu_disconnect(client);
     npu_disconnect(stranger);
+}
+
+static const char *wanted_ir;
+
+static void *compile_wanted(void *client)
+{
+    npu_kernel *kernel;
+
+    npu_compile(client, wanted_ir, strlen(wanted_ir), NULL, NULL, NULL, &kernel);
+    return kernel;
+}
+
+START_TEST(concurrent_compiles_of_one_key_happen_once)
+{
+    struct compiler {
+        pthread_t thread;
+        npu_client *client;
+    } compilers[6];
+
+    service_start("workers: 1");
+    npu_client *holder = connect_client();
+    struct gate gate = gate_submit(holder, 0, 0);
+    gate_wait_until_running(&gate);
+    wanted_ir = kernel_text("copy");
+    for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+        compilers[i].client = connect_client();
+        ck_assert_int_eq(
+            pthread_create(&compilers[i].thread, NULL, compile_wanted, compilers[i].client), 0);
+        WAIT_UNTIL(count_rows(holder, "jobs") == i + 2);
+    }
+
+    /* The one that began the compile leaves, and the others still get it. */
+    ASSERT_OK(npu_cancel_job(holder, number_of(holder, "jobs", 1, "id")));
+    ASSERT_OK(gate_finish(&gate));
+    for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+        void *kernel;
+
+        pthread_join(compilers[i].thread, &kernel);
+        ck_assert((kernel != NULL) == (i > 0));
+        npu_kernel_free(kernel);
+        npu_disconnect(compilers[i].client);
+    }
+    ck_assert_uint_eq(stat_of(holder, "cache_misses"), 2); /* with the gate */
+    npu_disconnect(holder);
+}
+
+/* The steps of writing an entry. With a limit on file size, unlink follows half a write. */
+static const struct {
+    const char *calls[3];
+    rlim_t file_size;
+} crashes[] = {
+    {{"mkdir", "mkdirat"}, RLIM_INFINITY},
+    {{"unlink", "unlinkat"}, 0},
+    {{"unlink", "unlinkat"}, 20},
+    {{"unlink", "unlinkat"}, 200},
+    {{"rename", "renameat", "renameat2"}, RLIM_INFINITY},
+};
+static int crash;
+
+/* The kernel then kills the daemon as it enters one of the calls. */
+static void arrange_crash(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+    for (size_t i = 0; i < COUNT_OF(crashes[crash].calls) && crashes[crash].calls[i]; i++)
+        seccomp_rule_add(filter, SCMP_ACT_KILL_PROCESS,
+                         seccomp_syscall_resolve_name(crashes[crash].calls[i]), 0);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    if (seccomp_load(filter) != 0)
+        _exit(1);
+}
+
+START_TEST(the_cache_is_whole_after_a_crash_at_any_point_of_a_write)
+{
+    const char *ir = kernel_text("follow");
+    npu_kernel *kernel;
+
+    ck_assert(!is_hit_in_new_daemon(""));
+    crash = _i;
+    service.prepare = arrange_crash;
+    service_start("");
+    npu_client *client = connect_client();
+    rlim_t size = crashes[_i].file_size;
+    ck_assert_int_eq(prlimit(service.pid, RLIMIT_FSIZE, &(struct rlimit){size, size}, NULL), 0);
+    npu_compile(client, ir, strlen(ir), NULL, NULL, NULL, &kernel); /* it may be answered first */
+    ck_assert_int_eq(service_wait_for_exit(), 128 + SIGSYS);
+    npu_kernel_free(kernel);
+    ASSERT_STATUS(npu_compile(client, ir, strlen(ir), NULL, NULL, NULL, &kernel), NPU_UNAVAILABLE);
+    ASSERT_CONTAINS(npu_error_message(), "lost the connection to npud");
+    npu_disconnect(client);
+
+    service.prepare = NULL;
+    service_start("");
+    client = connect_client();
+    ck_assert_uint_eq(count_rows(client, "cache_entries"), 1);
+    ck_assert(is_hit(client, kernel_text("copy"), NULL, NULL, NULL));
+    ck_assert(!is_hit(client, ir, NULL, NULL, NULL));
+    assert_client_works(client);
+    npu_disconnect(client);
 }
 
 Suite *test_suite(void)
@@ -179,6 +275,10 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_disk_level_can_be_turned_off);
     tcase_add_test(tests, a_handle_outlives_eviction);
     tcase_add_test(tests, more_kernels_than_a_worker_keeps_loaded_stay_distinct);
+    tcase_add_test(tests, concurrent_compiles_of_one_key_happen_once);
+    if (seccomp_api_get() >= 3) /* which an emulator lacks */
+        tcase_add_loop_test(tests, the_cache_is_whole_after_a_crash_at_any_point_of_a_write, 0,
+                            COUNT_OF(crashes));
     if (geteuid() == 0) /* only root can connect as another user */
         tcase_add_test(tests, users_share_neither_entries_nor_workers);
     return suite;

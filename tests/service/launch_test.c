@@ -9,7 +9,7 @@ static npu_client *client;
 
 static void set_up(void)
 {
-    daemon_pid = daemon_start("sandbox: false"); /* so that a worker's mappings can be read */
+    daemon_pid = service_start("sandbox: false"); /* so that a worker's mappings can be read */
     client = connect_client();
 }
 
@@ -310,15 +310,13 @@ START_TEST(regions_stay_mapped_until_freed_or_left)
     WAIT_UNTIL(count_mapped_regions(worker) == 0);
 }
 
-START_TEST(memory_comes_and_goes_while_another_thread_launches)
+START_TEST(memory_comes_and_goes_during_a_launch)
 {
-    struct held_launch held;
 
-    held_launch_begin(&held, client);
-    held_launch_wait_until_running(&held);
+    struct gate held = gate_submit(client, 0, 0);
+    gate_wait_until_running(&held);
     ASSERT_OK(npu_free(client, allocate(client, 100)));
-    held_launch_let_go(&held);
-    ASSERT_OK(held_launch_join(&held));
+    ASSERT_OK(gate_finish(&held));
 }
 
 static bool child_is_refused(npu_kernel *copy, int32_t *cell)
@@ -394,7 +392,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_kernel_sees_only_its_device);
     tcase_add_test(tests, a_client_may_have_the_stated_number_of_allocations);
     tcase_add_test(tests, regions_stay_mapped_until_freed_or_left);
-    tcase_add_test(tests, memory_comes_and_goes_while_another_thread_launches);
+    tcase_add_test(tests, memory_comes_and_goes_during_a_launch);
     tcase_add_test(tests, a_forked_child_cannot_disturb_its_parent);
     tcase_add_test(tests, the_daemon_counts_what_it_does);
     return suite;

@@ -9,8 +9,10 @@
 
 static int run_npud(const char *first, const char *second)
 {
-    return wait_for_exit_code(
-        npud_spawn((const char *[]){"--socket", SOCKET, first, second, NULL}));
+    struct daemon other = {.folder = "."};
+
+    daemon_spawn(&other, (const char *[]){"--socket", SOCKET, first, second, NULL});
+    return wait_for_exit_code(other.pid);
 }
 
 static const struct {
@@ -43,7 +45,7 @@ START_TEST(a_path_that_would_be_cut_is_refused)
 
 START_TEST(a_second_daemon_leaves_the_first_alone)
 {
-    daemon_start("");
+    service_start("");
     ck_assert_int_eq(run_npud(NULL, NULL), 6);
     ASSERT_CONTAINS(read_text(LOG), "another npud is running");
     npu_disconnect(connect_client());
@@ -71,26 +73,25 @@ static const int signals[] = {SIGTERM, SIGINT, SIGKILL};
 
 START_TEST(a_signal_ends_the_daemon_and_its_work_and_it_starts_again)
 {
-    pid_t daemon_pid = daemon_start("drain_seconds: 0"), worker;
+    pid_t daemon_pid = service_start("drain_seconds: 0"), worker;
     npu_client *client = connect_client();
     bool is_clean = signals[_i] != SIGKILL;
-    struct held_launch held;
     npu_table *stats;
 
-    held_launch_begin(&held, client);
-    held_launch_wait_until_running(&held);
+    struct gate held = gate_submit(client, 0, 0);
+    gate_wait_until_running(&held);
     ck_assert_uint_eq(count_children(daemon_pid, &worker), 1);
     kill(daemon_pid, signals[_i]);
-    ck_assert_int_eq(wait_for_exit_code(daemon_pid), is_clean ? 0 : 128 + SIGKILL);
+    ck_assert_int_eq(service_wait_for_exit(), is_clean ? 0 : 128 + SIGKILL);
     ck_assert_uint_eq(count_paths(SOCKET "*", NULL), is_clean ? 0 : 2);
     WAIT_UNTIL(!is_running(worker));
 
-    ASSERT_STATUS(held_launch_join(&held), NPU_UNAVAILABLE);
-    ASSERT_CONTAINS(held.message, "lost the connection to npud");
+    ASSERT_STATUS(gate_finish(&held), NPU_UNAVAILABLE);
+    ASSERT_CONTAINS(npu_error_message(), "lost the connection to npud");
     ASSERT_STATUS(npu_table_fetch(client, "status", &stats), NPU_UNAVAILABLE);
     npu_disconnect(client);
 
-    daemon_start("");
+    service_start("");
     client = connect_client();
     assert_client_works(client);
     npu_disconnect(client);
@@ -102,8 +103,8 @@ START_TEST(a_named_socket_that_is_dead_is_no_reason_to_go_private)
 
     ASSERT_STATUS(npu_connect(NULL, &client), NPU_UNAVAILABLE);
     ASSERT_CONTAINS(npu_error_message(), "no-daemon");
-    daemon_start("");
-    daemon_kill();
+    service_start("");
+    service_kill();
     ASSERT_STATUS(npu_connect(SOCKET, &client), NPU_UNAVAILABLE);
     ck_assert_ptr_null(client);
     ck_assert_uint_eq(count_children(getpid(), NULL), 0);

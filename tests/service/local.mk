@@ -10,7 +10,7 @@ EXTRA_DIST += tests/service/kernels
 check_PROGRAMS += tests/service/cache_test
 TESTS += tests/service/cache_test
 tests_service_cache_test_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_service_cache_test_LDADD = $(SERVICE_TEST_LIBS)
+tests_service_cache_test_LDADD = $(SERVICE_TEST_LIBS) $(SECCOMP_LIBS)
 
 check_PROGRAMS += tests/service/launch_test
 TESTS += tests/service/launch_test
@@ -31,6 +31,49 @@ check_PROGRAMS += tests/service/worker_test
 TESTS += tests/service/worker_test
 tests_service_worker_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_service_worker_test_LDADD = $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/access_test
+TESTS += tests/service/access_test
+tests_service_access_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_access_test_LDADD = $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/admin_test
+TESTS += tests/service/admin_test
+tests_service_admin_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_admin_test_LDADD = tests/cli/libharness.la lib/libbaseyaml.la $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/async_test
+TESTS += tests/service/async_test
+tests_service_async_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_async_test_LDADD = $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/copy_test
+TESTS += tests/service/copy_test
+tests_service_copy_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_copy_test_LDADD = tests/cli/libharness.la lib/libbaseyaml.la $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/limits_test
+TESTS += tests/service/limits_test
+tests_service_limits_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_limits_test_LDADD = $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/load_test
+TESTS += tests/service/load_test
+tests_service_load_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_load_test_LDADD = $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/operation_test
+TESTS += tests/service/operation_test
+tests_service_operation_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_operation_test_LDADD = $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/schedule_test
+TESTS += tests/service/schedule_test
+tests_service_schedule_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_schedule_test_LDADD = $(SERVICE_TEST_LIBS)
+
+TESTS += tests/service/systemd_test.sh
+EXTRA_DIST += tests/service/systemd_test.sh
 
 TESTS += tests/service/install_test.sh
 EXTRA_DIST += tests/service/install_test.sh examples/vector_add.c

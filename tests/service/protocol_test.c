@@ -19,7 +19,7 @@ static void set_up(void)
 {
     struct sockaddr_un address;
 
-    daemon_start("user_buffer_mib: 4");
+    service_start("user_buffer_mib: 4");
     good = connect_client();
     raw = (struct channel){.fd = socket(AF_UNIX, SOCK_STREAM, 0)};
     ck_assert_int_eq(socket_address(SOCKET, &address, &error), STATUS_OK);

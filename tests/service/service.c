@@ -1,28 +1,22 @@
 #include "tests/service/service.h"
 
-#include <fcntl.h>
 #include <glob.h>
+#include <grp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const uint32_t one_program[3] = {1, 1, 1};
 
-static pid_t daemon_pid;
+struct daemon service = {.folder = "."};
 
 void check_status(npu_status got, npu_status wanted, const char *file, int line)
 {
     if (got != wanted)
         ck_abort_msg("%s:%d: got %s instead of %s: %s", file, line, npu_status_name(got),
                      npu_status_name(wanted), npu_error_message());
-}
-
-void pause_briefly(void)
-{
-    usleep(2000);
 }
 
 /* ---- The daemon ---- */
@@ -34,8 +28,8 @@ static void forget_users_settings(void)
 
 static void stop_if_running(void)
 {
-    if (daemon_pid)
-        daemon_stop();
+    if (service.pid)
+        service_stop();
 }
 
 TCase *add_service_case(Suite *suite, const char *name)
@@ -47,60 +41,41 @@ TCase *add_service_case(Suite *suite, const char *name)
     return test_case;
 }
 
-pid_t npud_spawn(const char *const *args)
+pid_t service_start(const char *settings)
 {
-    const char *argv[16] = {NPUD};
-    int log = open(LOG, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-
-    for (size_t i = 0; args[i]; i++)
-        argv[i + 1] = args[i];
-    pid_t child = fork();
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        dup2(log, STDOUT_FILENO);
-        dup2(log, STDERR_FILENO);
-        execv(NPUD, (char **)argv);
-        _exit(127);
-    }
-    close(log);
-    ck_assert_int_gt(child, 0);
-    return child;
+    service.yaml = settings;
+    daemon_start_in_folder(&service);
+    return service.pid;
 }
 
-int wait_for_exit_code(pid_t process)
+int service_wait_for_exit(void)
 {
-    int status;
+    int exit_code = wait_for_exit_code(service.pid);
 
-    ck_assert_int_eq(waitpid(process, &status, 0), process);
-    if (process == daemon_pid)
-        daemon_pid = 0;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    service.pid = 0;
+    return exit_code;
 }
 
-pid_t daemon_start(const char *settings)
+void service_reload(const char *settings)
 {
-    write_text("npud.yaml", format("cache_dir: cache\n%s", settings));
-    write_text(LOG, "");
-    daemon_pid = npud_spawn((const char *[]){"--config", "npud.yaml", "--socket", SOCKET, NULL});
-    WAIT_UNTIL(!is_running(daemon_pid) || strstr(read_text(LOG), "listening"));
-    ASSERT_CONTAINS(read_text(LOG), "is listening on");
-    return daemon_pid;
+    size_t start = strlen(read_text(LOG));
+
+    write_text(SETTINGS, settings);
+    kill(service.pid, SIGHUP);
+    WAIT_UNTIL(strstr(read_text(LOG) + start, " settings\n"));
 }
 
-void daemon_stop(void)
+void service_stop(void)
 {
-    kill(daemon_pid, SIGTERM);
-    int exit_code = wait_for_exit_code(daemon_pid);
-    const char *log = read_text(LOG);
+    const char *complaint = daemon_end(&service);
 
-    ck_assert_msg(exit_code == 0 && !strstr(log, "Sanitizer") && !strstr(log, "runtime error"),
-                  "npud exited with %d: %.3000s", exit_code, log);
+    ck_assert_msg(!complaint, "%.3000s", complaint);
 }
 
-void daemon_kill(void)
+void service_kill(void)
 {
-    kill(daemon_pid, SIGKILL);
-    ck_assert_int_eq(wait_for_exit_code(daemon_pid), 128 + SIGKILL);
+    kill(service.pid, SIGKILL);
+    ck_assert_int_eq(service_wait_for_exit(), 128 + SIGKILL);
 }
 
 /* ---- Other processes ---- */
@@ -183,16 +158,59 @@ npu_client *connect_to_device(unsigned id)
     return client;
 }
 
+npu_status try_connect_as(uid_t uid, const gid_t *groups, npu_client **out_client)
+{
+    size_t count = 0;
+
+    while (groups[count])
+        count++;
+    ck_assert(chmod(".", 0711) == 0 && setgroups(count, groups) == 0 && setegid(groups[0]) == 0 &&
+              seteuid(uid) == 0);
+    npu_status status = npu_connect(SOCKET, out_client);
+    ck_assert(seteuid(0) == 0 && setegid(0) == 0 && setgroups(0, NULL) == 0);
+    return status;
+}
+
+npu_client *connect_as(uid_t uid)
+{
+    npu_client *client;
+
+    ASSERT_OK(try_connect_as(uid, (gid_t[]){uid, 0}, &client));
+    return client;
+}
+
+const char *value_of(npu_client *client, const char *table, size_t row, const char *column)
+{
+    npu_table *values;
+
+    ASSERT_OK(npu_table_fetch(client, table, &values));
+    const char *value = npu_table_value(values, row, column),
+               *copy = format("%s", value ? value : "");
+    npu_table_free(values);
+    return copy;
+}
+
+uint64_t number_of(npu_client *client, const char *table, size_t row, const char *column)
+{
+    const char *digits = value_of(client, table, row, column);
+
+    ck_assert_msg(digits[0], "row %zu of %s has no %s", row, table, column);
+    return strtoull(digits, NULL, 10);
+}
+
+size_t count_rows(npu_client *client, const char *table)
+{
+    npu_table *values;
+
+    ASSERT_OK(npu_table_fetch(client, table, &values));
+    size_t count = npu_table_row_count(values);
+    npu_table_free(values);
+    return count;
+}
+
 uint64_t stat_of(npu_client *client, const char *name)
 {
-    npu_table *stats;
-
-    ASSERT_OK(npu_table_fetch(client, "status", &stats));
-    const char *digits = npu_table_value(stats, 0, name);
-    ck_assert_msg(digits, "the daemon does not report %s", name);
-    uint64_t number = strtoull(digits, NULL, 10);
-    npu_table_free(stats);
-    return number;
+    return number_of(client, "status", 0, name);
 }
 
 void *allocate(npu_client *client, size_t size)
@@ -245,35 +263,30 @@ void assert_client_works(npu_client *client)
     npu_kernel_free(copy);
 }
 
-static void *run_held(void *argument)
+struct gate gate_submit(npu_client *client, unsigned device, unsigned stream)
 {
-    struct held_launch *held = argument;
+    struct gate gate = {.kernel = compile(client, "gate")};
 
-    held->status = run_once(held->kernel, (npu_arg[]){NPU_POINTER((void *)held->state)}, 1);
-    snprintf(held->message, sizeof held->message, "%s", npu_error_message());
-    return NULL;
+    ASSERT_OK(npu_alloc(client, device, 2 * sizeof *gate.state, (void **)&gate.state));
+    ASSERT_OK(npu_launch_create(gate.kernel, &gate.launch));
+    npu_launch_set_device(gate.launch, device);
+    npu_launch_set_stream(gate.launch, stream);
+    ASSERT_OK(npu_launch_submit(gate.launch, one_program,
+                                (npu_arg[]){NPU_POINTER((void *)gate.state)}, 1));
+    return gate;
 }
 
-void held_launch_begin(struct held_launch *held, npu_client *client)
+void gate_wait_until_running(const struct gate *gate)
 {
-    held->kernel = compile(client, "gate");
-    held->state = allocate(client, 2 * sizeof *held->state);
-    ck_assert_int_eq(pthread_create(&held->thread, NULL, run_held, held), 0);
+    WAIT_UNTIL(gate->state[0] > 0);
 }
 
-void held_launch_wait_until_running(const struct held_launch *held)
+npu_status gate_finish(struct gate *gate)
 {
-    WAIT_UNTIL(held->state[0] > 0);
-}
+    gate->state[1] = 1;
+    npu_status status = npu_launch_wait(gate->launch, -1);
 
-void held_launch_let_go(struct held_launch *held)
-{
-    held->state[1] = 1;
-}
-
-npu_status held_launch_join(struct held_launch *held)
-{
-    pthread_join(held->thread, NULL);
-    npu_kernel_free(held->kernel);
-    return held->status;
+    npu_launch_free(gate->launch);
+    npu_kernel_free(gate->kernel);
+    return status;
 }

@@ -6,37 +6,29 @@
 #include <sys/types.h>
 
 #include "client/libnpuclient/npuclient.h"
-#include "tests/support/workspace.h"
-
-#define NPUD BUILD_DIR "/server/npud"
-#define SOCKET "npud.sock"
-#define LOG "npud.log"
+#include "tests/support/daemon.h"
 
 #define ASSERT_STATUS(call, wanted) check_status(call, wanted, __FILE__, __LINE__)
 #define ASSERT_OK(call) ASSERT_STATUS(call, NPU_OK)
 void check_status(npu_status got, npu_status wanted, const char *file, int line);
 
-/* For what happens in another process. The test case's time limit ends a wait that is in vain. */
-#define WAIT_UNTIL(condition) \
-    while (!(condition))      \
-    pause_briefly()
-void pause_briefly(void);
-
 /* ---- The daemon ---- */
 
-/* Tests in this case end with daemon_stop(), unless they have done away with the daemon. */
+/* Tests in this case end with service_stop(), unless they have done away with the daemon. */
 TCase *add_service_case(Suite *suite, const char *name);
 
-/* `args` ends with NULL. The output is added to LOG. */
-pid_t npud_spawn(const char *const *args);
-int wait_for_exit_code(pid_t process);
+/* It serves in the test's own folder. Its pid is 0 while it is not running. */
+extern struct daemon service;
 
-/* Serves on SOCKET, with its cache in "cache" and these settings. */
-pid_t daemon_start(const char *settings);
+pid_t service_start(const char *settings);
+int service_wait_for_exit(void);
+
+/* Rewrites the settings, and returns once the daemon has taken or refused them. */
+void service_reload(const char *settings);
 
 /* Requires a clean exit, and no complaint from a sanitizer in the daemon or its workers. */
-void daemon_stop(void);
-void daemon_kill(void);
+void service_stop(void);
+void service_kill(void);
 
 /* ---- Other processes ---- */
 
@@ -50,6 +42,15 @@ size_t count_mapped_regions(pid_t process);
 
 npu_client *connect_client(void);
 npu_client *connect_to_device(unsigned id); /* which is then its device 0 */
+
+/* These need root. The groups end with 0, and the first is the user's own. */
+npu_status try_connect_as(uid_t uid, const gid_t *groups, npu_client **out_client);
+npu_client *connect_as(uid_t uid);
+
+/* A copy of a value in one of the daemon's tables; "" if there is none. */
+const char *value_of(npu_client *client, const char *table, size_t row, const char *column);
+uint64_t number_of(npu_client *client, const char *table, size_t row, const char *column);
+size_t count_rows(npu_client *client, const char *table);
 uint64_t stat_of(npu_client *client, const char *name);
 void *allocate(npu_client *client, size_t size);
 
@@ -62,18 +63,17 @@ npu_status run_copy(npu_kernel *copy, const int32_t *from, int32_t *to);
 /* Proves that the client can still compile and launch, with right results. */
 void assert_client_works(npu_client *client);
 
-/* A launch that runs, on a thread of its own, until it is let go. */
-struct held_launch {
+/* A launch that has been submitted, and runs until state[1] is set. */
+struct gate {
     npu_kernel *kernel;
-    _Atomic int64_t *state; /* turns so far; whether to stop */
-    pthread_t thread;
-    npu_status status;
-    char message[256];
+    npu_launch *launch;
+    _Atomic int64_t *state;
 };
 
-void held_launch_begin(struct held_launch *held, npu_client *client);
-void held_launch_wait_until_running(const struct held_launch *held);
-void held_launch_let_go(struct held_launch *held);
-npu_status held_launch_join(struct held_launch *held);
+struct gate gate_submit(npu_client *client, unsigned device, unsigned stream);
+void gate_wait_until_running(const struct gate *gate);
+
+/* Lets it go, and frees it. */
+npu_status gate_finish(struct gate *gate);
 
 extern const uint32_t one_program[3];

@@ -15,23 +15,21 @@ static pid_t only_worker(pid_t daemon_pid)
 
 START_TEST(a_crash_costs_one_request)
 {
-    pid_t daemon_pid = daemon_start("");
+    pid_t daemon_pid = service_start("");
     npu_client *victim = connect_client(), *bystander = connect_to_device(1);
     npu_kernel *copy = compile(victim, "copy");
     int32_t *pair = allocate(victim, 2 * sizeof *pair);
-    struct held_launch doomed, spared;
 
-    held_launch_begin(&doomed, victim);
-    held_launch_wait_until_running(&doomed);
+    struct gate doomed = gate_submit(victim, 0, 0);
+    gate_wait_until_running(&doomed);
     pid_t worker = only_worker(daemon_pid);
-    held_launch_begin(&spared, bystander);
-    held_launch_wait_until_running(&spared);
+    struct gate spared = gate_submit(bystander, 0, 0);
+    gate_wait_until_running(&spared);
 
     kill(worker, SIGKILL);
-    ASSERT_STATUS(held_launch_join(&doomed), NPU_WORKER_DIED);
-    ASSERT_CONTAINS(doomed.message, "signal 9");
-    held_launch_let_go(&spared);
-    ASSERT_OK(held_launch_join(&spared));
+    ASSERT_STATUS(gate_finish(&doomed), NPU_WORKER_DIED);
+    ASSERT_CONTAINS(npu_error_message(), "signal 9");
+    ASSERT_OK(gate_finish(&spared));
 
     pair[0] = 8;
     ASSERT_OK(run_copy(copy, &pair[0], &pair[1]));
@@ -44,7 +42,7 @@ START_TEST(a_crash_costs_one_request)
 
 START_TEST(an_idle_worker_that_dies_costs_nothing)
 {
-    pid_t daemon_pid = daemon_start("");
+    pid_t daemon_pid = service_start("");
     npu_client *client = connect_client();
 
     assert_client_works(client);
@@ -65,7 +63,7 @@ static const struct {
 
 START_TEST(an_endless_launch_is_a_hang)
 {
-    pid_t daemon_pid = daemon_start(timeouts[_i].settings);
+    pid_t daemon_pid = service_start(timeouts[_i].settings);
     npu_client *client = connect_client();
     npu_kernel *gate = compile(client, "gate");
     npu_arg state = NPU_POINTER(allocate(client, 16));
@@ -105,7 +103,7 @@ static pid_t fork_stuck_client(npu_client *observer)
 
 START_TEST(a_client_that_dies_loses_its_launch)
 {
-    pid_t daemon_pid = daemon_start("workers: 1");
+    pid_t daemon_pid = service_start("workers: 1");
     npu_client *observer = connect_client();
     pid_t child = fork_stuck_client(observer), worker = only_worker(daemon_pid);
 
@@ -119,23 +117,21 @@ START_TEST(a_client_that_dies_loses_its_launch)
 
 START_TEST(memory_follows_its_client_to_another_worker)
 {
-    pid_t daemon_pid = daemon_start("sandbox: false");
+    pid_t daemon_pid = service_start("sandbox: false");
     npu_client *mover = connect_client(), *holder = connect_to_device(1);
     npu_kernel *copy = compile(mover, "copy");
     int32_t *cells = allocate(mover, 3 * sizeof *cells);
-    struct held_launch held;
 
     cells[0] = 6;
     ASSERT_OK(run_copy(copy, &cells[0], &cells[1]));
     pid_t first_home = only_worker(daemon_pid);
-    held_launch_begin(&held, holder);
-    held_launch_wait_until_running(&held);
+    struct gate held = gate_submit(holder, 0, 0);
+    gate_wait_until_running(&held);
     ASSERT_OK(run_copy(copy, &cells[1], &cells[2]));
     ck_assert_int_eq(cells[2], 6);
     ck_assert_uint_eq(stat_of(mover, "workers"), 2);
 
-    held_launch_let_go(&held);
-    ASSERT_OK(held_launch_join(&held));
+    ASSERT_OK(gate_finish(&held));
     npu_kernel_free(copy);
     npu_disconnect(mover);
     WAIT_UNTIL(count_mapped_regions(first_home) == 1);
@@ -171,7 +167,7 @@ static void *launch_many(void *argument)
 
 START_TEST(a_crowd_shares_a_few_workers_and_leaves_nothing_behind)
 {
-    pid_t daemon_pid = daemon_start("workers: 3\nthreads: 1\ncache_disk_mib: 0");
+    pid_t daemon_pid = service_start("workers: 3\nthreads: 1\ncache_disk_mib: 0");
     npu_client *observer = connect_client();
     struct crowd_member crowd[12];
 
@@ -205,7 +201,7 @@ START_TEST(the_environment_chooses_threads_and_instructions)
     setenv("NPUD_ISA", "portable", 1);
     if (_i == 1)
         setenv("NPUD_THREADS", "5", 1);
-    daemon_start("threads: 3");
+    service_start("threads: 3");
     npu_client *client = connect_client();
     assert_client_works(client);
     ASSERT_OK(npu_table_fetch(client, "status", &stats));
@@ -220,7 +216,7 @@ static const char *const variables[] = {"NPUD_ISA", "NPUD_THREADS"};
 START_TEST(a_bad_variable_is_explained_by_one_worker)
 {
     setenv(variables[_i], "plenty", 1);
-    pid_t daemon_pid = daemon_start("");
+    pid_t daemon_pid = service_start("");
     npu_client *client = connect_client();
     npu_kernel *empty = compile(client, "empty");
     pid_t worker = only_worker(daemon_pid);
