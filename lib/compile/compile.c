@@ -1,5 +1,6 @@
 #include "compile/compile.h"
 
+#include "compile/device/plan.h"
 #include "compile/host/host.h"
 #include "compile/lower/lower.h"
 #include "compile/lower/tasks.h"
@@ -74,6 +75,7 @@ static void compile(struct context *context, void *data)
     check_transfers(context, compilation->kernel, request->soc);
     run_stage(context, compilation, preparation, COUNT_OF(preparation));
     compilation->compiled->summary = summarise(context, compilation->kernel);
+    plan_kernel(context, compilation->kernel, request, &compilation->compiled->summary);
 
     struct code_rules rules = lower_to_tasks(context, compilation->kernel, request,
                                              compilation->compiled->summary.core_type);

@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/dtype.h"
 #include "base/error.h"
+#include "compile/device/hardware.h"
 #include "compile/options.h"
 #include "soc/soc.h"
 
@@ -23,11 +24,23 @@ struct kernel_param {
     bool is_pointer;
 };
 
+struct compile_finding {
+    const char *rule, *source, *message;
+};
+
 struct kernel_summary {
     const char *name;
     enum core_type core_type;
     const struct kernel_param *params;
     size_t param_count;
+    const struct compile_finding *findings;
+    size_t finding_count;
+
+    /* These are filled in after an overflow as well. */
+    uint64_t needed[ON_CHIP_MEMORY_COUNT]; /* in bytes */
+    const char *memory_report;             /* lines of text */
+
+    const char *dump, *buffer_list; /* if dump_plan and memory_display ask for them; else NULL */
     bool finds_pointers; /* it may touch allocations that no argument points into */
 };
 
@@ -51,7 +64,7 @@ struct compiled_kernel {
 
 /*
  * Compiles the module's public function. Everything, the result included, comes from `arena`.
- * Fails with STATUS_COMPILE_ERROR, or STATUS_REFUSED when memory runs out.
+ * Fails with STATUS_COMPILE_ERROR, an overflow, or STATUS_REFUSED when memory runs out.
  */
 MUST_USE enum status compile_kernel(const struct compile_request *request, struct arena *arena,
                                     struct compiled_kernel *out_kernel, struct error *error);

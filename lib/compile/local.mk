@@ -2,6 +2,37 @@ noinst_LTLIBRARIES += lib/libcompile.la
 lib_libcompile_la_SOURCES = \
 	lib/compile/compile.c lib/compile/compile.h \
 	lib/compile/summary.c lib/compile/summary.h \
+	lib/compile/device/attempt.h \
+	lib/compile/device/graph.c \
+	lib/compile/device/graph.h \
+	lib/compile/device/hardware.h \
+	lib/compile/device/memory/lifetimes.c \
+	lib/compile/device/memory/memory.h \
+	lib/compile/device/memory/padding.c \
+	lib/compile/device/memory/place.c \
+	lib/compile/device/memory/split.c \
+	lib/compile/device/memory/temporaries.c \
+	lib/compile/device/pipeline.c \
+	lib/compile/device/plan.c \
+	lib/compile/device/plan.h \
+	lib/compile/device/print.c \
+	lib/compile/device/print.h \
+	lib/compile/device/select/accesses.c \
+	lib/compile/device/select/buffers.c \
+	lib/compile/device/select/control.c \
+	lib/compile/device/select/dots.c \
+	lib/compile/device/select/facts.c \
+	lib/compile/device/select/facts.h \
+	lib/compile/device/select/forms.c \
+	lib/compile/device/select/lanewise.c \
+	lib/compile/device/select/nodes.c \
+	lib/compile/device/select/patterns.c \
+	lib/compile/device/select/reductions.c \
+	lib/compile/device/select/select.h \
+	lib/compile/device/select/tile_ops.c \
+	lib/compile/device/steps.c \
+	lib/compile/device/types.c \
+	lib/compile/device/verdict.c \
 	lib/compile/host/code.h \
 	lib/compile/host/emit.c \
 	lib/compile/host/emit_ops.c \

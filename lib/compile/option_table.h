@@ -15,6 +15,7 @@
     X(DEFECT, "defect", CHOICE, NULL, NULL, "lost-event, stale-slot, lost-block-flag") \
     X(LOOP_BUDGET, "loop_budget", NUMBER, "3", NULL, NULL) \
     X(WORK_BUDGET, "work_budget", NUMBER, "600", NULL, NULL) \
+    X(MEMORY_DISPLAY, "memory_display", BOOL, "false", NULL, NULL) \
     X(DUMP_PLAN, "dump_plan", BOOL, "false", NULL, NULL) \
     \
     /* Buffering and pipelining. */ \

@@ -62,42 +62,6 @@ static const struct kernel_param *describe_params(struct context *context, const
     return params;
 }
 
-struct work {
-    bool has_cube, has_vector;
-};
-
-static bool is_dot(const struct op *op)
-{
-    return op && (op->opcode == OP_DOT || op->opcode == OP_DOT_SCALED);
-}
-
-/*
- * The cube core loads, multiplies, narrows and stores. Tiles of integers are taken for addresses
- * and masks unless they come from a load or a dot; any other work on tiles needs a vector core.
- */
-static bool needs_vector_core(const struct op *op)
-{
-    if (op_is(op, COMBINES | EXTENSION) || op->opcode == OP_GATHER || op->opcode == OP_HISTOGRAM)
-        return true;
-    if (!op_is(op, ELEMENTWISE) || op_is(op, NARROWS) || op_result(op)->type->shape.rank == 0)
-        return false;
-    for (size_t i = 0; i < op->operands.count; i++) {
-        const struct value *operand = op_operand(op, i);
-        if (type_is_float(operand->type) || is_dot(operand->op) ||
-            (operand->op && operand->op->opcode == OP_LOAD))
-            return true;
-    }
-    return type_is_float(op_result(op)->type);
-}
-
-static void note_work(void *data, struct op *op)
-{
-    struct work *work = data;
-
-    work->has_cube |= is_dot(op);
-    work->has_vector |= needs_vector_core(op);
-}
-
 static void note_found_pointer(void *finds_pointers, struct op *op)
 {
     *(bool *)finds_pointers |= op->opcode == OP_INT_TO_PTR ||
@@ -114,14 +78,8 @@ static bool finds_pointers(struct op *kernel)
 
 struct kernel_summary summarise(struct context *context, struct op *kernel)
 {
-    struct work work = {0};
-
-    op_walk(kernel, note_work, &work);
     return (struct kernel_summary){
         .name = function_name(kernel),
-        .core_type = !work.has_cube    ? CORE_AIV
-                     : work.has_vector ? CORE_MIX
-                                       : CORE_AIC,
         .params = describe_params(context, kernel),
         .param_count = op_body(kernel)->args.count,
         .finds_pointers = finds_pointers(kernel),

@@ -14,6 +14,8 @@ enum status rig_try_compile(struct rig *rig, const char *ir, bool general_paths_
                                       .dump = rig->dump,
                                       .options = &rig->options};
 
+    if (!rig->wants_verdicts)
+        rig_option(rig, "permissive=true");
     if (!rig->socs.first)
         TRY(soc_catalog_add_builtin(&rig->socs, &rig->error));
     TRY(soc_find(&rig->socs, rig->soc_name ? rig->soc_name : DEFAULT_SOC, &request.soc,

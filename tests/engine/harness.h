@@ -16,6 +16,7 @@ struct rig {
     const char *soc_name; /* NULL for the default */
     struct soc_catalog socs;
     struct options options;
+    bool wants_verdicts; /* else the compile is permissive, for tests of values */
     struct buffer *dump;
     struct compiled_kernel kernel;
     struct executor_settings settings;

@@ -19,6 +19,11 @@ struct plan_buffer {
     unsigned copies;       /* the trips of `loop` take turns with them */
     const struct step *loop;
     bool is_explicit; /* from bl.alloc, so that both halves may name it */
+
+    /* Results computed in place share a buffer, which is described by the largest of them. */
+    const char *purpose;  /* the instruction that writes it */
+    bool is_temporary;    /* scratch space of that instruction */
+    uint32_t first, last; /* its lifetime, in the planner's numbering of steps */
 };
 
 struct plan_buffers {
@@ -39,6 +44,30 @@ enum access_form {
     ACCESS_DISCRETE,   /* a scalar loop, with a transfer or a scalar access in each trip */
 };
 
+/* X(id, text): why a step falls to the scalar unit, is discrete, or wastes its transfers. */
+/* clang-format off */
+#define CAUSE_TABLE(X) \
+    X(NONE,              "") \
+    X(INTEGER_COMPARE,   "the vector unit compares only floats, and i32 for equality") \
+    X(WIDE_INTEGER,      "the vector unit has no i64 arithmetic") \
+    X(SHIFT_BY_TILE,     "the vector unit shifts only by a scalar") \
+    X(INTEGER_ROUTINE,   "the vector unit has no integer remainder or high multiply") \
+    X(INTEGER_ARGMAX,    "the vector unit finds the index of floats only") \
+    X(LAST_AXIS_SCAN,    "the vector unit cannot scan along the last axis") \
+    X(COMBINER,          "the vector unit has no instruction for this combining function") \
+    X(NO_INSTRUCTION,    "the vector unit has no instruction for this op") \
+    X(IRREGULAR_OFFSETS, "the offsets are not a base plus strides") \
+    X(SHORT_ROWS,        "the offsets are irregular, and rows are not a multiple of 32 bytes") \
+    X(DISCRETE_HINT,     "the mayDiscretememaccess hint asks for it") \
+    X(STRIDED,           "the last axis is not known to be contiguous")
+/* clang-format on */
+
+enum cause {
+#define X(id, text) CAUSE_##id,
+    CAUSE_TABLE(X)
+#undef X
+};
+
 struct work {
     enum work_kind kind;
     enum dtype dtype;
@@ -48,8 +77,8 @@ struct work {
 
     enum access_form access;
     bool writes_memory;
-    bool ignores_mask;    /* the mask is not rectangular, so the whole tile moves */
-    uint64_t parameters;  /* bit n % 64 for each parameter that the address may come from */
+    bool ignores_mask;     /* the mask is not rectangular, so the whole tile moves */
+    uint64_t parameters;   /* bit n % 64 for each parameter that the address may come from */
     uint32_t vector_share; /* 2 if each vector core moves half of the op's tile, else 1 */
 };
 
@@ -73,16 +102,26 @@ struct step {
     enum pipe pipe;
     bool first_vector_core_only; /* where 1:2 tiling is off, the other one skips stores */
     struct work work;
+    enum cause cause;
     struct plan_buffers reads, writes; /* temporaries count as written */
 
     /* STEP_LOOP and STEP_BRANCH */
     struct plan_body *bodies;
     size_t body_count;
+    unsigned pipeline_depth; /* of a loop whose halves run that many trips apart; else 0 */
 };
 
 struct plan {
     enum core_type core_type;
     struct step root; /* a branch over the kernel's blocks */
     struct plan_buffers buffers;
-    uint64_t needed[MEMORY_COUNT]; /* in bytes */
+    uint64_t needed[MEMORY_COUNT]; /* in bytes, when buffers are reused wherever they can be */
+    bool shares_vector_work;       /* the two vector cores each take half of it */
 };
+
+/*
+ * Plans a kernel that is cleaned up and not yet lowered, and leaves it as it is. Fills in the
+ * summary's core type, memory and findings. Fails if the chip's own compiler would.
+ */
+struct plan *plan_kernel(struct context *context, struct op *kernel,
+                         const struct compile_request *request, struct kernel_summary *summary);

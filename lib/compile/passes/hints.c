@@ -121,6 +121,7 @@ static void apply_bitwise_mask(void *data, struct op *op)
 
     struct builder builder = builder_before(hints->context, op);
     op->operands.items[0] = unpack_bits(&builder, bytes);
+    op_set_integer(hints->context, op, "bitwise_mask", true);
 }
 
 void apply_hints(struct context *context, struct op *function)

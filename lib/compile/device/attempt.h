@@ -1,0 +1,48 @@
+/* One run of the planner, and what is said about it. */
+#pragma once
+
+#include "compile/device/graph.h"
+
+struct planner {
+    struct context *context;
+    struct op *kernel;
+    const struct compile_request *request;
+    const struct fact *facts;
+};
+
+struct attempt {
+    struct choices choices;
+    struct graph graph;
+    struct plan plan;            /* without its steps */
+    enum memory_space overflown; /* the first memory that is too small, or MEMORY_COUNT */
+};
+
+struct attempt *attempt_plan(const struct planner *planner, struct choices choices);
+
+/* The same, and then the retries that the options allow. */
+struct attempt *attempt_with_retries(const struct planner *planner, struct choices choices);
+
+static inline bool fits(const struct attempt *attempt)
+{
+    return attempt->overflown == MEMORY_COUNT;
+}
+
+/* ---- verdict.c ---- */
+
+void add_finding(const struct planner *planner, struct kernel_summary *summary, const char *rule,
+                 struct origin origin, const char *message);
+
+/* The sentence that the chip's compiler prints. */
+const char *overflow_text(const struct planner *planner, const struct attempt *attempt);
+
+/* Fails with that sentence, the buffers and the remedies; or, if permissive, adds a finding. */
+void report_overflow(const struct planner *planner, const struct attempt *attempt,
+                     struct choices choices, struct kernel_summary *summary);
+
+/* The line of the largest buffer at the peak of the memory that overflows. */
+struct origin overflow_origin(const struct planner *planner, const struct attempt *attempt);
+
+/* ---- types.c ---- */
+
+/* Refuses arithmetic in a type that the chip lacks; or, if permissive, adds a finding. */
+void check_types(const struct planner *planner, struct kernel_summary *summary);

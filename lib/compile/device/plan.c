@@ -1,0 +1,134 @@
+/* The planner's steps in order, and the compiler's retries. */
+#include "compile/device/attempt.h"
+#include "compile/device/memory/memory.h"
+#include "compile/device/print.h"
+#include "compile/device/select/select.h"
+#include "ir/cores.h"
+
+enum {
+    MAX_PIECES = 64 /* and the deepest pipeline */
+};
+
+static bool is_on(const struct planner *planner, enum option_id id)
+{
+    return option_flag(planner->request->options, planner->request->soc, id);
+}
+
+static unsigned count_of(const struct planner *planner, enum option_id id)
+{
+    uint64_t count = option_number(planner->request->options, planner->request->soc, id);
+
+    return MAX_OF(MIN_OF(count, MAX_PIECES), 1);
+}
+
+static struct choices read_choices(const struct planner *planner)
+{
+    const struct options *options = planner->request->options;
+    const struct soc *soc = planner->request->soc;
+    const char *limit = option_text(options, soc, OPTION_LIMIT_AUTO_MULTI_BUFFER_OF_LOCAL_BUFFER);
+    bool is_a2 = soc->family == SOC_A2, names_sub_blocks = kernel_names_sub_blocks(planner->kernel);
+    enum option_id binding = option_text(options, soc, OPTION_ENABLE_AUTO_BIND_SUB_BLOCK)
+                                 ? OPTION_ENABLE_AUTO_BIND_SUB_BLOCK
+                                 : OPTION_AUTO_TILE_AND_BIND_SUBBLOCK;
+    bool is_local = is_on(planner, OPTION_LIMIT_AUTO_MULTI_BUFFER_ONLY_FOR_LOCAL_BUFFER);
+
+    return (struct choices){
+        .soc = soc,
+        .multibuffer = is_on(planner, OPTION_MULTIBUFFER),
+        .multibuffer_l0c = strcmp(limit, "no-limit") == 0,
+        .hoists = true,
+        .loops_over_grid = is_on(planner, OPTION_ALL_BLOCKS_PARALLEL),
+        .names_sub_blocks = names_sub_blocks,
+        .shares_vector_work =
+            is_on(planner, binding) && !names_sub_blocks && soc->vector_cores > soc->cube_cores,
+        .saves_ub = is_on(planner, OPTION_ENABLE_UBUF_SAVING),
+        .pads_narrowing_casts = !is_on(planner, OPTION_DISABLE_SIZE_ALIGN_FOR_CAST),
+        .slices_selects = is_on(planner, OPTION_ENABLE_SELECT_ANALYSIS),
+        .pipeline_depth = is_local ? 1 : count_of(planner, OPTION_SET_WORKSPACE_MULTIBUFFER),
+        .vector_pieces = is_a2 ? count_of(planner, OPTION_TILE_MIX_VECTOR_LOOP) : 1,
+        .cube_pieces = is_a2 ? count_of(planner, OPTION_TILE_MIX_CUBE_LOOP) : 1,
+    };
+}
+
+struct attempt *attempt_plan(const struct planner *planner, struct choices choices)
+{
+    /* The cube half is planned first. */
+    static const enum memory_space order[] = {MEMORY_L1, MEMORY_L0C, MEMORY_UB, MEMORY_WORKSPACE};
+    struct attempt *attempt = NEW(planner->context, struct attempt);
+    struct graph *graph = &attempt->graph;
+    struct plan *plan = &attempt->plan;
+
+    attempt->choices = choices;
+    *graph = (struct graph){.context = planner->context, .choices = &attempt->choices};
+    select_instructions(graph, planner->kernel, planner->facts);
+    prune(graph);
+    if (choices.multibuffer)
+        pipeline_loops(graph);
+    link_axes(graph);
+    split_tiles(graph);
+    pad_tiles(graph);
+    add_temporaries(graph);
+    plan->buffers = share_buffers(graph);
+    plan->core_type = graph->core_type;
+    plan->shares_vector_work = graph->shares_vector_work;
+
+    attempt->overflown = MEMORY_COUNT;
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        plan->needed[order[i]] = place_buffers(graph, &plan->buffers, order[i]);
+        if (fits(attempt) && plan->needed[order[i]] > memory_capacity(choices.soc, order[i]))
+            attempt->overflown = order[i];
+    }
+    return attempt;
+}
+
+static struct attempt *retry(const struct planner *planner, struct attempt *attempt)
+{
+    struct choices choices = attempt->choices;
+
+    if (fits(attempt) || !is_on(planner, OPTION_OVERFLOW_RETRY))
+        return attempt;
+    choices.hoists = false;
+    attempt = attempt_plan(planner, choices);
+    if (fits(attempt) || !choices.multibuffer)
+        return attempt;
+    choices.multibuffer = false;
+    return attempt_plan(planner, choices);
+}
+
+struct attempt *attempt_with_retries(const struct planner *planner, struct choices choices)
+{
+    return retry(planner, attempt_plan(planner, choices));
+}
+
+struct plan *plan_kernel(struct context *context, struct op *kernel,
+                         const struct compile_request *request, struct kernel_summary *summary)
+{
+    struct planner planner = {context, kernel, request, find_facts(context, kernel)};
+
+    check_types(&planner, summary);
+
+    struct attempt *first = attempt_plan(&planner, read_choices(&planner));
+    struct attempt *last = retry(&planner, first);
+    if (!fits(last))
+        report_overflow(&planner, last, first->choices, summary);
+    else if (last != first)
+        add_finding(&planner, summary, "overflow-retry", overflow_origin(&planner, first),
+                    ir_format(context,
+                              "the kernel fits only because the compiler tried again without %s; "
+                              "older compilers stop with \"%s\"",
+                              last->choices.multibuffer == first->choices.multibuffer
+                                  ? "code motion"
+                                  : "multibuffer",
+                              overflow_text(&planner, first)));
+
+    struct plan *plan = &last->plan;
+    finish_steps(&last->graph, planner.facts, plan);
+    summary->core_type = plan->core_type;
+    memcpy(summary->needed, plan->needed, sizeof summary->needed);
+    summary->memory_report = describe_memory(context, plan, request->soc);
+    if (is_on(&planner, OPTION_DUMP_PLAN))
+        summary->dump = describe_plan(context, plan);
+    if (is_on(&planner, OPTION_MEMORY_DISPLAY))
+        summary->buffer_list = list_plan_buffers(context, plan);
+    return plan;
+}

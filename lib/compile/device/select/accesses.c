@@ -1,0 +1,407 @@
+/* Loads, stores and atomics: structured or discrete, and what their masks come to. */
+#include "compile/device/select/select.h"
+#include "ir/accessors.h"
+
+/* Its axes are those of the squeezed tile. */
+struct access {
+    struct op *op;
+    struct value *data;         /* what is loaded or stored */
+    struct value *mask, *other; /* or NULL */
+    struct value *sources[MAX_SOURCES];
+    struct shape shape;
+    int64_t stride[MAX_RANK];
+    axis_set varying, irregular;
+    axis_set trimmed; /* by a rectangular mask, or by a block's bounds */
+    bool is_masked, has_irregular_mask, is_hinted;
+    uint64_t parameters;
+};
+
+static struct value *optional_operand(const struct op *op, size_t index)
+{
+    return index < op->operands.count ? op_operand(op, index) : NULL;
+}
+
+/* The ops that take an index tile: rows lie where it says, and each is contiguous. */
+static struct value *index_tile(const struct op *op)
+{
+    switch (op->opcode) {
+    case OP_DESC_GATHER:
+    case OP_DESC_SCATTER:
+    case OP_INDEX_SELECT:
+        return op_operand(op, 1);
+    case OP_GATHER_OUT:
+    case OP_SCATTER_OUT:
+    case OP_INDEX_PUT:
+        return indexed_access_of(op).index;
+    default:
+        return NULL;
+    }
+}
+
+/* Leaves `data` NULL if the op is not an access. */
+static struct access operands_of(struct op *op)
+{
+    switch (op->opcode) {
+    case OP_LOAD:
+        return (struct access){op, op_result(op), optional_operand(op, 1),
+                               .other = optional_operand(op, 2)};
+    case OP_STORE:
+    case OP_ATOMIC_RMW:
+        return (struct access){op, op_operand(op, 1), .mask = optional_operand(op, 2)};
+    case OP_ATOMIC_CAS:
+        return (struct access){op, .data = op_operand(op, 2)};
+    case OP_DESC_LOAD:
+    case OP_DESC_GATHER:
+    case OP_INDEX_SELECT:
+    case OP_GATHER_OUT:
+        return (struct access){op, .data = op_result(op)};
+    case OP_DESC_STORE:
+    case OP_DESC_REDUCE:
+        return (struct access){op, .data = op_operand(op, 1)};
+    case OP_DESC_SCATTER:
+        return (struct access){op, .data = op_operand(op, 3)};
+    case OP_SCATTER_OUT:
+    case OP_INDEX_PUT:
+        return (struct access){op, .data = indexed_access_of(op).data};
+    default:
+        return (struct access){0};
+    }
+}
+
+static void read_address(const struct selector *selector, struct access *access)
+{
+    const struct value *pointer = op_operand(access->op, 0);
+    const struct pattern *pattern = &fact_of(selector, pointer)->pattern;
+    axis_set long_axes = shape_long_axes(value_shape(pointer)), all = shape_axes(&access->shape);
+    struct value *index = index_tile(access->op);
+    unsigned position = 0;
+
+    access->parameters = pattern->parameters;
+    if (index) {
+        bool is_by_element = shape_count(&index->type->shape) == shape_count(&access->shape);
+
+        access->sources[0] = index;
+        access->varying = all;
+        access->irregular = is_by_element ? all : all >> 1;
+        access->stride[MAX_OF(access->shape.rank, 1) - 1] = 1;
+        return;
+    }
+    memcpy(access->sources, pattern->sources, sizeof access->sources);
+    access->varying = axes_pack(pattern->varying, long_axes);
+    access->irregular = axes_pack(pattern->irregular, long_axes);
+    FOR_EACH_AXIS(axis, long_axes)
+        access->stride[position++] = pattern_stride(pattern, axis);
+    access->trimmed = pointer->type->kind == ELEMENT_DESCRIPTOR
+                          ? all
+                          : axes_pack(op_axis_list(access->op, "boundaryCheck"), long_axes);
+}
+
+static struct access describe(const struct selector *selector, struct op *op)
+{
+    struct access access = operands_of(op);
+    uint64_t bits;
+
+    if (!access.data)
+        return access;
+    access.shape = tile_shape(access.data);
+    read_address(selector, &access);
+    if (access.mask && value_is_uniform_constant(access.mask, &bits) && bits)
+        access.mask = NULL;
+    if (access.mask) {
+        const struct pattern *mask = &fact_of(selector, access.mask)->pattern;
+
+        access.has_irregular_mask = mask->irregular;
+        if (!mask->irregular)
+            access.trimmed = axes_pack(mask->varying, shape_long_axes(&access.mask->type->shape));
+    }
+    access.is_masked = access.mask || access.trimmed;
+    access.is_hinted = fact_of(selector, access.data)->hints & HINT_DISCRETE;
+    return access;
+}
+
+/* The last axis after which the tile is not contiguous in memory, or NO_AXIS. */
+static int last_gap(const struct access *access, const uint8_t *order, unsigned rank)
+{
+    int64_t expected = 1;
+
+    for (int position = (int)rank - 1; position >= 0; position--) {
+        unsigned axis = order[position];
+
+        if (access->stride[axis] != expected)
+            return position;
+        if (access->trimmed & AXIS(axis))
+            return position - 1;
+        expected *= access->shape.extent[axis];
+    }
+    return NO_AXIS;
+}
+
+/* The axes of `axes` as they lie in memory: one that is contiguous goes last. */
+struct arrangement {
+    struct shape shape;
+    uint8_t order[MAX_RANK];
+    bool is_transposed;
+    int gap;
+};
+
+static struct arrangement arrange(const struct access *access, axis_set axes)
+{
+    struct arrangement memory = {.shape = shape_select(&access->shape, axes)};
+    unsigned rank = 0;
+
+    FOR_EACH_AXIS(axis, axes)
+        memory.order[rank++] = (uint8_t)axis;
+    for (unsigned i = 0; i + 1 < rank && access->stride[memory.order[rank - 1]] != 1; i++) {
+        if (access->stride[memory.order[i]] != 1 || access->irregular ||
+            axes != shape_axes(&access->shape))
+            continue;
+        memory.is_transposed = true;
+        memory.order[i] = (uint8_t)(rank - 1);
+        memory.order[rank - 1] = (uint8_t)i;
+        memory.shape.extent[i] = access->shape.extent[rank - 1];
+        memory.shape.extent[rank - 1] = access->shape.extent[i];
+    }
+    memory.gap = last_gap(access, memory.order, rank);
+    return memory;
+}
+
+static bool is_strided(const struct arrangement *memory)
+{
+    return memory->shape.rank && memory->gap == (int)memory->shape.rank - 1;
+}
+
+static void make_discrete(const struct selector *selector, const struct access *access,
+                          struct node *node)
+{
+    const struct shape *shape = &node->shape;
+    axis_set all = shape_axes(shape);
+    axis_set irregular = shape->rank == access->shape.rank
+                             ? access->irregular
+                             : axes_pack(access->irregular, access->varying);
+    axis_set looped = irregular ? axes_below(32 - __builtin_clz(irregular)) : all;
+    size_t row_bytes = shape_count_along(shape, all & ~looped) * dtype_size(node->step.work.dtype);
+
+    node->step.cause = irregular ? CAUSE_IRREGULAR_OFFSETS : CAUSE_DISCRETE_HINT;
+    if (looped != all && row_bytes % BLOCK_BYTES && !is_register_based(selector->graph))
+        node->step.cause = CAUSE_SHORT_ROWS;
+    if (node->step.cause == CAUSE_SHORT_ROWS || access->is_hinted)
+        looped = all;
+    node->step.work.access = ACCESS_DISCRETE;
+    node->step.work.instructions = shape_count_along(shape, looped);
+    node->axis = NO_AXIS;
+    node->keeps_whole = true;
+    if (looped == all) {
+        node->step.pipe = PIPE_S;
+        node->step.work.kind = WORK_SCALAR_ACCESS;
+    }
+}
+
+static void add_sources(struct selector *selector, struct node *node, struct value *const *sources)
+{
+    for (size_t i = 0; i < MAX_SOURCES && sources[i]; i++)
+        add_input(selector, node, (struct view){form_of(selector, sources[i])->view.tile, 0});
+}
+
+static bool is_discrete(const struct selector *selector, const struct access *access,
+                        const struct arrangement *memory)
+{
+    return access->irregular || access->is_hinted ||
+           (selector->graph->choices->all_discrete && is_strided(memory));
+}
+
+static struct node *emit_transfer(struct selector *selector, const struct access *access,
+                                  const struct arrangement *memory, bool writes)
+{
+    struct node *node = emit(selector, writes ? "store" : "load", writes ? PIPE_MTE3 : PIPE_MTE2,
+                             WORK_TRANSFER, access->data->type->dtype, &memory->shape);
+
+    node->layout = LAYOUT_TRANSFER;
+    node->axis = memory->gap;
+    node->is_root = writes || op_integer(access->op, "isVolatile", false);
+    node->step.work.access = ACCESS_STRUCTURED;
+    node->step.work.writes_memory = writes;
+    node->step.work.ignores_mask = access->has_irregular_mask;
+    node->step.work.parameters = access->parameters;
+    node->step.cause = is_strided(memory) ? CAUSE_STRIDED : CAUSE_NONE;
+    if (is_discrete(selector, access, memory)) {
+        make_discrete(selector, access, node);
+        add_sources(selector, node, access->sources);
+    } else if (is_strided(memory) && fact_of(selector, access->data)->feeds_dot) {
+        node->axis = NO_AXIS;
+        node->keeps_whole = true;
+    }
+    return node;
+}
+
+/* A stride that is known is picked apart at once, so that the padding spreads no further. */
+static struct view read_strided(struct selector *selector, const struct access *access,
+                                struct node *load)
+{
+    const struct shape *shape = &load->shape;
+    enum dtype dtype = load->step.work.dtype;
+    bool is_paired = access->stride[31 - __builtin_clz(access->varying)] == 2;
+    struct shape wide = shape_insert(shape, shape->rank, is_paired ? 2 : elements_in_block(dtype));
+    struct tile *tile = tile_new(selector->graph, load->body, MEMORY_UB, dtype, shape);
+
+    tile->buffer.padded_shape = wide;
+    tile->is_loaded = true;
+    load->axis = NO_AXIS;
+    node_add(selector->graph, load, view_of(tile), ROLE_WRITE);
+
+    struct node *pick = emit(selector, "vdeinterleave", PIPE_V, WORK_GATHER, dtype, shape);
+    pick->layout = LAYOUT_DEINTERLEAVE;
+    add_input(selector, pick, view_of(tile));
+    return add_output(selector, pick, dtype, shape);
+}
+
+static struct view read_tile(struct selector *selector, const struct access *access, axis_set axes,
+                             bool needs_fill)
+{
+    struct arrangement memory = arrange(access, axes);
+    enum dtype dtype = access->data->type->dtype;
+    struct view view = needs_fill ? emit_fill(selector, dtype, &memory.shape) : (struct view){0};
+    struct node *load = emit_transfer(selector, access, &memory, false);
+
+    if (load->axis != NO_AXIS && is_strided(&memory) && memory.shape.rank < MAX_RANK &&
+        access->stride[memory.order[memory.gap]] > 1)
+        return read_strided(selector, access, load);
+    if (view.tile)
+        node_add(selector->graph, load, view, ROLE_WRITE);
+    else
+        view = add_output(selector, load, dtype, &memory.shape);
+    view.tile->is_loaded = load->step.pipe == PIPE_MTE2;
+    view.tile->wants_two_copies = fact_of(selector, access->data)->hints & HINT_TWO_COPIES;
+    return memory.is_transposed ? emit_transpose(selector, view, &access->shape, memory.order)
+                                : view;
+}
+
+static void select_load(struct selector *selector, const struct access *access)
+{
+    struct form *form = form_of(selector, access->data);
+    axis_set all = shape_axes(&access->shape);
+    bool is_selected = access->has_irregular_mask ||
+                       (access->other && access->mask && in_ub(selector, access->other).tile);
+    axis_set axes = access->varying | (is_selected ? all : access->trimmed);
+
+    if (!axes)
+        return; /* one scalar, which finish_steps() loads in each half that needs it */
+
+    struct arrangement memory = arrange(access, axes);
+    form->view = read_tile(selector, access, axes, access->is_masked && !is_selected);
+    form->view.axes = axes;
+    if (is_selected) {
+        bool has_tile = access->other && in_ub(selector, access->other).tile;
+        struct view other = has_tile ? whole(selector, access->other) : (struct view){0};
+
+        form->view = emit_select(selector, access->data->type->dtype, &access->shape,
+                                 whole(selector, access->mask), form->view, other);
+    } else if (axes == all && !is_discrete(selector, access, &memory) && !is_strided(&memory)) {
+        form->load = access->op;
+    }
+}
+
+axis_set trimmed_axes(const struct selector *selector, struct op *load)
+{
+    return axes_unpack(describe(selector, load).trimmed,
+                       shape_long_axes(&op_result(load)->type->shape));
+}
+
+struct tile *load_to_l1(struct selector *selector, struct op *load, bool needs_fill)
+{
+    struct access access = describe(selector, load);
+    struct arrangement memory = arrange(&access, shape_axes(&access.shape));
+    const struct type *type = access.data->type;
+    struct view view = view_of(
+        tile_new(selector->graph, selector->slot->body, MEMORY_L1, type->dtype, &type->shape));
+
+    if (needs_fill) {
+        struct node *fill =
+            emit(selector, "vbrc", PIPE_MTE2, WORK_FILL, type->dtype, &access.shape);
+
+        fill->step.half = HALF_CUBE;
+        node_add(selector->graph, fill, view, ROLE_WRITE);
+    }
+
+    struct node *node = emit_transfer(selector, &access, &memory, false);
+    node->step.name = "nd2nz";
+    node->step.half = HALF_CUBE;
+    node->layout = LAYOUT_FREE;
+    node_add(selector->graph, node, view, ROLE_WRITE);
+    view.tile->is_loaded = true;
+    return view.tile;
+}
+
+/* What an irregular mask leaves alone is read first, and written back. */
+static struct view merge_with_memory(struct selector *selector, const struct access *access,
+                                     struct view data)
+{
+    struct view old = {0};
+
+    if (access->op->opcode == OP_STORE)
+        old = read_tile(selector, access, shape_axes(&access->shape), false);
+    return emit_select(selector, access->data->type->dtype, &access->shape,
+                       whole(selector, access->mask), data, old);
+}
+
+static void select_store(struct selector *selector, const struct access *access)
+{
+    struct arrangement memory = arrange(access, shape_axes(&access->shape));
+    struct tile *product = form_of(selector, access->data)->product;
+    bool is_plain = !is_discrete(selector, access, &memory);
+    bool gives_old = access->op->results.count && fact_of(selector, op_result(access->op))->uses;
+
+    if (product && is_plain && !gives_old && !access->has_irregular_mask && !is_strided(&memory) &&
+        !memory.is_transposed) {
+        struct node *node = emit_transfer(selector, access, &memory, true);
+
+        node->step.name = "fixpipe";
+        node->step.half = HALF_CUBE;
+        node->step.pipe = PIPE_FIX;
+        node->layout = LAYOUT_FREE;
+        add_input(selector, node, view_of(product));
+        product->is_stored = true;
+        return;
+    }
+
+    struct view data = whole(selector, access->data);
+    if (gives_old)
+        set_result(selector, read_tile(selector, access, shape_axes(&access->shape), false));
+    if (access->has_irregular_mask && is_plain)
+        data = merge_with_memory(selector, access, data);
+    if (memory.is_transposed)
+        data = emit_transpose(selector, data, &memory.shape, memory.order);
+
+    struct node *node = emit_transfer(selector, access, &memory, true);
+    add_input(selector, node, data);
+    if (access->has_irregular_mask && !is_plain) {
+        node->step.work.ignores_mask = false;
+        add_sources(selector, node, fact_of(selector, access->mask)->pattern.sources);
+    }
+    data.tile->is_stored = node->step.pipe == PIPE_MTE3;
+}
+
+static void select_scalar_store(struct selector *selector, const struct access *access)
+{
+    struct node *node = emit(selector, "store", PIPE_S, WORK_SCALAR_ACCESS,
+                             access->data->type->dtype, &access->shape);
+
+    node->is_root = true;
+    node->step.work.access = ACCESS_STRUCTURED;
+    node->step.work.writes_memory = true;
+    node->step.work.parameters = access->parameters;
+}
+
+bool select_access(struct selector *selector)
+{
+    struct access access = describe(selector, selector->op);
+
+    if (!access.data)
+        return false;
+    if (access.data->op == access.op)
+        select_load(selector, &access);
+    else if (access.shape.rank)
+        select_store(selector, &access);
+    else
+        select_scalar_store(selector, &access);
+    return true;
+}

@@ -1,0 +1,64 @@
+/* What the chip's compiler can tell about each value. None of it depends on the options. */
+#pragma once
+
+#include "ir/ir.h"
+
+#define UNKNOWN_STRIDE INT64_MIN
+
+enum {
+    MAX_SOURCES = 3
+};
+
+/* How a tile of offsets, pointers or mask bits varies. Its axes are those of the IR. */
+struct pattern {
+    axis_set varying;
+    axis_set irregular;    /* the varying axes that have no stride; for a mask, no bounds */
+    const int64_t *stride; /* by axis; NULL if none varies */
+    uint64_t parameters;   /* as in struct work */
+    struct value *sources[MAX_SOURCES]; /* the tiles of data that irregular lanes come from */
+    bool is_known;
+};
+
+enum hint {
+    HINT_DISCRETE = 1 << 0,
+    HINT_TWO_COPIES = 1 << 1,
+    HINT_PAD_ONLY_K = 1 << 2,
+    HINT_UNIQUE = 1 << 3,
+};
+
+struct fact {
+    struct pattern pattern;
+    uint32_t uses;
+    unsigned hints;
+    unsigned cube_pieces; /* from hivm.tile_mix_cube_num, or 0 */
+    bool feeds_dot;
+
+    struct fact *chain; /* towards the value that stands for an accumulator's whole chain */
+    uint32_t chain_uses;
+    bool has_dot, leaves_l0c; /* of the chain */
+};
+
+/* By value id. */
+struct fact *find_facts(struct context *context, struct op *kernel);
+void find_patterns(struct context *context, struct op *kernel, struct fact *facts);
+
+/* The dot that `op` adds to another tile, as one instruction does; else NULL. */
+struct op *fused_dot(const struct fact *facts, const struct op *op, struct value **out_addend);
+
+/* Whether a value that control flow hands on is an accumulator that stays in L0C. */
+bool stays_in_l0c(const struct fact *facts, const struct value *value);
+
+bool value_is_zero(const struct value *value);
+
+/* The tile that a value of any type stands for: that of a block pointer is what it points to. */
+const struct shape *value_shape(const struct value *value);
+
+static inline bool op_is_dot(const struct op *op)
+{
+    return op && (op->opcode == OP_DOT || op->opcode == OP_DOT_SCALED);
+}
+
+static inline int64_t pattern_stride(const struct pattern *pattern, unsigned axis)
+{
+    return pattern->varying & AXIS(axis) ? pattern->stride[axis] : 0;
+}
