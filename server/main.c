@@ -147,6 +147,9 @@ static enum status serve_or_check(const struct command_line *line, struct error 
         log_set_level(LOG_LEVEL_ERROR);
 
     enum status status = soc_catalog_add_builtin(&socs, error);
+    const char *soc_folder = getenv("NPUD_SOC_DIR");
+    if (status == STATUS_OK && soc_folder && soc_folder[0])
+        status = soc_catalog_add_folder(&socs, soc_folder, error);
     if (status == STATUS_OK)
         status = (line->action == ACTION_CHECK_CONFIG ? check_config : server_run)(&source, error);
     soc_catalog_release(&socs);

@@ -6,6 +6,7 @@
 #include "client.h"
 #include "outcome.h"
 #include "wire/message.h"
+#include "wire/protocol.h"
 
 static const char *const core_type_names[] = {
     [WIRE__SUMMARY__CORE_TYPE__AIV] = "aiv",
@@ -41,8 +42,8 @@ static enum status adopt_kernel(npu_client *client, Wire__Reply *reply, npu_kern
     return STATUS_OK;
 }
 
-npu_status npu_compile(npu_client *client, const char *ir, size_t ir_size, const char *ir_name,
-                       const char *soc, const char *const *options, npu_kernel **out_kernel)
+npu_status npu_check(npu_client *client, const char *ir, size_t ir_size, const char *ir_name,
+                     const char *soc, const char *const *options, npu_kernel **out_kernel)
 {
     struct error *error = thread_error();
     Wire__Request request = WIRE__REQUEST__INIT;
@@ -63,15 +64,31 @@ npu_status npu_compile(npu_client *client, const char *ir, size_t ir_size, const
     enum status status = client_call(client, &request, &reply, error);
     if (status == STATUS_OK)
         status = adopt_kernel(client, reply, out_kernel, error);
+    else if (status_is_overflow(status) && reply && is_usable(reply->kernel) &&
+             adopt_kernel(client, reply, out_kernel, error) != STATUS_OK)
+        status = error->status;
     message_free(reply);
     return public_status(status);
+}
+
+npu_status npu_compile(npu_client *client, const char *ir, size_t ir_size, const char *ir_name,
+                       const char *soc, const char *const *options, npu_kernel **out_kernel)
+{
+    npu_status status = npu_check(client, ir, ir_size, ir_name, soc, options, out_kernel);
+
+    if (status != NPU_OK) {
+        npu_kernel_free(*out_kernel);
+        *out_kernel = NULL;
+    }
+    return status;
 }
 
 void npu_kernel_free(npu_kernel *kernel)
 {
     if (!kernel)
         return;
-    client_release_kernel(kernel->client, kernel->wire->handle);
+    if (kernel->wire->handle != NO_HANDLE)
+        client_release_kernel(kernel->client, kernel->wire->handle);
     message_free(kernel->wire);
     free(kernel);
 }
@@ -99,6 +116,59 @@ bool npu_kernel_cache_hit(const npu_kernel *kernel)
 uint64_t npu_kernel_capacity(const npu_kernel *kernel, npu_chip_memory memory)
 {
     return npu_chip_capacity((const npu_chip *)kernel->wire->chip, memory);
+}
+
+uint64_t npu_kernel_needed(const npu_kernel *kernel, npu_chip_memory memory)
+{
+    const Wire__Summary *summary = kernel->wire->summary;
+
+    return (size_t)memory < summary->n_needed ? summary->needed[memory] : 0;
+}
+
+const char *npu_kernel_memory_report(const npu_kernel *kernel)
+{
+    return kernel->wire->summary->memory_report;
+}
+
+const char *npu_kernel_plan(const npu_kernel *kernel)
+{
+    return kernel->wire->summary->dump;
+}
+
+const char *npu_kernel_buffer_list(const npu_kernel *kernel)
+{
+    return kernel->wire->summary->buffer_list;
+}
+
+size_t npu_kernel_finding_count(const npu_kernel *kernel)
+{
+    return kernel->wire->summary->n_findings;
+}
+
+static const Wire__Finding *finding_at(const npu_kernel *kernel, size_t index)
+{
+    return index < npu_kernel_finding_count(kernel) ? kernel->wire->summary->findings[index] : NULL;
+}
+
+const char *npu_kernel_finding_rule(const npu_kernel *kernel, size_t index)
+{
+    const Wire__Finding *finding = finding_at(kernel, index);
+
+    return finding ? finding->rule : NULL;
+}
+
+const char *npu_kernel_finding_source(const npu_kernel *kernel, size_t index)
+{
+    const Wire__Finding *finding = finding_at(kernel, index);
+
+    return finding && finding->source[0] ? finding->source : NULL;
+}
+
+const char *npu_kernel_finding_message(const npu_kernel *kernel, size_t index)
+{
+    const Wire__Finding *finding = finding_at(kernel, index);
+
+    return finding ? finding->message : NULL;
 }
 
 size_t npu_kernel_param_count(const npu_kernel *kernel)

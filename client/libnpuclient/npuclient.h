@@ -166,6 +166,31 @@ NPU_API bool npu_kernel_cache_hit(const npu_kernel *kernel);
 NPU_API uint64_t npu_kernel_capacity(const npu_kernel *kernel, npu_chip_memory memory);
 
 /*
+ * As npu_compile(), but after an overflow it gives a kernel as well as the failure. That kernel
+ * answers the questions here, cannot be launched, and must be freed.
+ */
+NPU_API npu_status npu_check(npu_client *client, const char *ir, size_t ir_size,
+                             const char *ir_name, const char *soc, const char *const *options,
+                             npu_kernel **out_kernel);
+
+/*
+ * How many bytes of `memory` the kernel needs, and lines of text about the buffers that are live
+ * at the peak, with the headroom or with what would make the kernel fit.
+ */
+NPU_API uint64_t npu_kernel_needed(const npu_kernel *kernel, npu_chip_memory memory);
+NPU_API const char *npu_kernel_memory_report(const npu_kernel *kernel);
+
+/* Empty unless the options dump_plan and memory_display asked for them (docs/compiler.md). */
+NPU_API const char *npu_kernel_plan(const npu_kernel *kernel);
+NPU_API const char *npu_kernel_buffer_list(const npu_kernel *kernel);
+
+/* The compiler's warnings, from 0. Past the last these give NULL, and a source may be NULL. */
+NPU_API size_t npu_kernel_finding_count(const npu_kernel *kernel);
+NPU_API const char *npu_kernel_finding_rule(const npu_kernel *kernel, size_t index);
+NPU_API const char *npu_kernel_finding_source(const npu_kernel *kernel, size_t index);
+NPU_API const char *npu_kernel_finding_message(const npu_kernel *kernel, size_t index);
+
+/*
  * The parameters, from 0; past the last, these give NULL or false. A type is MLIR's name ("i32",
  * "bf16", "f8E4M3FN") for the scalar, or for what the pointer points to.
  */

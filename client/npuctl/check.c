@@ -18,6 +18,7 @@ static enum status check(struct session *session, const struct request *request,
     signature_print(&session->signature, &text);
     report_detail(report, "kernel", "%s", buffer_text(&text));
     buffer_release(&text);
+    report->shows_memory = true;
     return error_set(&report->outcome, STATUS_OK, "%s compiles", session->signature.name);
 }
 

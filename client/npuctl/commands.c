@@ -16,7 +16,7 @@ const struct command commands[] = {
         .name = "check",
         .level = LEVEL_COMPILE,
         .operands = "JOB.yaml|KERNEL.ttir",
-        .summary = "compile a kernel and show its parameters, but run nothing",
+        .summary = "compile a kernel and show how it fits, but run nothing",
         .examples = "  npuctl check add.ttir --soc Ascend910B4 -O multibuffer=false\n",
         .run = command_check,
     },

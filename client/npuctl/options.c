@@ -90,6 +90,8 @@ const struct option options[] = {
     {"--soc", "NAME", LEVEL_COMPILE, "compile for this chip (default Ascend910B3)", FIELD(soc)},
     {"-O", "NAME=VALUE", LEVEL_COMPILE, "set one of triton-ascend's launch options",
      .parse = parse_launch_option},
+    {"--dump", NULL, LEVEL_COMPILE, "show the plan: instructions, pipes, buffers and flags",
+     FIELD(dump)},
     {"--socket", "PATH", LEVEL_DAEMON, "use the daemon at PATH (default $NPUD_SOCKET)",
      FIELD(socket)},
     {"--private", NULL, LEVEL_DAEMON, "start a private daemon, even if another is running",

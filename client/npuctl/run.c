@@ -190,14 +190,9 @@ static void report_kernel_messages(const npu_launch *launch, struct report *repo
     size_t count = npu_launch_finding_count(launch);
 
     buffer_puts(&report->output, npu_launch_output(launch));
-    report->findings = report_array(report, count, sizeof *report->findings);
-    for (size_t i = 0; report->findings && i < count; i++) {
-        report->findings[report->finding_count++] = (struct report_finding){
-            .rule = report_copy(report, npu_launch_finding_rule(launch, i)),
-            .source = report_copy(report, npu_launch_finding_source(launch, i)),
-            .message = report_copy(report, npu_launch_finding_message(launch, i)),
-        };
-    }
+    for (size_t i = 0; i < count; i++)
+        report_finding(report, npu_launch_finding_rule(launch, i),
+                       npu_launch_finding_source(launch, i), npu_launch_finding_message(launch, i));
 }
 
 static void report_launches(const struct grid *grid, struct report *report)

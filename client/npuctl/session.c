@@ -1,7 +1,9 @@
 #include "client/npuctl/session.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "client/npuctl/job/kernel_file.h"
 
@@ -29,6 +31,18 @@ enum status connect_as_asked(const struct request *request, npu_client **out_cli
     return from_library(npu_connect(request->socket, out_client), error);
 }
 
+static bool is_switched_on(const char *variable)
+{
+    static const char *const words[] = {"1", "true", "on", "yes"};
+    const char *value = getenv(variable);
+
+    for (size_t i = 0; value && i < COUNT_OF(words); i++) {
+        if (strcasecmp(value, words[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Where the command line and the job file both speak, the command line wins. */
 static enum status read_job(struct session *session, const struct request *request,
                             struct error *error)
@@ -40,6 +54,12 @@ static enum status read_job(struct session *session, const struct request *reque
         job->soc = request->soc;
     if (request->grid.rank)
         job->grid = request->grid;
+    if (is_switched_on("TRITON_ALL_BLOCKS_PARALLEL"))
+        TRY(job_add_option(job, "all_blocks_parallel=true", &session->arena, error));
+    if (is_switched_on("NPUD_PERMISSIVE"))
+        TRY(job_add_option(job, "permissive=true", &session->arena, error));
+    if (request->dump)
+        TRY(job_add_option(job, "dump_plan=true", &session->arena, error));
     for (size_t i = 0; i < request->options.count; i++)
         TRY(job_add_option(job, request->options.words[i], &session->arena, error));
     for (size_t i = 0; i < request->arguments.count; i++)
@@ -52,8 +72,8 @@ static enum status compile(struct session *session, struct error *error)
     const struct job *job = &session->job;
     const struct buffer *text = &job->kernel_text;
     enum status status =
-        from_library(npu_compile(session->client, buffer_text(text), text->size, job->kernel_path,
-                                 job->soc, job->options, &session->kernel),
+        from_library(npu_check(session->client, buffer_text(text), text->size, job->kernel_path,
+                               job->soc, job->options, &session->kernel),
                      error);
 
     if (status == STATUS_COMPILE_ERROR)
@@ -91,8 +111,16 @@ static void report_kernel(const npu_kernel *kernel, struct report *report)
     report->soc = report_copy(report, npu_kernel_soc(kernel));
     report->core_type = report_copy(report, npu_kernel_core_type(kernel));
     report->cache = npu_kernel_cache_hit(kernel) ? "hit" : "miss";
-    for (npu_chip_memory memory = NPU_UB; memory <= NPU_L0C; memory++)
+    for (npu_chip_memory memory = NPU_UB; memory <= NPU_L0C; memory++) {
         report->capacities[memory] = npu_kernel_capacity(kernel, memory);
+        report->needed[memory] = npu_kernel_needed(kernel, memory);
+    }
+    report->memory_report = report_copy(report, npu_kernel_memory_report(kernel));
+    if (npu_kernel_plan(kernel)[0])
+        report->plan = report_copy(report, npu_kernel_plan(kernel));
+    for (size_t i = 0; i < npu_kernel_finding_count(kernel); i++)
+        report_finding(report, npu_kernel_finding_rule(kernel, i),
+                       npu_kernel_finding_source(kernel, i), npu_kernel_finding_message(kernel, i));
 
     report_detail(report, "compiled", "for %s (%s), cache %s", npu_kernel_soc(kernel),
                   npu_kernel_core_type(kernel), report->cache);
@@ -113,9 +141,9 @@ enum status session_open(struct session *session, const struct request *request,
         if (report->attempts)
             report->attempts[report->attempt_count++] = (struct report_attempt){"", status};
     }
+    if (session->kernel)
+        report_kernel(session->kernel, report);
     TRY(status);
-
-    report_kernel(session->kernel, report);
     return read_signature(session, error);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdbool.h>
 
 #include "base/macros.h"
 
@@ -49,6 +50,11 @@ struct error {
         if (tried_ != STATUS_OK)     \
             return tried_;           \
     } while (0)
+
+static inline bool status_is_overflow(enum status status)
+{
+    return status >= STATUS_UB_OVERFLOW && status <= STATUS_L0C_OVERFLOW;
+}
 
 const char *status_name(enum status status);
 int status_exit_code(enum status status);

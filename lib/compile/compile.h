@@ -25,7 +25,7 @@ struct kernel_param {
 };
 
 struct compile_finding {
-    const char *rule, *source, *message;
+    const char *rule, *source, *message; /* `source` may be NULL */
 };
 
 struct kernel_summary {
@@ -35,13 +35,14 @@ struct kernel_summary {
     size_t param_count;
     const struct compile_finding *findings;
     size_t finding_count;
+    bool takes_any_grid; /* each core loops over programs */
 
     /* These are filled in after an overflow as well. */
     uint64_t needed[ON_CHIP_MEMORY_COUNT]; /* in bytes */
     const char *memory_report;             /* lines of text */
 
     const char *dump, *buffer_list; /* if dump_plan and memory_display ask for them; else NULL */
-    bool finds_pointers; /* it may touch allocations that no argument points into */
+    bool finds_pointers;            /* it may touch allocations that no argument points into */
 };
 
 struct compile_request {

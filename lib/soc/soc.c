@@ -1,10 +1,18 @@
 #include "soc/soc.h"
 
 #include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/nearest.h"
 #include "base/yaml.h"
+
+/* What the family's first name, Ascend910_95, stands for. */
+#define USUAL_950 "Ascend910_9589"
 
 enum {
     MAX_CORES = 1024,
@@ -149,10 +157,55 @@ enum status soc_catalog_add_builtin(struct soc_catalog *catalog, struct error *e
     return STATUS_OK;
 }
 
+static enum status add_file(struct soc_catalog *catalog, const char *folder, const char *name,
+                            struct error *error)
+{
+    struct buffer path = {0}, text = {0};
+
+    buffer_printf(&path, "%s/%s", folder, name);
+    enum status status = file_read(buffer_text(&path), YAML_MAX_BYTES, &text, error);
+    if (status == STATUS_OK)
+        status = soc_catalog_add_family(catalog, buffer_text(&path), buffer_text(&text), error);
+    buffer_release(&path);
+    buffer_release(&text);
+    return status;
+}
+
+enum status soc_catalog_add_folder(struct soc_catalog *catalog, const char *folder,
+                                   struct error *error)
+{
+    struct dirent **entries;
+    enum status status = STATUS_OK;
+    int count = scandir(folder, &entries, NULL, alphasort);
+
+    if (count < 0)
+        return error_set(error, STATUS_BAD_INPUT, "cannot read the chips in %s: %s", folder,
+                         strerror(errno));
+    for (int i = 0; i < count; i++) {
+        if (status == STATUS_OK && fnmatch("*.yaml", entries[i]->d_name, FNM_PERIOD) == 0)
+            status = add_file(catalog, folder, entries[i]->d_name, error);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return status;
+}
+
 void soc_catalog_release(struct soc_catalog *catalog)
 {
     arena_release(&catalog->arena);
     catalog->first = NULL;
+}
+
+static bool is_older_chip(const char *name)
+{
+    static const char *const patterns[] = {"Ascend310",   "Ascend310P*", "Ascend910",
+                                           "Ascend910A*", "Ascend910B",  "Ascend910Pr*"};
+
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        if (fnmatch(patterns[i], name, FNM_CASEFOLD) == 0)
+            return true;
+    }
+    return false;
 }
 
 enum status soc_find(const struct soc_catalog *catalog, const char *name,
@@ -161,8 +214,15 @@ enum status soc_find(const struct soc_catalog *catalog, const char *name,
     struct nearest nearest = {.given = name};
 
     *out_soc = lookup(catalog, name);
+    if (!*out_soc && same_name(name, "Ascend910_95"))
+        *out_soc = lookup(catalog, USUAL_950);
     if (*out_soc)
         return STATUS_OK;
+    if (is_older_chip(name))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s is not a target of triton-ascend's compiler, which needs an A2 "
+                         "(Ascend910B1 to B4), an A3, a 310B or a 950",
+                         name);
 
     for (const struct soc *soc = catalog->first; soc; soc = soc->next)
         nearest_offer(&nearest, soc->name);

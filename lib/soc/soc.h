@@ -38,6 +38,8 @@ struct soc_catalog {
 MUST_USE enum status soc_catalog_add_builtin(struct soc_catalog *catalog, struct error *error);
 MUST_USE enum status soc_catalog_add_family(struct soc_catalog *catalog, const char *file_name,
                                             const char *yaml, struct error *error);
+MUST_USE enum status soc_catalog_add_folder(struct soc_catalog *catalog, const char *folder,
+                                            struct error *error); /* its *.yaml */
 void soc_catalog_release(struct soc_catalog *catalog);
 
 /* Letter case makes no difference, nor does "-" for "_". An unknown name is STATUS_BAD_INPUT. */

@@ -41,3 +41,6 @@ static inline uint32_t device_place(uint32_t device)
 {
     return device == ANY_DEVICE ? MAX_DEVICES : device;
 }
+
+/* Of a kernel that overflows, which is described and cannot be launched. */
+#define NO_HANDLE UINT32_MAX

@@ -30,7 +30,7 @@ static void answer(struct build *build, struct build_request *request, struct bu
         build->builder->hits += result->is_hit;
         request->done(request, result);
         result->is_hit = true; /* the others were spared a compile */
-    } else if (result->error->status == STATUS_COMPILE_ERROR &&
+    } else if ((result->error->status == STATUS_COMPILE_ERROR || result->rejected) &&
                strcmp(request->recipe->wire->ir_name, build->recipe->wire->ir_name) != 0) {
         builder_submit(build->builder, request); /* the message names another file */
     } else {
@@ -118,6 +118,8 @@ static void finish(struct task *task, Wire__Outcome *outcome)
         outcome->artifact = NULL;
         if (!result.entry)
             error_set(&error, STATUS_REFUSED, "npud could not keep the compiled kernel");
+    } else if (outcome->artifact) {
+        result.rejected = outcome->artifact->summary;
     }
     end_build(build, result);
 }

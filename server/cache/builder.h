@@ -14,6 +14,7 @@ struct builder {
 };
 
 struct build_result {
+    Wire__Summary *rejected;   /* of a kernel that overflows, or NULL */
     struct cache_entry *entry; /* borrowed; NULL for the reason in `error` */
     bool is_hit;
     struct error *error;

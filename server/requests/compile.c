@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "server/requests/requests.h"
+#include "wire/message.h"
 
 enum {
     MAX_HASHED_ON_LOOP = 256 << 10
@@ -36,7 +37,16 @@ static void after_build(struct build_request *build, const struct build_result *
     Wire__Chip chip = chip_from_soc(recipe->soc);
     struct error error;
 
-    if (!result->entry) {
+    if (result->rejected) {
+        Wire__Failure failure = failure_from_error(result->error);
+
+        kernel.handle = NO_HANDLE;
+        kernel.chip = &chip;
+        kernel.summary = result->rejected;
+        reply.kernel = &kernel;
+        reply.failure = &failure;
+        job_reply(&compile->job, &reply);
+    } else if (!result->entry) {
         job_fail(&compile->job, result->error);
     } else if (add_kernel(compile, result->entry, &kernel.handle, &error) != STATUS_OK) {
         job_fail(&compile->job, &error);

@@ -13,6 +13,37 @@ static const Wire__Summary__CoreType wire_core_types[] = {
     [CORE_MIX] = WIRE__SUMMARY__CORE_TYPE__MIX,
 };
 
+static char *or_empty(const char *text)
+{
+    return (char *)(text ? text : "");
+}
+
+static enum status encode_plan(const struct kernel_summary *summary, struct arena *arena,
+                               Wire__Summary *wire, struct error *error)
+{
+    Wire__Finding *findings = arena_array(arena, summary->finding_count, sizeof *findings);
+
+    wire->findings = arena_array(arena, summary->finding_count, sizeof *wire->findings);
+    wire->needed = arena_alloc(arena, sizeof summary->needed);
+    if (!findings || !wire->findings || !wire->needed)
+        return error_out_of_memory(error);
+    wire->n_needed = COUNT_OF(summary->needed);
+    memcpy(wire->needed, summary->needed, sizeof summary->needed);
+    wire->memory_report = or_empty(summary->memory_report);
+    wire->dump = or_empty(summary->dump);
+    wire->buffer_list = or_empty(summary->buffer_list);
+    wire->takes_any_grid = summary->takes_any_grid;
+    wire->n_findings = summary->finding_count;
+    for (size_t i = 0; i < summary->finding_count; i++) {
+        wire__finding__init(&findings[i]);
+        findings[i].rule = or_empty(summary->findings[i].rule);
+        findings[i].source = or_empty(summary->findings[i].source);
+        findings[i].message = or_empty(summary->findings[i].message);
+        wire->findings[i] = &findings[i];
+    }
+    return STATUS_OK;
+}
+
 static enum status encode_summary(const struct kernel_summary *summary, struct arena *arena,
                                   Wire__Summary *wire, struct error *error)
 {
@@ -32,7 +63,7 @@ static enum status encode_summary(const struct kernel_summary *summary, struct a
         params[i].is_pointer = summary->params[i].is_pointer;
         wire->params[i] = &params[i];
     }
-    return STATUS_OK;
+    return encode_plan(summary, arena, wire, error);
 }
 
 /* What a compile is for. */
@@ -61,6 +92,8 @@ static enum status compile(const Wire__CompileOrder *order, struct target *targe
     enum status status = compile_kernel(&request, arena, &kernel, error);
     fputs(buffer_text(&dump), stderr);
     buffer_release(&dump);
+    if (status_is_overflow(status))
+        TRY(encode_summary(&kernel.summary, arena, artifact->summary, error));
     TRY(status);
     artifact->blob = (ProtobufCBinaryData){.len = kernel.blob_size, .data = (uint8_t *)kernel.blob};
     return encode_summary(&kernel.summary, arena, artifact->summary, error);
@@ -77,7 +110,7 @@ enum status worker_compile(struct worker_state *worker, const Wire__CompileOrder
 
     artifact.summary = &summary;
     enum status status = compile(order, &target, &arena, &artifact, error);
-    if (status == STATUS_OK)
+    if (status == STATUS_OK || status_is_overflow(status))
         outcome.artifact = &artifact;
     status = worker_answer(worker, &outcome, status, error);
     soc_catalog_release(&target.family);

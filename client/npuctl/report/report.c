@@ -24,6 +24,22 @@ void *report_array(struct report *report, size_t count, size_t size)
     return array;
 }
 
+void report_finding(struct report *report, const char *rule, const char *source,
+                    const char *message)
+{
+    size_t count = report->finding_count;
+    struct report_finding *findings = report_array(report, count + 1, sizeof *findings);
+
+    if (!findings)
+        return;
+    if (count)
+        memcpy(findings, report->findings, count * sizeof *findings);
+    findings[count] = (struct report_finding){
+        report_copy(report, rule), report_copy(report, source), report_copy(report, message)};
+    report->findings = findings;
+    report->finding_count++;
+}
+
 void report_detail(struct report *report, const char *label, const char *format, ...)
 {
     struct buffer text = {0};

@@ -43,7 +43,9 @@ struct report {
 
     /* NULL until the kernel has compiled. */
     const char *kernel, *soc, *core_type, *cache;
-    uint64_t capacities[REPORT_MEMORIES];
+    uint64_t needed[REPORT_MEMORIES], capacities[REPORT_MEMORIES];
+    const char *memory_report, *plan;
+    bool shows_memory; /* even though the kernel fits */
 
     struct report_attempt *attempts;
     size_t attempt_count;
@@ -67,6 +69,10 @@ struct report {
 /* These set `out_of_memory` if they give NULL for that reason. Copying NULL gives NULL. */
 const char *report_copy(struct report *report, const char *text);
 void *report_array(struct report *report, size_t count, size_t size);
+
+/* Adds a copy of a finding. */
+void report_finding(struct report *report, const char *rule, const char *source,
+                    const char *message);
 
 /* Adds a line of detail, in two columns. */
 void report_detail(struct report *report, const char *label, const char *format, ...)

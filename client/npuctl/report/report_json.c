@@ -42,12 +42,11 @@ static void put_memory(const struct report *report, struct buffer *out)
     put_raw(out, "memory", "{");
     for (size_t i = 0; i < REPORT_MEMORIES; i++) {
         put_raw(out, names[i], "{");
-        put_raw(out, "needed", "null"); /* there is no memory planner to ask */
-        begin_member(out, "available");
         if (report->kernel)
-            buffer_printf(out, "%" PRIu64 "}", report->capacities[i]);
+            buffer_printf(out, "\"needed\": %" PRIu64 ", \"available\": %" PRIu64 "}",
+                          report->needed[i], report->capacities[i]);
         else
-            buffer_puts(out, "null}");
+            buffer_puts(out, "\"needed\": null, \"available\": null}");
     }
     buffer_puts(out, "}");
 }
@@ -164,6 +163,8 @@ void report_as_json(const struct report *report, struct buffer *out)
     put_launches(report, out);
     put_findings(report, out);
     put_string(out, "output", buffer_text(&report->output));
+    put_string(out, "memory_report", report->memory_report);
+    put_string(out, "plan", report->plan);
     put_daemon(report, out);
     put_table(&report->table, out);
     buffer_puts(out, "}\n");

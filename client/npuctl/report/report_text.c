@@ -32,6 +32,14 @@ static void print_daemon(const struct report *report, struct buffer *out)
     }
 }
 
+static void print_paragraph(struct buffer *out, const char *lines)
+{
+    if (!lines || !lines[0])
+        return;
+    buffer_puts(out, "\n");
+    quote_terminal(out, lines, true);
+}
+
 void report_as_text(const struct report *report, struct buffer *out, struct buffer *complaints)
 {
     const struct error *outcome = &report->outcome;
@@ -46,6 +54,9 @@ void report_as_text(const struct report *report, struct buffer *out, struct buff
     if (outcome->status == STATUS_OK) {
         buffer_puts(out, buffer_text(&report->details));
         print_daemon(report, out);
+        if (report->shows_memory)
+            print_paragraph(out, report->memory_report);
+        print_paragraph(out, report->plan);
     }
 
     for (size_t i = 0; i < report->finding_count; i++) {
@@ -61,6 +72,8 @@ void report_as_text(const struct report *report, struct buffer *out, struct buff
                         status_name(outcome->status), outcome->message);
         buffer_puts(complaints, "\n");
     }
+    if (status_is_overflow(outcome->status))
+        print_paragraph(complaints, report->memory_report);
     if (outcome->status == STATUS_MISMATCH)
         buffer_puts(complaints, buffer_text(&report->details));
 }

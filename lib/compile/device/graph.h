@@ -21,6 +21,7 @@ struct choices {
     bool loops_over_grid; /* the whole kernel is a loop's body */
     bool shares_vector_work, saves_ub, pads_narrowing_casts, slices_selects;
     bool names_sub_blocks; /* the kernel shares out the vector work itself */
+    bool guards_nans;      /* tl.maximum and tl.minimum test for NaN, as older compilers did not */
     bool all_discrete;     /* as if every padded access had mayDiscretememaccess */
     unsigned pipeline_depth, vector_pieces, cube_pieces;
     unsigned hinted_cube_pieces; /* as if every dot had hivm.tile_mix_cube_num; or 0 */
@@ -168,6 +169,7 @@ struct graph {
     struct nodes nodes; /* at first all; after pruning the live ones, in program order */
     struct tiles tiles;
     enum core_type core_type;
+    bool has_nan_guards;
     bool shares_vector_work;
 };
 

@@ -37,6 +37,7 @@ static struct choices read_choices(const struct planner *planner)
         .multibuffer = is_on(planner, OPTION_MULTIBUFFER),
         .multibuffer_l0c = strcmp(limit, "no-limit") == 0,
         .hoists = true,
+        .guards_nans = true,
         .loops_over_grid = is_on(planner, OPTION_ALL_BLOCKS_PARALLEL),
         .names_sub_blocks = names_sub_blocks,
         .shares_vector_work =
@@ -100,6 +101,49 @@ struct attempt *attempt_with_retries(const struct planner *planner, struct choic
     return retry(planner, attempt_plan(planner, choices));
 }
 
+/*
+ * Boards have run tiles that leave no room for today's NaN tests in tl.maximum. Such a kernel is
+ * planned as their compiler did, with a finding that quotes today's.
+ */
+static struct attempt *try_as_older(const struct planner *planner, struct choices choices,
+                                    struct attempt *failed, struct kernel_summary *summary)
+{
+    if (!failed->graph.has_nan_guards || !is_on(planner, OPTION_OVERFLOW_RETRY))
+        return failed;
+    choices.guards_nans = false;
+
+    struct attempt *older = attempt_plan(planner, choices);
+    if (!fits(older))
+        return failed;
+    add_finding(planner, summary, "overflow-on-newer", overflow_origin(planner, failed),
+                ir_format(planner->context,
+                          "the kernel fits older compilers, but newer ones test for NaN in "
+                          "tl.maximum and tl.minimum and stop with \"%s\"; "
+                          "propagate_nan=tl.PropagateNan.ALL leaves the tests out",
+                          overflow_text(planner, failed)));
+    return older;
+}
+
+static struct attempt *reach_verdict(const struct planner *planner, struct kernel_summary *summary)
+{
+    struct attempt *first = attempt_plan(planner, read_choices(planner));
+    struct attempt *last = retry(planner, first);
+    bool keeps_copies = last->choices.multibuffer == first->choices.multibuffer;
+
+    if (!fits(last))
+        last = try_as_older(planner, first->choices, last, summary);
+    else if (last != first)
+        add_finding(planner, summary, "overflow-retry", overflow_origin(planner, first),
+                    ir_format(planner->context,
+                              "the kernel fits only because the compiler tries again without %s; "
+                              "older compilers stop with \"%s\"",
+                              keeps_copies ? "code motion" : "multibuffer",
+                              overflow_text(planner, first)));
+    if (!fits(last))
+        report_overflow(planner, last, first->choices, summary);
+    return last;
+}
+
 struct plan *plan_kernel(struct context *context, struct op *kernel,
                          const struct compile_request *request, struct kernel_summary *summary)
 {
@@ -107,23 +151,11 @@ struct plan *plan_kernel(struct context *context, struct op *kernel,
 
     check_types(&planner, summary);
 
-    struct attempt *first = attempt_plan(&planner, read_choices(&planner));
-    struct attempt *last = retry(&planner, first);
-    if (!fits(last))
-        report_overflow(&planner, last, first->choices, summary);
-    else if (last != first)
-        add_finding(&planner, summary, "overflow-retry", overflow_origin(&planner, first),
-                    ir_format(context,
-                              "the kernel fits only because the compiler tried again without %s; "
-                              "older compilers stop with \"%s\"",
-                              last->choices.multibuffer == first->choices.multibuffer
-                                  ? "code motion"
-                                  : "multibuffer",
-                              overflow_text(&planner, first)));
-
+    struct attempt *last = reach_verdict(&planner, summary);
     struct plan *plan = &last->plan;
     finish_steps(&last->graph, planner.facts, plan);
     summary->core_type = plan->core_type;
+    summary->takes_any_grid = last->choices.loops_over_grid;
     memcpy(summary->needed, plan->needed, sizeof summary->needed);
     summary->memory_report = describe_memory(context, plan, request->soc);
     if (is_on(&planner, OPTION_DUMP_PLAN))

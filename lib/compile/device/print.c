@@ -252,7 +252,7 @@ const char *list_plan_buffers(struct context *context, const struct plan *plan)
                  memory_name(buffer->space), shape_text(context, &buffer->padded_shape),
                  dtype_name(buffer->dtype), buffer->offset, buffer->size, buffer->copies,
                  buffer->first, buffer->last, buffer->is_temporary,
-                 origin_text(context, buffer->origin));
+                 buffer->origin.file ? origin_text(context, buffer->origin) : "");
     }
     return text_finish(&text);
 }

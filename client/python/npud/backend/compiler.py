@@ -10,6 +10,7 @@ from typing import Any
 from triton.backends.compiler import BaseBackend, GPUTarget, Language
 
 from npud import client, compatibility, frontend
+from npud.backend import plans
 from npud.frontend.options import Options
 
 BINARY_STAGE = "npubin"
@@ -34,11 +35,13 @@ def _check_with_npud(options: Options, module: Any, metadata: dict[str, Any]) ->
         kernel = client.compile(text, soc=options.arch, options=npu_options)
     except client.NpuError as error:
         raise as_board_error(error) from None
+    plans.announce(kernel)
     metadata.update(
         name=kernel.name,
         kernel_name=kernel.name,
         mix_mode=kernel.core_type,
         shared=0,
+        required_ub_bits=kernel.ub_bytes * 8,
         npu_options=npu_options,
     )
     return text

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from npud import client, settings
-from npud.backend import arguments, recording, reports
+from npud.backend import arguments, plans, recording, reports
 from npud.device.selection import current
 
 Grid = tuple[int, int, int]
@@ -85,6 +85,7 @@ class Launcher:
         metadata = self._metadata
         name = f"{metadata.name}.ttir"
         kernel = client.compile(ir, name, metadata.target.arch, metadata.npu_options)
+        plans.announce(kernel)
         self._pointers = [index for index, each in enumerate(kernel.parameters) if each.is_pointer]
         self._flags = [
             index

@@ -4,6 +4,7 @@ import linecache
 import math
 import sys
 import warnings
+from collections.abc import Iterable
 
 from npud import client, settings
 
@@ -30,8 +31,11 @@ def add_source_line(error: client.NpuError, kernel: client.Kernel) -> None:
 def deliver(launch: client.Launch) -> None:
     if settings.DEVICE_PRINT.is_on():
         sys.stdout.write(launch.output())
-    kernel = launch.kernel
-    for finding in launch.findings():
+    warn(launch.kernel, launch.findings())
+
+
+def warn(kernel: client.Kernel, findings: Iterable[client.Finding]) -> None:
+    for finding in findings:
         path, line = _locate(kernel, finding.source)
         if _is_news(kernel.name, path, line, finding.rule):
             message = f"{finding.rule} in {kernel.name}: {finding.message}"

@@ -13,10 +13,11 @@ class NpuError(RuntimeError):
         self.status = status
         self.message = message
         self.source = source
+        self.details = ""  # after an overflow, the buffers and the remedies
 
     def __str__(self) -> str:
         place = f"{self.source}: " if self.source else ""
-        return f"{place}{self.status}: {self.message}"
+        return f"{place}{self.status}: {self.message}\n{self.details}".rstrip()
 
 
 class Finding(NamedTuple):

@@ -15,6 +15,8 @@ from npud.client.signals import SignalWatch
 # npu_arg_kind
 _POINTER, _INT, _UINT, _FLOAT = 1, 2, 3, 4
 
+_UB = 0  # npu_chip_memory
+
 _pack_grid = struct.Struct("3I").pack
 
 
@@ -37,23 +39,37 @@ class Kernel:
         self.connection = connection()
         self.handle = handle = c_void_p()
         assignments = [f"{name}={value}".encode() for name, value in options.items()]
-        check(
-            npu.npu_compile(
-                self.connection.handle,
-                ir,
-                len(ir),
-                ir_name.encode(),
-                soc.encode(),
-                (c_char_p * (len(assignments) + 1))(*assignments),
-                byref(handle),
-            )
+        status = npu.npu_check(
+            self.connection.handle,
+            ir,
+            len(ir),
+            ir_name.encode(),
+            soc.encode(),
+            (c_char_p * (len(assignments) + 1))(*assignments),
+            byref(handle),
         )
+        if status:
+            error = latest_error(status)
+            error.details = decode(npu.npu_kernel_memory_report(handle)) if handle else ""
+            npu.npu_kernel_free(handle)
+            raise error
         weakref.finalize(self, npu.npu_kernel_free, handle).atexit = False
 
         self.name = decode(npu.npu_kernel_name(handle))
         self.soc = decode(npu.npu_kernel_soc(handle))
         self.core_type = decode(npu.npu_kernel_core_type(handle))
         self.cache_hit: bool = npu.npu_kernel_cache_hit(handle)
+        self.ub_bytes: int = npu.npu_kernel_needed(handle, _UB)
+        self.memory_report = decode(npu.npu_kernel_memory_report(handle))
+        self.buffer_list = decode(npu.npu_kernel_buffer_list(handle))
+        self.findings = tuple(
+            Finding(
+                decode(npu.npu_kernel_finding_rule(handle, index)),
+                decode(npu.npu_kernel_finding_source(handle, index) or b"") or None,
+                decode(npu.npu_kernel_finding_message(handle, index)),
+            )
+            for index in range(npu.npu_kernel_finding_count(handle))
+        )
         self.parameters = tuple(
             Parameter(
                 decode(npu.npu_kernel_param_name(handle, index)),

@@ -8,6 +8,8 @@ import triton
 from triton.compiler import compiler, errors
 from triton.runtime.jit import JITFunction
 
+from npud import client
+from npud.backend import plans
 from npud.backend.compiler import BINARY_STAGE, NpuBackend
 from npud.frontend.errors import MLIRCompilationError
 from npud.settings import Setting
@@ -62,6 +64,9 @@ def _load_kernel(stock: Callable[[Any], None]) -> Callable[[Any], None]:
     @functools.wraps(stock)
     def load_kernel(kernel: Any) -> None:
         if kernel.module is None and BINARY_STAGE in kernel.asm and COMPILE_ONLY.is_on():
+            metadata = kernel.metadata
+            name, soc = f"{metadata.name}.ttir", metadata.target.arch
+            plans.announce(client.compile(kernel.asm[BINARY_STAGE], name, soc, metadata.npu_options))
             kernel._run = lambda *arguments: None
         else:
             stock(kernel)

@@ -37,4 +37,4 @@ def as_board_error(error: NpuError) -> Exception:
         return error
     file, _, line = (error.source or "").rpartition(":")
     place = f'loc("{file}":{line}): ' if file else ""
-    return MLIRCompilationError(stage, f"{place}error: {error.message}")
+    return MLIRCompilationError(stage, f"{place}error: {error.message}\n{error.details}".rstrip())

@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
+from npud import settings
+
 FP8_TYPES = ("fp8e5", "fp8e4b15", "fp8e4nv", "fp8e4b8", "fp8e5b16")
 
 # What Triton's own code reads, with triton-ascend's defaults.
@@ -35,6 +37,13 @@ _CLIENT_ONLY = frozenset(
     }
 )
 
+# Options that the environment can turn on.
+_SWITCHES = {
+    "all_blocks_parallel": settings.ALL_BLOCKS_PARALLEL,
+    "permissive": settings.PERMISSIVE,
+    "memory_display": settings.MEMORY_DISPLAY,
+}
+
 # Each of these asks for SIMT mode.
 _SIMT_CHOICES = {"compile_mode": "simt_only", "parallel_mode": "simt", "force_simt_only": True}
 
@@ -54,6 +63,7 @@ class Options:
             if given.get(name) == choice:
                 raise NotImplementedError(f"npud does not simulate SIMT mode ({name}={choice!r})")
         vars(self).update(_DEFAULTS)
+        vars(self).update({name: True for name, switch in _SWITCHES.items() if switch.is_on()})
         vars(self).update(given)
 
     def hash(self) -> str:

@@ -143,6 +143,14 @@ static struct view apply_bits(const struct lanes *lanes, const char *name, struc
                          b);
 }
 
+static bool guards_nans(const struct lanes *lanes)
+{
+    struct graph *graph = lanes->selector->graph;
+
+    graph->has_nan_guards = graph->choices->guards_nans && is_a2(lanes);
+    return graph->has_nan_guards;
+}
+
 static struct view is_nan(const struct lanes *lanes, struct view x)
 {
     return apply_bits(lanes, "vnot", apply(lanes, "vcmp", WORK_COMPARE, x, x), scalar);
@@ -166,7 +174,7 @@ static struct view clamp(const struct lanes *lanes)
 {
     struct view x = full_operand(lanes, 0);
 
-    if (op_integer(lanes->op, "propagateNan", 0) || !is_a2(lanes)) {
+    if (op_integer(lanes->op, "propagateNan", 0) || !guards_nans(lanes)) {
         x = apply(lanes, "vmin", WORK_BINARY, x, operand(lanes, 2, TAKES_SCALARS));
         return apply(lanes, "vmax", WORK_BINARY, x, operand(lanes, 1, TAKES_SCALARS));
     }
@@ -329,7 +337,7 @@ static struct view call_instruction(const struct lanes *lanes)
     const struct instruction *instruction = &instructions[opcode];
     struct view a = operand(lanes, 0, instruction->takes);
 
-    if ((opcode == OP_MAXNUMF || opcode == OP_MINNUMF) && is_a2(lanes))
+    if ((opcode == OP_MAXNUMF || opcode == OP_MINNUMF) && guards_nans(lanes))
         return extreme_number(lanes, instruction->name, a, full_operand(lanes, 0), 1);
 
     struct view b = lanes->op->operands.count > 1 ? operand(lanes, 1, instruction->takes) : scalar;

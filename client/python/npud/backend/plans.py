@@ -1,0 +1,49 @@
+"""Brings what the compiler had to say to the user: warnings, and the memory plan on request."""
+
+import json
+import os
+from pathlib import Path
+
+from npud import client, settings
+from npud.backend import reports
+
+_announced: set[tuple[bytes, str, str]] = set()
+
+
+def announce(kernel: client.Kernel) -> None:
+    """Speaks once for each kernel, whether or not Triton's cache had it."""
+    reports.warn(kernel, kernel.findings)
+    identity = kernel.ir, kernel.soc, repr(kernel.options)
+    if identity in _announced or not (settings.PRINT_UB_BITS.is_on() or kernel.buffer_list):
+        return
+    _announced.add(identity)
+    if settings.PRINT_UB_BITS.is_on():
+        print(f"{kernel.name}: UB size = {kernel.ub_bytes * 8} bits")
+    if kernel.buffer_list:
+        _write_memory_plan(kernel)
+
+
+def _write_memory_plan(kernel: client.Kernel) -> None:
+    """A file for each half, with the keys that the chip's compiler writes."""
+    scopes: dict[str, list[object]] = {}
+    for line in kernel.buffer_list.split("\n"):
+        if len(fields := line.split("\t", 8)) < 9:
+            continue
+        offset, size, copies, first, last, is_temporary = map(int, fields[2:8])
+        scopes.setdefault(fields[0], []).append(
+            {
+                "buffer": fields[1],
+                "extent": size * 8,
+                "is_tmpbuf": bool(is_temporary),
+                "life_time_in_ir": [first, last],
+                "offset": [offset + copy * size for copy in range(copies)],
+                "source_location": fields[8],
+            }
+        )
+    folder = Path(os.environ.get("TRITON_DUMP_DIR") or ".")
+    folder.mkdir(parents=True, exist_ok=True)
+    for half, names in (("aiv", ["ub"]), ("aic", ["cbuf", "cc"])):
+        records = [{"scope": s, "memory_info_array": scopes[s]} for s in names if s in scopes]
+        if records:
+            plan = {"Header": {"KernelName": kernel.name}, "Record": records}
+            (folder / f"memory_info_{half}.json").write_text(json.dumps(plan, indent=2))
