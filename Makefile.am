@@ -33,6 +33,7 @@ include lib/soc/local.mk
 include lib/ir/local.mk
 include lib/compile/local.mk
 include lib/exec/local.mk
+include lib/chip/local.mk
 include server/local.mk
 include client/libnpuclient/local.mk
 include client/npuctl/local.mk

@@ -48,7 +48,7 @@ server_libserver_la_SOURCES = \
 SERVER_LIBS = server/libserver.la lib/liboptions.la lib/libsoc.la lib/libwire.la \
 	lib/libbasehash.la lib/libbaseyaml.la lib/libbase.la
 
-ENGINE_LIBS = lib/libexec.la lib/libcompile.la lib/libir.la
+ENGINE_LIBS = lib/libchip.la lib/libexec.la lib/libcompile.la lib/libir.la
 
 # The build ID is the compiler's identity in cache keys.
 bin_PROGRAMS += server/npud

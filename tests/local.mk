@@ -19,5 +19,6 @@ include tests/client/local.mk
 include tests/service/local.mk
 include tests/cli/local.mk
 include tests/engine/local.mk
+include tests/chip/local.mk
 include tests/interface/local.mk
 include tests/fuzz/local.mk

@@ -61,3 +61,10 @@ enum status error_prefix(struct error *error, const char *format, ...)
     memcpy(error->message, joined, used + kept + 1);
     return error->status;
 }
+
+void error_format_source(char source[ERROR_SOURCE_SIZE], const char *file, unsigned line)
+{
+    size_t length = strlen(file), room = ERROR_SOURCE_SIZE - sizeof ":4294967295";
+
+    snprintf(source, ERROR_SOURCE_SIZE, "%s:%u", file + (length > room ? length - room : 0), line);
+}

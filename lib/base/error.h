@@ -66,5 +66,8 @@ enum status error_vset(struct error *error, enum status status, const char *form
     PRINTF_LIKE(3, 0);
 enum status error_out_of_memory(struct error *error);
 
+/* Writes "file:line". Of a path that is too long, the end says the most. */
+void error_format_source(char source[ERROR_SOURCE_SIZE], const char *file, unsigned line);
+
 /* Puts context in front of the message, and returns the error's status. */
 enum status error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);

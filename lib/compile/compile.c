@@ -6,6 +6,7 @@
 #include "compile/lower/tasks.h"
 #include "compile/passes/passes.h"
 #include "compile/summary.h"
+#include "compile/sync/sync.h"
 #include "ir/parse/parse.h"
 #include "ir/print.h"
 #include "ir/verify/verify.h"
@@ -75,7 +76,9 @@ static void compile(struct context *context, void *data)
     check_transfers(context, compilation->kernel, request->soc);
     run_stage(context, compilation, preparation, COUNT_OF(preparation));
     compilation->compiled->summary = summarise(context, compilation->kernel);
-    plan_kernel(context, compilation->kernel, request, &compilation->compiled->summary);
+    const struct plan *plan =
+        plan_kernel(context, compilation->kernel, request, &compilation->compiled->summary);
+    schedule_kernel(context, request, plan, compilation->compiled);
 
     struct code_rules rules = lower_to_tasks(context, compilation->kernel, request,
                                              compilation->compiled->summary.core_type);

@@ -37,6 +37,9 @@ struct kernel_summary {
     size_t finding_count;
     bool takes_any_grid; /* each core loops over programs */
 
+    bool can_deadlock;               /* it has flags or barriers of its own, or a defect */
+    bool sync_options[OPTION_COUNT]; /* those that would change its synchronisation */
+
     /* These are filled in after an overflow as well. */
     uint64_t needed[ON_CHIP_MEMORY_COUNT]; /* in bytes */
     const char *memory_report;             /* lines of text */
@@ -61,6 +64,7 @@ struct compiled_kernel {
     size_t blob_size;
     const void *schedule; /* the part of the blob that the model of the chip runs */
     size_t schedule_size;
+    const struct synced_plan *synced_plan; /* what the schedule was made from */
 };
 
 /*

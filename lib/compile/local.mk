@@ -2,6 +2,17 @@ noinst_LTLIBRARIES += lib/libcompile.la
 lib_libcompile_la_SOURCES = \
 	lib/compile/compile.c lib/compile/compile.h \
 	lib/compile/summary.c lib/compile/summary.h \
+	lib/compile/sync/dependences.c \
+	lib/compile/sync/describe.c lib/compile/sync/describe.h \
+	lib/compile/sync/events.c \
+	lib/compile/sync/flags.c \
+	lib/compile/sync/hazards.c lib/compile/sync/hazards.h \
+	lib/compile/sync/injected.c \
+	lib/compile/sync/inserter.h \
+	lib/compile/sync/pairs.c \
+	lib/compile/sync/schedule.c lib/compile/sync/schedule.h \
+	lib/compile/sync/signals.c \
+	lib/compile/sync/sync.c lib/compile/sync/sync.h \
 	lib/compile/device/attempt.h \
 	lib/compile/device/graph.c \
 	lib/compile/device/graph.h \

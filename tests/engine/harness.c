@@ -53,21 +53,25 @@ void rig_tensor(struct rig *rig, void *memory, size_t size)
 
 enum status rig_try_run(struct rig *rig, uint32_t programs)
 {
-    struct executable *executable;
+    struct chip_kernel *kernel;
+    struct chip_report report;
 
     if (!rig->executor)
         ck_assert_int_eq(executor_create(&rig->settings, &rig->executor, &rig->error), STATUS_OK);
-    TRY(executable_load(rig->executor, rig->kernel.blob, rig->kernel.blob_size, &executable,
-                        &rig->error));
+    if (!rig->chip)
+        ck_assert_int_eq(chip_create(rig->executor, &rig->chip, &rig->error), STATUS_OK);
+    TRY(chip_kernel_load(rig->chip, rig->kernel.blob, rig->kernel.blob_size, &kernel, &rig->error));
 
     rig->launch.grid[0] = programs;
     rig->launch.grid[1] = rig->launch.grid[2] = 1;
     rig->launch.args = rig->args;
     rig->launch.allocations = rig->allocations;
     rig->launch.ir_name = "test.ttir";
-    enum status status =
-        executor_run(rig->executor, executable, &rig->launch, &rig->report, &rig->error);
-    executable_free(executable);
+    enum status status = chip_run(rig->chip, kernel, &rig->launch, &rig->l2, &report, &rig->error);
+    rig->report = report.launch;
+    rig->device_us = report.device_us;
+    rig->usual_us = report.usual_us;
+    chip_kernel_free(kernel);
     return status;
 }
 
@@ -97,6 +101,7 @@ size_t rig_count_instructions(const struct rig *rig, enum instruction_kind kind)
 
 void rig_release(struct rig *rig)
 {
+    chip_destroy(rig->chip);
     executor_destroy(rig->executor);
     soc_catalog_release(&rig->socs);
     options_release(&rig->options);

@@ -1,6 +1,7 @@
 /* Compiles and runs kernels in the test's own process. */
 #pragma once
 
+#include "chip/chip.h"
 #include "compile/compile.h"
 #include "exec/blob.h"
 #include "exec/exec.h"
@@ -24,7 +25,10 @@ struct rig {
     uint64_t args[RIG_MAX_ARGS];
     struct allocation allocations[RIG_MAX_ARGS];
     struct executor *executor;
+    struct chip *chip;
+    struct l2_contents l2;
     struct launch_report report;
+    double device_us, usual_us;
     struct error error;
 };
 

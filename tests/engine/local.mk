@@ -4,7 +4,7 @@ EXTRA_DIST += tests/engine/rejected
 check_LTLIBRARIES += tests/libharness.la
 tests_libharness_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libharness_la_SOURCES = tests/engine/harness.c tests/engine/harness.h tests/engine/snippets.h
-ENGINE_TEST_LIBS = tests/libharness.la lib/libexec.la lib/libcompile.la lib/libir.la \
+ENGINE_TEST_LIBS = tests/libharness.la lib/libchip.la lib/libexec.la lib/libcompile.la lib/libir.la \
 	lib/liboptions.la lib/libsoc.la lib/libbaseyaml.la lib/libbase.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/engine/compiler_test

@@ -29,9 +29,6 @@ static inline bool fits(const struct attempt *attempt)
 
 /* ---- verdict.c ---- */
 
-void add_finding(const struct planner *planner, struct kernel_summary *summary, const char *rule,
-                 struct origin origin, const char *message);
-
 /* The sentence that the chip's compiler prints. */
 const char *overflow_text(const struct planner *planner, const struct attempt *attempt);
 

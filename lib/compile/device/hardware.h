@@ -42,3 +42,20 @@ enum memory_space {
     MEMORY_COUNT,
     ON_CHIP_MEMORY_COUNT = MEMORY_WORKSPACE
 };
+
+static inline const char *half_name(enum half half)
+{
+    return half == HALF_CUBE ? "cube" : "vector";
+}
+
+static inline const char *pipe_name(enum pipe pipe)
+{
+    static const char *const names[] = {
+#define X(id, name) name,
+        PIPE_TABLE(X)
+#undef X
+            "ALL",
+    };
+
+    return names[pipe];
+}

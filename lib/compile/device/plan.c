@@ -115,7 +115,7 @@ static struct attempt *try_as_older(const struct planner *planner, struct choice
     struct attempt *older = attempt_plan(planner, choices);
     if (!fits(older))
         return failed;
-    add_finding(planner, summary, "overflow-on-newer", overflow_origin(planner, failed),
+    add_finding(planner->context, summary, "overflow-on-newer", overflow_origin(planner, failed),
                 ir_format(planner->context,
                           "the kernel fits older compilers, but newer ones test for NaN in "
                           "tl.maximum and tl.minimum and stop with \"%s\"; "
@@ -133,7 +133,7 @@ static struct attempt *reach_verdict(const struct planner *planner, struct kerne
     if (!fits(last))
         last = try_as_older(planner, first->choices, last, summary);
     else if (last != first)
-        add_finding(planner, summary, "overflow-retry", overflow_origin(planner, first),
+        add_finding(planner->context, summary, "overflow-retry", overflow_origin(planner, first),
                     ir_format(planner->context,
                               "the kernel fits only because the compiler tries again without %s; "
                               "older compilers stop with \"%s\"",
@@ -158,8 +158,6 @@ struct plan *plan_kernel(struct context *context, struct op *kernel,
     summary->takes_any_grid = last->choices.loops_over_grid;
     memcpy(summary->needed, plan->needed, sizeof summary->needed);
     summary->memory_report = describe_memory(context, plan, request->soc);
-    if (is_on(&planner, OPTION_DUMP_PLAN))
-        summary->dump = describe_plan(context, plan);
     if (is_on(&planner, OPTION_MEMORY_DISPLAY))
         summary->buffer_list = list_plan_buffers(context, plan);
     return plan;

@@ -125,3 +125,6 @@ struct plan {
  */
 struct plan *plan_kernel(struct context *context, struct op *kernel,
                          const struct compile_request *request, struct kernel_summary *summary);
+
+void add_finding(struct context *context, struct kernel_summary *summary, const char *rule,
+                 struct origin origin, const char *message);

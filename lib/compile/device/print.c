@@ -10,14 +10,7 @@ enum {
     MAX_ROWS = 12
 };
 
-static const char *const half_names[HALF_COUNT] = {"cube", "vector"};
 static const char *const memory_titles[MEMORY_COUNT] = {"UB", "L1", "L0C", "workspace"};
-
-static const char *const pipe_names[] = {
-#define X(id, name) name,
-    PIPE_TABLE(X)
-#undef X
-};
 
 void text_add(struct text *text, const char *format, ...)
 {
@@ -189,8 +182,8 @@ void print_step(struct text *text, const struct step *step, unsigned depth)
     const struct work *work = &step->work;
     bool is_work = step->kind == STEP_WORK;
 
-    text_add(text, "%-6s %-4s %*s%s", is_work ? half_names[step->half] : "",
-             is_work ? pipe_names[step->pipe] : "", 2 * depth, "", step->name);
+    text_add(text, "%-6s %-4s %*s%s", is_work ? half_name(step->half) : "",
+             is_work ? pipe_name(step->pipe) : "", 2 * depth, "", step->name);
     if (is_work)
         text_add(text, " %" PRIu64 " %s", work->elements, dtype_name(work->dtype));
     if (work->instructions > 1)
@@ -206,18 +199,6 @@ void print_step(struct text *text, const struct step *step, unsigned depth)
     text_add(text, "  (%s)\n", short_origin(text->context, step->op->origin));
 }
 
-static void print_bodies(struct text *text, const struct step *step, unsigned depth)
-{
-    for (size_t i = 0; i < step->body_count; i++) {
-        if (i)
-            text_add(text, "%*s--\n", 12 + 2 * depth, "");
-        for (size_t j = 0; j < step->bodies[i].steps.count; j++) {
-            print_step(text, step->bodies[i].steps.items[j], depth);
-            print_bodies(text, step->bodies[i].steps.items[j], depth + 1);
-        }
-    }
-}
-
 void print_buffers(struct text *text, const struct plan *plan)
 {
     text_add(text, "%-6s  %-9s  %7s  %-9s", "buffer", "memory", "offset", "live");
@@ -229,16 +210,6 @@ void print_buffers(struct text *text, const struct plan *plan)
                  buffer->offset, ir_format(text->context, "%u-%u", buffer->first, buffer->last));
         print_row(text, buffer);
     }
-}
-
-const char *describe_plan(struct context *context, const struct plan *plan)
-{
-    struct text text = {.context = context};
-
-    print_buffers(&text, plan);
-    text_add(&text, "\ncore   pipe step\n");
-    print_bodies(&text, &plan->root, 0);
-    return text_finish(&text);
 }
 
 const char *list_plan_buffers(struct context *context, const struct plan *plan)

@@ -33,7 +33,6 @@ void print_buffers(struct text *text, const struct plan *plan);
 
 const char *describe_memory(struct context *context, const struct plan *plan,
                             const struct soc *soc);
-const char *describe_plan(struct context *context, const struct plan *plan);
 
 /* For programs: a line for each buffer, with tabs between the fields and the source line last. */
 const char *list_plan_buffers(struct context *context, const struct plan *plan);

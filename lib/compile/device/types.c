@@ -49,6 +49,6 @@ void check_types(const struct planner *planner, struct kernel_summary *summary)
         if (!option_flag(request->options, request->soc, OPTION_PERMISSIVE))
             ir_fail(planner->context, op->origin, "%s (permissive=true gives the values anyway)",
                     message);
-        add_finding(planner, summary, "missing-type", op->origin, message);
+        add_finding(planner->context, summary, "missing-type", op->origin, message);
     }
 }

@@ -135,13 +135,13 @@ static void add_remedies(const struct planner *planner, const struct attempt *at
              hundredths / 100, hundredths % 100, divisor);
 }
 
-void add_finding(const struct planner *planner, struct kernel_summary *summary, const char *rule,
+void add_finding(struct context *context, struct kernel_summary *summary, const char *rule,
                  struct origin origin, const char *message)
 {
     struct compile_finding finding = {
-        rule, origin.file ? origin_text(planner->context, origin) : NULL, message};
+        rule, origin.file ? origin_text(context, origin) : NULL, message};
     struct compile_finding *findings =
-        NEW_ARRAY(planner->context, struct compile_finding, summary->finding_count + 1);
+        NEW_ARRAY(context, struct compile_finding, summary->finding_count + 1);
 
     for (size_t i = 0; i < summary->finding_count; i++)
         findings[i] = summary->findings[i];
@@ -172,7 +172,7 @@ void report_overflow(const struct planner *planner, const struct attempt *attemp
     struct text details = {.context = context};
 
     if (option_flag(planner->request->options, choices.soc, OPTION_PERMISSIVE)) {
-        add_finding(planner, summary, "overflow", origin, overflow_text(planner, attempt));
+        add_finding(planner->context, summary, "overflow", origin, overflow_text(planner, attempt));
         return;
     }
     print_peak(&details, &attempt->plan, choices.soc, attempt->overflown);

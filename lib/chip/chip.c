@@ -1,0 +1,221 @@
+#include "chip/chip.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "chip/costs.h"
+#include "chip/deadlock.h"
+#include "chip/follower.h"
+
+struct chip {
+    struct executor *executor;
+    unsigned thread_count;
+    struct follower *followers;
+    struct trace **traces;
+    struct finding findings[LAUNCH_MAX_FINDINGS];
+};
+
+struct chip_kernel {
+    struct arena arena;
+    struct executable *executable;
+    struct program program;
+};
+
+enum status chip_create(struct executor *executor, struct chip **out_chip, struct error *error)
+{
+    unsigned threads = executor_threads(executor);
+    struct chip *chip = calloc(1, sizeof *chip);
+
+    if (!chip)
+        return error_out_of_memory(error);
+    chip->executor = executor;
+    chip->followers = calloc(threads, sizeof *chip->followers);
+    chip->traces = calloc(threads, sizeof(struct trace *));
+    if (!chip->followers || !chip->traces) {
+        chip_destroy(chip);
+        return error_out_of_memory(error);
+    }
+    chip->thread_count = threads;
+    for (unsigned i = 0; i < threads; i++)
+        chip->traces[i] = &chip->followers[i].trace;
+    *out_chip = chip;
+    return STATUS_OK;
+}
+
+static void release_followers(struct chip *chip)
+{
+    for (unsigned i = 0; i < chip->thread_count; i++)
+        follower_release(&chip->followers[i]);
+}
+
+void chip_destroy(struct chip *chip)
+{
+    if (!chip)
+        return;
+    release_followers(chip);
+    free(chip->followers);
+    free(chip->traces);
+    free(chip);
+}
+
+static enum status load(const struct chip *chip, const void *blob, size_t size,
+                        struct chip_kernel *kernel, struct error *error)
+{
+    TRY(executable_load(chip->executor, blob, size, &kernel->executable, error));
+
+    const void *schedule = executable_schedule(kernel->executable, &size);
+    return program_load(&kernel->arena, schedule, size, &kernel->program, error);
+}
+
+enum status chip_kernel_load(const struct chip *chip, const void *blob, size_t size,
+                             struct chip_kernel **out_kernel, struct error *error)
+{
+    struct chip_kernel *kernel = calloc(1, sizeof *kernel);
+
+    if (!kernel)
+        return error_out_of_memory(error);
+
+    enum status status = load(chip, blob, size, kernel, error);
+    if (status == STATUS_OK)
+        *out_kernel = kernel;
+    else
+        chip_kernel_free(kernel);
+    return status;
+}
+
+void chip_kernel_free(struct chip_kernel *kernel)
+{
+    if (!kernel)
+        return;
+    executable_free(kernel->executable);
+    arena_release(&kernel->arena);
+    free(kernel);
+}
+
+/* The cost of starting a block is counted between blocks; the launch's own covers the first. */
+static uint64_t longest_place(const struct chip *chip, const struct program *program,
+                              unsigned version, unsigned places)
+{
+    uint64_t longest = 0;
+
+    for (unsigned place = 0; place < places; place++) {
+        uint64_t cycles = 0;
+
+        for (unsigned i = 0; i < chip->thread_count; i++) {
+            const struct follower *follower = &chip->followers[i];
+            if (follower->has_started)
+                cycles += follower->trace.is_resident ? follower->models[version].blocks[place].time
+                                                      : follower->cycles[version][place];
+        }
+        advance(&longest, cycles);
+    }
+    return longest - MIN_OF(longest, program->cycles.block);
+}
+
+/* Gathers every thread's footprints in the first one's, and returns the bytes of them all. */
+static uint64_t gather_footprints(struct chip *chip)
+{
+    const struct trace *first = chip->traces[0];
+    uint64_t bytes = 0;
+
+    for (uint32_t site = 0; site < first->site_count; site++) {
+        struct footprint *all = &first->footprints[site];
+
+        for (unsigned i = 1; i < chip->thread_count; i++) {
+            const struct footprint *own = &chip->traces[i]->footprints[site];
+            *all = (struct footprint){all->bytes + own->bytes, MIN_OF(all->low, own->low),
+                                      MAX_OF(all->high, own->high)};
+        }
+        bytes += all->bytes;
+    }
+    return bytes;
+}
+
+static void tell_time(struct chip *chip, const struct program *program, uint64_t program_count,
+                      struct l2_contents *l2, struct chip_report *report)
+{
+    const struct schedule_header *header = &program->header;
+    unsigned places = (unsigned)MIN_OF(program_count, header->places);
+    struct load load = {.cycles = longest_place(chip, program, 0, places),
+                        .active_cores = places * MAX_OF(header->vector_cores, 1),
+                        .bytes = gather_footprints(chip)};
+
+    load.missed_bytes = l2_admit(l2, (uint64_t)(header->timing.l2_mib * (1 << 20)),
+                                 chip->traces[0]->footprints, header->site_count);
+    report->device_us = cost_launch_us(&header->timing, &load);
+    load.cycles = longest_place(chip, program, header->version_count - 1, places);
+    report->usual_us = cost_launch_us(&header->timing, &load);
+}
+
+static enum status report_unordered(struct chip *chip, const struct program *program,
+                                    const struct launch *launch, struct launch_report *report,
+                                    struct error *error)
+{
+    const struct operation *first = NULL;
+
+    for (unsigned i = 0; i < chip->thread_count; i++) {
+        const struct operation *own = chip->followers[i].models[0].unordered;
+        if (chip->followers[i].has_started && own && (!first || own < first))
+            first = own;
+    }
+    if (!first)
+        return STATUS_OK;
+
+    struct finding finding = {.rule = "missing-sync"};
+    char producer[ERROR_SOURCE_SIZE];
+    program_describe_place(program, first->action.place, launch->ir_name, finding.source);
+    program_describe_place(program, first->action.signaller, launch->ir_name, producer);
+    snprintf(finding.message, sizeof finding.message,
+             "the %s core takes a value that the other half makes at %s, and with automatic sync "
+             "off no flag orders the two, so a board gives wrong data; add a sync_block_set and a "
+             "sync_block_wait, or drop disable_auto_inject_block_sync",
+             half_name(first->action.control.half), producer);
+
+    if (launch->strict) {
+        error_set(error, STATUS_DATA_RACE, "%s", finding.message);
+        memcpy(error->source, finding.source, sizeof error->source);
+        return STATUS_DATA_RACE;
+    }
+    size_t count = MIN_OF(report->finding_count, LAUNCH_MAX_FINDINGS - 1);
+    memcpy(chip->findings, report->findings, count * sizeof finding);
+    chip->findings[count] = finding;
+    report->findings = chip->findings;
+    report->finding_count = count + 1;
+    return STATUS_OK;
+}
+
+static enum status run(struct chip *chip, const struct chip_kernel *kernel, struct launch *launch,
+                       struct l2_contents *l2, struct chip_report *report, struct error *error)
+{
+    const struct program *program = &kernel->program;
+    uint64_t program_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+
+    for (unsigned i = 0; i < chip->thread_count; i++) {
+        if (!follower_start(&chip->followers[i], program, launch, program_count))
+            return error_out_of_memory(error);
+    }
+    launch->traces = chip->traces;
+    TRY(executor_run(chip->executor, kernel->executable, launch, &report->launch, error));
+    if (program_count == 0)
+        return STATUS_OK;
+
+    const struct follower *first = &chip->followers[0];
+    if (first->has_started && model_is_stalled(&first->models[0]))
+        return report_deadlock(&first->models[0], launch, error);
+    TRY(report_unordered(chip, program, launch, &report->launch, error));
+    tell_time(chip, program, program_count, l2, report);
+    return STATUS_OK;
+}
+
+enum status chip_run(struct chip *chip, const struct chip_kernel *kernel,
+                     const struct launch *launch, struct l2_contents *l2,
+                     struct chip_report *out_report, struct error *error)
+{
+    struct launch traced = *launch;
+
+    *out_report = (struct chip_report){0};
+    enum status status = run(chip, kernel, &traced, l2, out_report, error);
+    if (status != STATUS_OK)
+        release_followers(chip);
+    return status;
+}

@@ -1,0 +1,38 @@
+/* Consumes one host thread's trace. */
+#pragma once
+
+#include "chip/model.h"
+#include "exec/exec.h"
+
+enum {
+    MAX_VERSIONS = 2,
+    REMEMBERED_PROGRAMS = 8,
+};
+
+/* Most programs of a grid do just what another did, and so take as long. */
+struct memory_of_program {
+    uint32_t count;
+    uint64_t cycles[MAX_VERSIONS];
+    struct trace_record records[TRACE_CAPACITY];
+};
+
+struct follower {
+    struct trace trace;
+    const struct program *program;
+    const struct launch *launch;
+    uint64_t program_count;
+
+    bool has_started; /* its models have, in this launch */
+    bool is_mid_program;
+    struct model models[MAX_VERSIONS];
+    uint64_t *cycles[MAX_VERSIONS]; /* for each place, of the programs that this thread ran */
+    struct memory_of_program remembered[REMEMBERED_PROGRAMS];
+    unsigned remembered_count, latest;
+};
+
+/* Cheap for a thread that then gets nothing to do. Fails for want of memory. */
+MUST_USE bool follower_start(struct follower *follower, const struct program *program,
+                             const struct launch *launch, uint64_t program_count);
+
+/* Call this after a launch that failed: its cores may have stopped anywhere. */
+void follower_release(struct follower *follower);

@@ -1,0 +1,12 @@
+noinst_LTLIBRARIES += lib/libchip.la
+lib_libchip_la_SOURCES = \
+	lib/chip/chip.c lib/chip/chip.h \
+	lib/chip/core.c \
+	lib/chip/costs.c lib/chip/costs.h \
+	lib/chip/deadlock.c lib/chip/deadlock.h \
+	lib/chip/follower.c lib/chip/follower.h \
+	lib/chip/l2.c lib/chip/l2.h \
+	lib/chip/model.c lib/chip/model.h \
+	lib/chip/program.c lib/chip/program.h \
+	lib/chip/queue.c lib/chip/queue.h \
+	lib/chip/signals.c

@@ -1,0 +1,186 @@
+/* What passes between cores: flags, barriers, the ordered lock, and the end of a block. */
+#include "chip/model.h"
+
+static const unsigned cube_mask = 1U << CUBE_CORE;
+
+static unsigned cores_of_half(const struct block_state *block, enum half half)
+{
+    return block->core_mask & (half == HALF_CUBE ? cube_mask : ~cube_mask);
+}
+
+static void deliver(struct core *core, unsigned position, const struct order *order, uint64_t time)
+{
+    struct order set = *order;
+
+    set.time = time + program_of(core)->cycles.flag;
+    core_push(core, &core->flags[position].sets, &set);
+    core->used_flags |= 1U << position;
+    core->block->has_news = true;
+}
+
+static void deliver_to_half(struct block_state *block, enum half half, const struct order *order,
+                            uint64_t time)
+{
+    FOR_EACH_AXIS(number, cores_of_half(block, half))
+        deliver(&block->cores[number], order->id % FLAG_COUNT, order, time);
+}
+
+/* Returns true for the last of `expected` cores, and gives the time at which all are there. */
+static bool arrive(struct meeting *meeting, uint64_t expected, uint64_t *time)
+{
+    advance(&meeting->time, *time);
+    if (++meeting->arrived < expected)
+        return false;
+    *time = meeting->time;
+    *meeting = (struct meeting){0};
+    return true;
+}
+
+void signal_set_flag(struct core *core, const struct order *order, uint64_t time)
+{
+    const struct control *control = control_of(order);
+    struct block_state *block = core->block;
+    struct model *model = block->model;
+    unsigned id = order->id % FLAG_COUNT;
+    uint64_t peers = (unsigned)__builtin_popcount(cores_of_half(block, control->half));
+
+    if (control->mode == FLAG_ALL_BLOCKS) {
+        if (!arrive(&model->meetings[control->half][id],
+                    peers * (model->is_whole_chip ? model->program_count : 1), &time))
+            return;
+        for (size_t i = 0; i < model->block_count; i++)
+            deliver_to_half(&model->blocks[i], control->half, order, time);
+        model->has_news = true;
+    } else if (control->mode == FLAG_VECTOR_PAIR) {
+        if (arrive(&block->pairs[id], peers, &time))
+            deliver_to_half(block, control->half, order, time);
+    } else if (core->number != CUBE_CORE) {
+        deliver(&block->cores[CUBE_CORE], (core->number - FIRST_VECTOR_CORE) * FLAG_COUNT + id,
+                order, time);
+    } else if (control->mode == FLAG_ONE_TO_ONE) {
+        deliver(&block->cores[FIRST_VECTOR_CORE + order->id / FLAG_COUNT % 2], id, order, time);
+    } else {
+        deliver_to_half(block, HALF_VECTOR, order, time);
+    }
+}
+
+uint32_t flags_awaited(const struct core *core, const struct order *order)
+{
+    enum flag_mode mode = control_of(order)->mode;
+    uint32_t first = 1U << order->id % FLAG_COUNT;
+
+    if (core->number != CUBE_CORE || mode == FLAG_ALL_BLOCKS || mode == FLAG_VECTOR_PAIR)
+        return first;
+    if (mode == FLAG_ONE_TO_ONE)
+        return 1U << order->id % (2 * FLAG_COUNT);
+    return core->block->core_mask >> (FIRST_VECTOR_CORE + 1) ? first | first << FLAG_COUNT : first;
+}
+
+/*
+ * A set is lost if the counter was full when it came: if the wait that took the 15th set before it
+ * ended later. The compiler's own flags are taken to stay within the limit.
+ */
+static bool has_set(struct flag *flag, bool forgives)
+{
+    for (; flag->sets.count; queue_pop(&flag->sets)) {
+        const struct order *set = queue_head(&flag->sets);
+
+        if (forgives || !(control_of(set)->traits & BY_USER) || flag->taken_count < FLAG_CAPACITY ||
+            flag->history[(flag->taken_count - FLAG_CAPACITY) % FLAG_HISTORY].taken <= set->time)
+            return true;
+        flag->lost = set->operation;
+    }
+    return false;
+}
+
+bool signal_wait_flag(struct core *core, const struct order *order)
+{
+    uint64_t *now = &core->pipes[PIPE_S].free;
+    uint32_t awaited = flags_awaited(core, order);
+
+    FOR_EACH_AXIS(position, awaited) {
+        if (!has_set(&core->flags[position], core->block->model->forgives))
+            return false;
+    }
+    FOR_EACH_AXIS(position, awaited) {
+        struct flag *flag = &core->flags[position];
+        uint64_t lag = MIN_OF(order->lag, flag->taken_count);
+
+        flag->history[flag->taken_count % FLAG_HISTORY].set = queue_head(&flag->sets)->time;
+        queue_pop(&flag->sets);
+        advance(now, flag->history[(flag->taken_count - lag) % FLAG_HISTORY].set);
+    }
+    *now += order->operation->scalar_cycles;
+    FOR_EACH_AXIS(position, awaited) {
+        struct flag *flag = &core->flags[position];
+        flag->history[flag->taken_count++ % FLAG_HISTORY].taken = *now;
+    }
+    return true;
+}
+
+bool signal_lock(struct core *core, const struct order *order)
+{
+    const struct model *model = core->block->model;
+    const struct lock *lock = &model->locks[order->id];
+    uint64_t *now = &core->pipes[PIPE_S].free;
+
+    if (model->is_whole_chip && lock->next_program != order->program)
+        return lock->next_program > order->program;
+    *now = MAX_OF(*now, lock->time) + model->program->cycles.lock / 2;
+    return true;
+}
+
+void signal_unlock(struct core *core, const struct order *order)
+{
+    struct model *model = core->block->model;
+    struct lock *lock = &model->locks[order->id];
+
+    if (!model->is_whole_chip || lock->next_program != order->program)
+        return;
+    core->pipes[PIPE_S].free += model->program->cycles.lock / 2;
+    *lock = (struct lock){order->program + 1, core->pipes[PIPE_S].free};
+    model->has_news = true;
+}
+
+static void clear_flags(struct core *core)
+{
+    FOR_EACH_AXIS(position, core->used_flags) {
+        struct flag *flag = &core->flags[position];
+        flag->sets.count = flag->taken_count = 0;
+        flag->lost = NULL;
+    }
+    core->used_flags = 0;
+}
+
+/* The next block starts once all the cores of this one have ended. */
+static void end_block(struct block_state *block)
+{
+    FOR_EACH_AXIS(number, block->core_mask) {
+        if (!block->cores[number].has_ended)
+            return;
+    }
+    FOR_EACH_AXIS(number, block->core_mask)
+        advance(&block->time, block->cores[number].pipes[PIPE_S].free);
+    block->time += block->model->program->cycles.block;
+    block->has_ended_one = block->has_news = true;
+
+    for (unsigned number = 0; number < CORES_OF_BLOCK; number++) {
+        struct core *core = &block->cores[number];
+        core->may_go_on = core->has_ended;
+        core->has_ended = false;
+        core->pipes[PIPE_S].free = block->time;
+        clear_flags(core);
+    }
+}
+
+bool signal_end(struct core *core)
+{
+    if (!core->has_ended && !core->may_go_on) {
+        core->has_ended = true;
+        end_block(core->block);
+    }
+    if (!core->may_go_on)
+        return false;
+    core->may_go_on = false;
+    return true;
+}

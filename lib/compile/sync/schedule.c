@@ -1,0 +1,199 @@
+/* Flattens the synchronised plan into segments, and marks their ends in the kernel's IR. */
+#include "compile/sync/describe.h"
+#include "ir/builder.h"
+#include "ir/cores.h"
+
+struct scheduler {
+    struct context *context;
+    const struct plan *plan;
+    bool marks; /* only the first version does */
+    struct {
+        VECTOR_OF(struct action);
+    } actions;
+    struct {
+        VECTOR_OF(struct segment);
+    } segments;
+    struct {
+        VECTOR_OF(char);
+    } text;
+    struct map texts;
+    uint32_t segment_start, site_count;
+};
+
+static uint32_t add_text(struct scheduler *scheduler, const char *text)
+{
+    if (!text)
+        return 0;
+
+    void **slot = map_slot(scheduler->context, &scheduler->texts, text, strlen(text));
+    uint32_t *position = *slot;
+    if (!position) {
+        *slot = position = NEW(scheduler->context, uint32_t);
+        *position = (uint32_t)scheduler->text.count;
+        for (size_t i = 0, length = strlen(text); i <= length; i++)
+            PUSH(scheduler->context, scheduler->text, text[i]);
+    }
+    return *position;
+}
+
+static struct place place_of(struct scheduler *scheduler, struct origin origin)
+{
+    return (struct place){add_text(scheduler, origin.file),
+                          origin.file ? origin.line : origin.ir_line};
+}
+
+static void add_sync_ops(struct scheduler *scheduler, const struct sync_ops *ops)
+{
+    for (size_t i = 0; i < ops->count; i++) {
+        struct action action = {.control = ops->items[i].control,
+                                .place = place_of(scheduler, ops->items[i].origin),
+                                .signaller = place_of(scheduler, ops->items[i].signaller)};
+        PUSH(scheduler->context, scheduler->actions, action);
+    }
+}
+
+static uint8_t traits_of(const struct step *step)
+{
+    return (step->first_vector_core_only ? FIRST_CORE_ONLY : 0) |
+           (step->work.access == ACCESS_DISCRETE ? IS_DISCRETE : 0) |
+           (step->work.ignores_mask ? IGNORES_MASK : 0) |
+           (step->work.vector_share > 1 ? IS_HALVED : 0) |
+           (step->work.writes_memory ? WRITES_MEMORY : 0);
+}
+
+static void add_work(struct scheduler *scheduler, const struct step *step)
+{
+    bool reaches_tensors = step->work.access != ACCESS_NONE;
+
+    if (!has_half(scheduler->plan, step->half))
+        return;
+    if (reaches_tensors && !step->op->origin.site)
+        step->op->origin.site = scheduler->site_count++;
+
+    struct action action = {
+        .control = {.kind = ACTION_WORK,
+                    .half = step->half,
+                    .pipe = step->pipe,
+                    .traits = traits_of(step),
+                    .slots = 1},
+        .name = add_text(scheduler, step->name),
+        .place = place_of(scheduler, step->op->origin),
+        .work = step->work.kind,
+        .dtype = step->work.dtype,
+        .site = reaches_tensors ? step->op->origin.site : 0,
+        .instructions = MAX_OF(step->work.instructions, 1),
+        .passes = MAX_OF(step->work.passes, 1),
+        .elements = step->work.elements,
+    };
+    PUSH(scheduler->context, scheduler->actions, action);
+}
+
+/* A half may skip a loop in which it has no work, but not one in which it has flags. */
+static unsigned halves_with_flags(const struct scheduler *scheduler)
+{
+    unsigned halves = 0;
+
+    for (size_t i = scheduler->segment_start; i < scheduler->actions.count; i++) {
+        const struct control *control = &scheduler->actions.items[i].control;
+        if (control->kind == ACTION_SET_FLAG || control->kind == ACTION_WAIT_FLAG)
+            halves |= 1U << control->half;
+    }
+    return halves;
+}
+
+/* The mark goes in front of `op`, so that the model meets a wait before the executor does. */
+static void end_segment(struct scheduler *scheduler, struct op *op)
+{
+    struct segment segment = {scheduler->segment_start,
+                              (uint32_t)scheduler->actions.count - scheduler->segment_start};
+
+    if (scheduler->marks) {
+        struct builder builder = builder_before(scheduler->context, op);
+        struct op *mark = build_op(&builder, OP_HOST_TRACE);
+
+        op_set_integer(scheduler->context, mark, "segment", (int64_t)scheduler->segments.count);
+        op_set_integer(scheduler->context, mark, "halves", halves_with_flags(scheduler));
+        if ((op->opcode == OP_SYNC_SET || op->opcode == OP_SYNC_WAIT) && flag_op_of(op).value)
+            op_add_operand(scheduler->context, mark, flag_op_of(op).value);
+    }
+    PUSH(scheduler->context, scheduler->segments, segment);
+    scheduler->segment_start = (uint32_t)scheduler->actions.count;
+}
+
+static void add_bodies(struct scheduler *scheduler, const struct item *parent)
+{
+    for (size_t b = 0; b < body_count_of(parent); b++) {
+        const struct sequence *body = &parent->bodies[b];
+
+        for (size_t i = 0; i < body->count; i++) {
+            const struct item *item = &body->items[i];
+
+            add_sync_ops(scheduler, &item->before);
+            if (item->step && item->step->kind == STEP_WORK)
+                add_work(scheduler, item->step);
+            else
+                end_segment(scheduler, item->step ? item->step->op : body->block->last);
+            add_bodies(scheduler, item);
+            add_sync_ops(scheduler, &item->after);
+        }
+    }
+}
+
+static char *put(char *to, const void *bytes, size_t size)
+{
+    return (char *)memcpy(to, bytes, size) + size;
+}
+
+static void encode(const struct scheduler *scheduler, struct schedule_header *header,
+                   struct compiled_kernel *compiled)
+{
+    size_t segments_size = scheduler->segments.count * sizeof(struct segment);
+    size_t actions_size = scheduler->actions.count * sizeof(struct action);
+
+    header->segment_count = (uint32_t)scheduler->segments.count / header->version_count;
+    header->action_count = (uint32_t)scheduler->actions.count;
+    header->site_count = scheduler->site_count;
+    header->text_size = (uint32_t)scheduler->text.count;
+    compiled->schedule_size = sizeof *header + segments_size + actions_size + header->text_size;
+
+    char *bytes = ir_alloc(scheduler->context, compiled->schedule_size, 1);
+    compiled->schedule = bytes;
+    bytes = put(bytes, header, sizeof *header);
+    bytes = put(bytes, scheduler->segments.items, segments_size);
+    bytes = put(bytes, scheduler->actions.items, actions_size);
+    put(bytes, scheduler->text.items, header->text_size);
+}
+
+void schedule_kernel(struct context *context, const struct compile_request *request,
+                     const struct plan *plan, struct compiled_kernel *compiled)
+{
+    const struct soc *soc = request->soc;
+    struct sync_settings settings = sync_settings_of(request->options, soc);
+    struct scheduler scheduler = {.context = context, .plan = plan, .marks = true, .site_count = 1};
+    const struct synced_plan *synced = insert_sync(context, plan, &settings);
+    struct schedule_header header = {
+        .timing = soc->timing,
+        .core_type = plan->core_type,
+        .places = plan->core_type == CORE_AIV ? soc->vector_cores : soc->cube_cores,
+        .vector_cores = plan->core_type == CORE_MIX && soc->vector_cores > soc->cube_cores
+                            ? 2
+                            : plan->core_type != CORE_AIC,
+        .loops_on_core = option_flag(request->options, soc, OPTION_ALL_BLOCKS_PARALLEL),
+        .version_count = 1 + (settings.inject_barrier_all || settings.inject_block_all),
+        .lock_count = synced->lock_count,
+    };
+
+    compiled->synced_plan = synced;
+    summarise_sync(context, synced, &settings, &compiled->summary);
+    if (option_flag(request->options, soc, OPTION_DUMP_PLAN))
+        compiled->summary.dump = describe_synced_plan(context, synced);
+    add_text(&scheduler, "");
+    add_bodies(&scheduler, &synced->root);
+    if (header.version_count > 1) {
+        struct sync_settings usual = {.omits_block_sync = settings.omits_block_sync,
+                                      .unit_flag = settings.unit_flag};
+        scheduler.marks = false;
+        add_bodies(&scheduler, &insert_sync(context, plan, &usual)->root);
+    }
+    encode(&scheduler, &header, compiled);
+}
