@@ -228,6 +228,13 @@ const char *npu_launch_output(const npu_launch *launch)
     return buffer_text(&launch->output);
 }
 
+double npu_launch_device_us(const npu_launch *launch)
+{
+    const Wire__Report *report = latest_report(launch);
+
+    return report ? report->device_us : 0;
+}
+
 bool npu_launch_has_report(const npu_launch *launch)
 {
     return launch->output.size > 0 || npu_launch_finding_count(launch) > 0;

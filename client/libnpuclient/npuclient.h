@@ -302,6 +302,9 @@ NPU_API npu_status npu_poll_fd(npu_client *client, int *out_fd);
  */
 NPU_API void npu_launch_cancel(npu_launch *launch);
 
+/* The simulated time of the latest run, in microseconds; 0 unless it ran to its end. */
+NPU_API double npu_launch_device_us(const npu_launch *launch);
+
 /*
  * What the latest run printed and was warned of, even if it failed; valid until the next run.
  * The output is never NULL. A finding's source may be; past the last finding, all three are.

@@ -65,13 +65,6 @@ static enum status parse_timeout(const struct yaml_node *value, struct request *
     return STATUS_OK;
 }
 
-static enum status refuse_defect(const struct yaml_node *value, struct request *request,
-                                 struct error *error)
-{
-    (void)request;
-    return yaml_fail(value, error, "this version of npud cannot simulate compiler defects");
-}
-
 #define FIELD(member) .field = offsetof(struct request, member)
 
 const struct option options[] = {
@@ -84,7 +77,8 @@ const struct option options[] = {
     {"--timeout", "SECONDS", LEVEL_LAUNCH, "call a launch that takes longer a hang",
      .parse = parse_timeout},
     {"--no-retry", NULL, LEVEL_LAUNCH, "stop at the first hang, and try no cure", FIELD(no_retry)},
-    {"--defect", "NAME", LEVEL_LAUNCH, NULL, .parse = refuse_defect},
+    {"--defect", "NAME", LEVEL_COMPILE, "break the sync: lost-event, stale-slot or lost-block-flag",
+     FIELD(defect)},
     {"--save-all", "DIR", LEVEL_LAUNCH, "save each tensor that has no 'save' as DIR/NAME.npy",
      FIELD(save_folder)},
     {"--soc", "NAME", LEVEL_COMPILE, "compile for this chip (default Ascend910B3)", FIELD(soc)},

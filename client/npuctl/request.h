@@ -22,5 +22,6 @@ struct request {
     size_t repeat;
     unsigned device;
     uint64_t timeout_ms; /* 0 for the daemon's own */
+    const char *defect;
     bool private_daemon, json, strict, no_retry, dump, help, version;
 };

@@ -85,8 +85,8 @@ static enum status prepare(struct run *run)
 
     TRY(read_arguments(run));
     run->values = arena_array(&run->session.arena, run->count, sizeof *run->values);
-    report->launch_ms = report_array(report, run->request->repeat, sizeof *report->launch_ms);
-    if (!run->values || !report->launch_ms)
+    report->launches = report_array(report, run->request->repeat, sizeof *report->launches);
+    if (!run->values || !report->launches)
         return error_out_of_memory(run->error);
     for (size_t i = 0; i < run->count; i++)
         TRY(make_value(run, &run->arguments[i], &run->values[i]));
@@ -144,7 +144,8 @@ static enum status launch_once(struct run *run)
     double start = now_ms();
     npu_status status =
         npu_launch_run(run->launch, run->session.job.grid.sizes, run->values, run->count);
-    report->launch_ms[report->launch_count++] = now_ms() - start;
+    report->launches[report->launch_count++] =
+        (struct report_launch){now_ms() - start, npu_launch_device_us(run->launch)};
 
     /* Later repeats only use the cure that the first has found. */
     if (report->launch_count == 1 || status != NPU_OK)
@@ -198,10 +199,10 @@ static void report_kernel_messages(const npu_launch *launch, struct report *repo
 static void report_launches(const struct grid *grid, struct report *report)
 {
     struct buffer text = {0};
-    double fastest = report->launch_ms[0];
+    double fastest = report->launches[0].host_ms;
 
     for (size_t i = 1; i < report->launch_count; i++)
-        fastest = MIN_OF(fastest, report->launch_ms[i]);
+        fastest = MIN_OF(fastest, report->launches[i].host_ms);
     for (unsigned axis = 0; axis < grid->rank; axis++)
         buffer_printf(&text, "%s%" PRIu32, axis ? " x " : "", grid->sizes[axis]);
     buffer_printf(&text, " in %.3f ms on this host", fastest);
@@ -209,6 +210,14 @@ static void report_launches(const struct grid *grid, struct report *report)
         buffer_printf(&text, ", the fastest of %zu", report->launch_count);
     report_detail(report, "launched", "a grid of %s", buffer_text(&text));
     buffer_release(&text);
+
+    double cold = report->launches[0].device_us,
+           warm = report->launches[report->launch_count - 1].device_us;
+    if (report->launch_count > 1)
+        report_detail(report, "simulated", "%.2f us on the device, and %.2f us with a cold L2",
+                      warm, cold);
+    else
+        report_detail(report, "simulated", "%.2f us on the device, with a cold L2", cold);
 }
 
 static enum status save_tensors(struct run *run)

@@ -43,6 +43,17 @@ static bool is_switched_on(const char *variable)
     return false;
 }
 
+static enum status add_defect(struct session *session, const char *defect, struct error *error)
+{
+    size_t size = sizeof "defect=" + strlen(defect);
+    char *option = arena_alloc(&session->arena, size);
+
+    if (!option)
+        return error_out_of_memory(error);
+    snprintf(option, size, "defect=%s", defect);
+    return job_add_option(&session->job, option, &session->arena, error);
+}
+
 /* Where the command line and the job file both speak, the command line wins. */
 static enum status read_job(struct session *session, const struct request *request,
                             struct error *error)
@@ -58,6 +69,8 @@ static enum status read_job(struct session *session, const struct request *reque
         TRY(job_add_option(job, "all_blocks_parallel=true", &session->arena, error));
     if (is_switched_on("NPUD_PERMISSIVE"))
         TRY(job_add_option(job, "permissive=true", &session->arena, error));
+    if (request->defect)
+        TRY(add_defect(session, request->defect, error));
     if (request->dump)
         TRY(job_add_option(job, "dump_plan=true", &session->arena, error));
     for (size_t i = 0; i < request->options.count; i++)

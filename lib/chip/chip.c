@@ -143,8 +143,10 @@ static void tell_time(struct chip *chip, const struct program *program, uint64_t
     load.missed_bytes = l2_admit(l2, (uint64_t)(header->timing.l2_mib * (1 << 20)),
                                  chip->traces[0]->footprints, header->site_count);
     report->device_us = cost_launch_us(&header->timing, &load);
-    load.cycles = longest_place(chip, program, header->version_count - 1, places);
-    report->usual_us = cost_launch_us(&header->timing, &load);
+    if (header->version_count > 1) {
+        load.cycles = longest_place(chip, program, 1, places);
+        report->usual_us = cost_launch_us(&header->timing, &load);
+    }
 }
 
 static enum status report_unordered(struct chip *chip, const struct program *program,
@@ -200,8 +202,11 @@ static enum status run(struct chip *chip, const struct chip_kernel *kernel, stru
         return STATUS_OK;
 
     const struct follower *first = &chip->followers[0];
-    if (first->has_started && model_is_stalled(&first->models[0]))
+    if (first->has_started && model_is_stalled(&first->models[0])) {
+        executor_undo(chip->executor);
+        report->launch.hang = HANG_DEADLOCK;
         return report_deadlock(&first->models[0], launch, error);
+    }
     TRY(report_unordered(chip, program, launch, &report->launch, error));
     tell_time(chip, program, program_count, l2, report);
     return STATUS_OK;

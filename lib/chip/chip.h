@@ -14,7 +14,7 @@ struct chip_kernel; /* an executable, and its verified schedule */
 struct chip_report {
     struct launch_report launch;
     double device_us; /* 0 unless the launch ran to its end */
-    double usual_us;  /* the same without inject_barrier_all and inject_block_all */
+    double usual_us;  /* the same without inject_barrier_all and inject_block_all; or 0 */
 };
 
 /* The executor must outlive the chip. */

@@ -1,5 +1,16 @@
 #include "chip/l2.h"
 
+#include <string.h>
+
+void l2_contents_read(struct l2_contents *l2, const void *bytes, size_t size)
+{
+    l2->count = 0;
+    if (size >= sizeof l2->count && size <= sizeof *l2)
+        memcpy(l2, bytes, size);
+    if (l2->count > L2_MAX_RANGES || l2_contents_size(l2) != size)
+        l2->count = 0;
+}
+
 static uint64_t overlap(const struct footprint *a, const struct footprint *b)
 {
     uint64_t low = MAX_OF(a->low, b->low), high = MIN_OF(a->high, b->high);

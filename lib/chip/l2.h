@@ -20,6 +20,9 @@ static inline size_t l2_contents_size(const struct l2_contents *l2)
     return offsetof(struct l2_contents, ranges) + l2->count * sizeof *l2->ranges;
 }
 
+/* From the first l2_contents_size() bytes of another. Anything else gives a cold one. */
+void l2_contents_read(struct l2_contents *l2, const void *bytes, size_t size);
+
 /*
  * Takes a launch's footprints, which it reorders and merges, and returns how many bytes missed.
  * Data that a launch goes back to is still there; but if it all exceeds `capacity`, none of it

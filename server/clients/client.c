@@ -20,6 +20,8 @@ void client_free_if_unused(struct client *client)
     if (!client->port_is_gone || !list_is_empty(&client->ending_jobs))
         return;
     client_memory_release(client);
+    for (size_t i = 0; i < COUNT_OF(client->l2); i++)
+        buffer_release(&client->l2[i]);
     kernel_table_release(&client->kernels);
     client->user->buffer_bytes -= client->buffer_bytes;
     free(client);

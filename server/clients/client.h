@@ -29,8 +29,9 @@ struct client {
     size_t device_count;
     struct space space;
     struct mirrors mirrors;
-    uint64_t claims[DEVICE_PLACES]; /* on its devices' memory */
-    struct device *floating_on;     /* where the claim for ANY_DEVICE lies, or NULL */
+    uint64_t claims[DEVICE_PLACES];  /* on its devices' memory */
+    struct buffer l2[DEVICE_PLACES]; /* what its launches have left there; only workers read it */
+    struct device *floating_on;      /* where the claim for ANY_DEVICE lies, or NULL */
 };
 
 /* Takes the socket. A peer that may not stay is told why. */

@@ -22,6 +22,11 @@ static unsigned cores_for(const struct kernel *kernel)
                : kernel->soc->cube_cores;
 }
 
+static struct buffer *l2_of(const struct launch_job *launch)
+{
+    return &launch->job.client->l2[device_place(request_of(launch)->device)];
+}
+
 static enum status send_order(const struct launch_job *launch, Wire__MemoryChanges *changes,
                               struct worker *worker, struct error *error)
 {
@@ -37,6 +42,7 @@ static enum status send_order(const struct launch_job *launch, Wire__MemoryChang
     body.space = client->id;
     body.cores = cores_for(launch->kernel);
     body.keeps_undo_log = kernel_summary(launch->kernel)->can_deadlock;
+    body.l2 = (ProtobufCBinaryData){l2_of(launch)->size, (uint8_t *)l2_of(launch)->data};
     body.ir_name = launch->kernel->ir_name;
     if (!worker_find_slot(worker, &entry->key, &body.slot))
         body.blob = entry->artifact->blob;
@@ -127,6 +133,10 @@ static void finish(struct task *task, Wire__Outcome *outcome)
 
     if (task->device && outcome->failure && outcome->failure->status == STATUS_HANG)
         task->device->resets++;
+    if (!outcome->failure) {
+        buffer_clear(l2_of(launch));
+        buffer_append(l2_of(launch), outcome->l2.data, outcome->l2.len);
+    }
     if (launch->retry)
         retry_after_attempt(launch->retry, outcome);
     else

@@ -32,7 +32,6 @@ struct retry {
     /* Of the kernel as given, once it has deadlocked. */
     Wire__Failure *hang;
     Wire__Report *hang_report; /* or NULL */
-    double unhindered_us;
 };
 
 static struct attempt *current(struct retry *retry)
@@ -82,8 +81,9 @@ static void set_cure(struct kernel *kernel, struct cache_entry *cure)
     kernel->cure = cure;
 }
 
-static void end_cured(struct retry *retry, const Wire__Report *report)
+static void end_cured(struct retry *retry, const Wire__Outcome *outcome)
 {
+    const Wire__Report *report = outcome->report;
     Wire__Finding finding = WIRE__FINDING__INIT;
     Wire__Cure cure = WIRE__CURE__INIT;
     double device_us = report ? report->device_us : 0;
@@ -92,7 +92,7 @@ static void end_cured(struct retry *retry, const Wire__Report *report)
     if (retry->hang) {
         cure.options = current(retry)->options.text;
         cure.hang = retry->hang;
-        cure.slowdown = retry->unhindered_us > 0 ? device_us / retry->unhindered_us : 0;
+        cure.slowdown = outcome->usual_us > 0 ? device_us / outcome->usual_us : 0;
         set_cure(retry->kernel, cure_remember(&retry->server->cache, retry->kernel, &cure));
     } else {
         cure = *retry->remembered->artifact->cure;
@@ -197,13 +197,12 @@ void retry_after_attempt(struct retry *retry, Wire__Outcome *outcome)
         if (!retry->variant) {
             retry->hang = outcome->failure;
             retry->hang_report = outcome->report;
-            retry->unhindered_us = outcome->unhindered_us;
             outcome->failure = NULL;
             outcome->report = NULL;
         }
         try_next(retry);
     } else if (!outcome->failure && retry->variant) {
-        end_cured(retry, outcome->report);
+        end_cured(retry, outcome);
     } else {
         end(retry, outcome->failure, outcome->report, NULL);
     }

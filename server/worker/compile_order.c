@@ -44,6 +44,20 @@ static enum status encode_plan(const struct kernel_summary *summary, struct aren
     return STATUS_OK;
 }
 
+static enum status encode_retries(const struct kernel_summary *summary, struct arena *arena,
+                                  Wire__Summary *wire, struct error *error)
+{
+    wire->can_deadlock = summary->can_deadlock;
+    wire->sync_options = arena_array(arena, OPTION_COUNT, sizeof *wire->sync_options);
+    if (!wire->sync_options)
+        return error_out_of_memory(error);
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (summary->sync_options[id])
+            wire->sync_options[wire->n_sync_options++] = (char *)option_name(id);
+    }
+    return STATUS_OK;
+}
+
 static enum status encode_summary(const struct kernel_summary *summary, struct arena *arena,
                                   Wire__Summary *wire, struct error *error)
 {
@@ -63,6 +77,7 @@ static enum status encode_summary(const struct kernel_summary *summary, struct a
         params[i].is_pointer = summary->params[i].is_pointer;
         wire->params[i] = &params[i];
     }
+    TRY(encode_retries(summary, arena, wire, error));
     return encode_plan(summary, arena, wire, error);
 }
 

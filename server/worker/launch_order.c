@@ -75,10 +75,9 @@ void worker_forget_space(struct worker_state *worker, uint64_t id)
         free_space(mapped);
 }
 
-static void empty_slot(struct executable **slot)
+static void empty_slot(struct chip_kernel **slot)
 {
-    if (*slot)
-        executable_free(*slot);
+    chip_kernel_free(*slot);
     *slot = NULL;
 }
 
@@ -97,7 +96,7 @@ static enum status prepare(struct worker_state *worker, const Wire__LaunchOrder 
                            struct fd_list *attached, struct launch *out_launch, struct error *error)
 {
     const Wire__Launch *wanted = order->launch;
-    struct executable **slot = &worker->slots[order->slot];
+    struct chip_kernel **slot = &worker->slots[order->slot];
     struct space *space = find_or_add_space(worker, order->space);
 
     if (!space)
@@ -105,7 +104,7 @@ static enum status prepare(struct worker_state *worker, const Wire__LaunchOrder 
     TRY(space_apply(space, order->changes, attached, error));
     if (order->blob.len > 0) {
         empty_slot(slot);
-        TRY(executable_load(worker->executor, order->blob.data, order->blob.len, slot, error));
+        TRY(chip_kernel_load(worker->chip, order->blob.data, order->blob.len, slot, error));
     }
 
     const struct allocation_table *visible = &space->devices[device_place(wanted->device)];
@@ -116,14 +115,16 @@ static enum status prepare(struct worker_state *worker, const Wire__LaunchOrder 
                                   .allocation_count = visible->count,
                                   .cores = order->cores,
                                   .strict = wanted->strict,
+                                  .keeps_undo_log = order->keeps_undo_log,
                                   .ir_name = order->ir_name};
     return STATUS_OK;
 }
 
-static enum status answer_with_report(struct worker_state *worker,
-                                      const struct launch_report *report, enum status status,
+static enum status answer_with_report(struct worker_state *worker, const struct chip_report *timed,
+                                      struct l2_contents *l2, enum status status,
                                       struct error *error)
 {
+    const struct launch_report *report = &timed->launch;
     Wire__Finding findings[LAUNCH_MAX_FINDINGS], *finding_pointers[LAUNCH_MAX_FINDINGS];
     Wire__Outcome outcome = WIRE__OUTCOME__INIT;
     Wire__Report wire = WIRE__REPORT__INIT;
@@ -139,8 +140,10 @@ static enum status answer_with_report(struct worker_state *worker,
         findings[i].message = (char *)report->findings[i].message;
         finding_pointers[i] = &findings[i];
     }
-    if (report->output_size > 0 || report->finding_count > 0)
-        outcome.report = &wire;
+    wire.device_us = timed->device_us;
+    outcome.report = &wire;
+    outcome.usual_us = timed->usual_us;
+    outcome.l2 = (ProtobufCBinaryData){l2_contents_size(l2), (uint8_t *)l2};
     outcome.is_deadlock = status == STATUS_HANG && report->hang == HANG_DEADLOCK;
     return worker_answer(worker, &outcome, status, error);
 }
@@ -149,10 +152,11 @@ enum status worker_launch(struct worker_state *worker, const Wire__LaunchOrder *
                           struct fd_list *attached, struct error *error)
 {
     Wire__Outcome refusal = WIRE__OUTCOME__INIT;
-    struct launch_report report = {0};
+    struct chip_report report;
+    struct l2_contents l2;
     struct launch launch;
 
-    if (!worker->executor) {
+    if (!worker->chip) {
         /* A new worker might find the threads or memory that this one lacked; not a new setting. */
         *error = worker->executor_error;
         refusal.unfit = error->status != STATUS_BAD_INPUT;
@@ -164,6 +168,7 @@ enum status worker_launch(struct worker_state *worker, const Wire__LaunchOrder *
         refusal.unfit = true;
         return worker_answer(worker, &refusal, status, error);
     }
-    status = executor_run(worker->executor, worker->slots[order->slot], &launch, &report, error);
-    return answer_with_report(worker, &report, status, error);
+    l2_contents_read(&l2, order->l2.data, order->l2.len);
+    status = chip_run(worker->chip, worker->slots[order->slot], &launch, &l2, &report, error);
+    return answer_with_report(worker, &report, &l2, status, error);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "exec/exec.h"
+#include "chip/chip.h"
 #include "proto/worker.pb-c.h"
 #include "server/worker/worker.h"
 #include "wire/channel.h"
@@ -11,9 +11,10 @@ struct worker_state {
     struct channel channel;
     uint32_t serial; /* of the order in hand */
 
-    struct executor *executor; /* or NULL, for the reason in `executor_error` */
+    struct executor *executor;
+    struct chip *chip; /* or NULL, for the reason in `executor_error` */
     struct error executor_error;
-    struct executable *slots[WORKER_SLOTS];
+    struct chip_kernel *slots[WORKER_SLOTS];
     struct list spaces; /* the memory of the clients that it has served */
 };
 

@@ -160,11 +160,13 @@ int worker_main(const char *terms_text)
     /* Without an executor the worker still compiles, and tells each launch what is wrong. */
     if (create_executor(&terms, &worker.executor, &worker.executor_error) != STATUS_OK)
         worker.executor = NULL;
+    else if (chip_create(worker.executor, &worker.chip, &worker.executor_error) != STATUS_OK)
+        worker.chip = NULL;
     enum status status = serve(&worker, &terms, &error);
 
     worker_forget_all(&worker);
-    if (worker.executor)
-        executor_destroy(worker.executor);
+    chip_destroy(worker.chip);
+    executor_destroy(worker.executor);
     channel_close(&worker.channel);
     return status == STATUS_UNAVAILABLE ? EXIT_SUCCESS : EXIT_FAILURE;
 }

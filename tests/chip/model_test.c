@@ -226,7 +226,8 @@ START_TEST(a_flag_that_the_compiler_uses_too_is_a_finding)
     ck_assert_uint_eq(rig.kernel.summary.finding_count, clashes[_i].clashes);
     if (clashes[_i].clashes) {
         ck_assert_str_eq(rig.kernel.summary.findings[0].rule, "flag-clash");
-        ck_assert_str_eq(rig.kernel.summary.findings[0].source, "test.ttir:2");
+        ASSERT_CONTAINS(rig.kernel.summary.findings[0].message,
+                        format("flag %d", clashes[_i].flag));
     }
 }
 END_TEST

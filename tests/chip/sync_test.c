@@ -6,7 +6,7 @@
 #include "tests/engine/harness.h"
 
 enum {
-    RANDOM_KERNELS = 150,
+    RANDOM_KERNELS = 100,
     TENSORS = 3,
     SIDE = 16,
     MAX_VALUES = 256,

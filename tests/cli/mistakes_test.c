@@ -31,7 +31,7 @@ static const struct mistake command_lines[] = {
     {"run job.yaml --soc H100", "H100"},
     {"run job.yaml -O multibuffer", "-O: expected NAME=VALUE"},
     {"run job.yaml -O multibufer=true", "multibuffer"},
-    {"run job.yaml --defect lost-event", "cannot simulate compiler defects"},
+    {"run job.yaml --defect lost-cause", "lost-event, stale-slot"},
     {"run job.yaml --socket s --private", "not both"},
     {"run job.yaml --grid 1,2,3,4", "--grid: expected one to three sizes, found 4"},
     {"run job.yaml --grid 4x2", "--grid: expected an integer, found '4x2'"},

@@ -61,7 +61,7 @@ START_TEST(a_full_report_is_shown_in_both_forms)
         .attempts = (struct report_attempt[]){{"", STATUS_HANG},
                                               {"a=true b=2 c=no-l0c", STATUS_ASSERT_FAILED}},
         .attempt_count = 2,
-        .launch_ms = (double[]){0.5, 2},
+        .launches = (struct report_launch[]){{0.5, 12.25}, {2, 0}},
         .launch_count = 2,
         .findings = (struct report_finding[]){{"a", "k.py:1", "one"}, {"b", NULL, "two"}},
         .finding_count = 2,
@@ -82,7 +82,7 @@ START_TEST(a_full_report_is_shown_in_both_forms)
         "\"attempts\": [{\"options\": {}, \"status\": \"hang\"}, "
         "{\"options\": {\"a\": true, \"b\": 2, \"c\": \"no-l0c\"}, \"status\": "
         "\"assert_failed\"}], "
-        "\"launches\": [{\"host_ms\": 0.500000, \"device_us\": null}, "
+        "\"launches\": [{\"host_ms\": 0.500000, \"device_us\": 12.250}, "
         "{\"host_ms\": 2.000000, \"device_us\": null}], "
         "\"findings\": [{\"rule\": \"a\", \"source\": \"k.py:1\", \"message\": \"one\"}, "
         "{\"rule\": \"b\", \"source\": null, \"message\": \"two\"}], "

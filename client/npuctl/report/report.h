@@ -26,6 +26,11 @@ struct report_attempt {
     enum status status;
 };
 
+struct report_launch {
+    double host_ms;
+    double device_us; /* simulated; 0 if it did not run to its end */
+};
+
 struct report_value {
     const char *name, *text;
     bool is_number;
@@ -49,7 +54,7 @@ struct report {
 
     struct report_attempt *attempts;
     size_t attempt_count;
-    double *launch_ms;
+    struct report_launch *launches;
     size_t launch_count;
     struct report_finding *findings;
     size_t finding_count;

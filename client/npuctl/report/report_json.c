@@ -94,8 +94,11 @@ static void put_launches(const struct report *report, struct buffer *out)
     put_raw(out, "launches", "[");
     for (size_t i = 0; i < report->launch_count; i++) {
         begin_item(out);
-        buffer_printf(out, "{\"host_ms\": %.6f", report->launch_ms[i]);
-        put_raw(out, "device_us", "null"); /* there is no simulated clock to ask */
+        buffer_printf(out, "{\"host_ms\": %.6f", report->launches[i].host_ms);
+        if (report->launches[i].device_us > 0)
+            buffer_printf(out, ", \"device_us\": %.3f", report->launches[i].device_us);
+        else
+            put_raw(out, "device_us", "null");
         buffer_puts(out, "}");
     }
     buffer_puts(out, "]");

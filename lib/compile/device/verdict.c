@@ -138,8 +138,8 @@ static void add_remedies(const struct planner *planner, const struct attempt *at
 void add_finding(struct context *context, struct kernel_summary *summary, const char *rule,
                  struct origin origin, const char *message)
 {
-    struct compile_finding finding = {
-        rule, origin.file ? origin_text(context, origin) : NULL, message};
+    struct compile_finding finding = {rule, origin.file ? origin_text(context, origin) : NULL,
+                                      message};
     struct compile_finding *findings =
         NEW_ARRAY(context, struct compile_finding, summary->finding_count + 1);
 

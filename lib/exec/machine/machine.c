@@ -77,11 +77,8 @@ void describe_source(const struct machine *machine, const struct instruction *in
     const struct code_instruction *code = instruction->code;
     const char *file =
         code->file.size ? data_of(machine->executable, code->file) : machine->launch->ir_name;
-    size_t length = strlen(file), room = ERROR_SOURCE_SIZE - sizeof ":4294967295";
 
-    /* Of a path that is too long, the end says the most. */
-    snprintf(source, ERROR_SOURCE_SIZE, "%s:%u", file + (length > room ? length - room : 0),
-             code->line);
+    error_format_source(source, file, code->line);
 }
 
 const struct instruction *machine_fault(struct machine *machine,

@@ -138,6 +138,10 @@ class Launch:
     def _pointer_flags(self, count: int) -> list[bool]:
         return [each.is_pointer for each in self.kernel.parameters] + [False] * count
 
+    def device_us(self) -> float:
+        """The simulated time of the latest run."""
+        return float(self._npu.npu_launch_device_us(self._handle))
+
     def has_report(self) -> bool:
         return bool(self._npu.npu_launch_has_report(self._handle))
 

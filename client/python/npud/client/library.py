@@ -64,6 +64,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "npu_launch_set_retry": (None, _handle, c_bool),
     "npu_launch_set_timeout": (None, _handle, c_uint64),
     "npu_launch_set_stop_check": (None, _handle, StopCheck, c_void_p),
+    "npu_launch_device_us": (ctypes.c_double, _handle),
     "npu_launch_has_report": (c_bool, _handle),
     "npu_launch_run": (_status, _handle, c_char_p, c_char_p, c_size_t),
     "npu_launch_output": (c_char_p, _handle),

@@ -64,6 +64,8 @@ class Options:
                 raise NotImplementedError(f"npud does not simulate SIMT mode ({name}={choice!r})")
         vars(self).update(_DEFAULTS)
         vars(self).update({name: True for name, switch in _SWITCHES.items() if switch.is_on()})
+        if defect := settings.DEFECT.text():
+            self.defect = defect
         vars(self).update(given)
 
     def hash(self) -> str:
