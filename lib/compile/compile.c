@@ -80,8 +80,7 @@ static void compile(struct context *context, void *data)
         plan_kernel(context, compilation->kernel, request, &compilation->compiled->summary);
     schedule_kernel(context, request, plan, compilation->compiled);
 
-    struct code_rules rules = lower_to_tasks(context, compilation->kernel, request,
-                                             compilation->compiled->summary.core_type);
+    struct code_rules rules = lower_to_tasks(context, compilation->kernel, request, plan);
     run_stage(context, compilation, lowering, COUNT_OF(lowering));
     run_stage(context, compilation, clean_up, COUNT_OF(clean_up));
     generate_host_code(context, compilation->kernel, request->general_paths_only, &rules,

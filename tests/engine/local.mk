@@ -46,3 +46,8 @@ check_PROGRAMS += tests/engine/faults_test
 TESTS += tests/engine/faults_test
 tests_engine_faults_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_faults_test_LDADD = $(ENGINE_TEST_LIBS)
+
+check_PROGRAMS += tests/engine/buffers_test
+TESTS += tests/engine/buffers_test
+tests_engine_buffers_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_buffers_test_LDADD = $(ENGINE_TEST_LIBS)

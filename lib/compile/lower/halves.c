@@ -22,15 +22,30 @@ struct assigner {
     } pending;
 };
 
-void place_op(struct context *context, struct op *op, enum half half)
+/* An op's first step makes its result, and later ones may carry that across; but each half may
+ * load. */
+void place_ops(struct context *context, const struct step *step)
 {
-    op_set_integer(context, op, "placed", AXIS(half));
+    for (size_t b = 0; b < step->body_count; b++) {
+        for (size_t i = 0; i < step->bodies[b].steps.count; i++)
+            place_ops(context, step->bodies[b].steps.items[i]);
+    }
+    if (step->kind != STEP_WORK || !step->op)
+        return;
+
+    int64_t accessing = op_integer(step->op, "accessed_in", 0) | AXIS(step->half);
+    if (step->work.access != ACCESS_NONE) {
+        op_set_integer(context, step->op, "accessed_in", accessing);
+        op_set_integer(context, step->op, "placed", accessing);
+    } else if (!op_integer(step->op, "placed", 0)) {
+        op_set_integer(context, step->op, "placed", AXIS(step->half));
+    }
 }
 
 void place_like(struct context *context, struct op *op, const struct op *model)
 {
     op_set_integer(context, op, "placed",
-                   op_integer(model, "placed", model->opcode == OP_FIXPIPE ? AXIS(HALF_CUBE) : 0));
+                   model->opcode == OP_FIXPIPE ? AXIS(HALF_CUBE) : op_integer(model, "placed", 0));
 }
 
 axis_set halves_of(const struct op *op)
@@ -85,7 +100,8 @@ static bool is_tied_down(const struct op *op)
 {
     if (op->opcode == OP_HOST_TASK || op->opcode == OP_HOST_BUFFER)
         return false;
-    if (op->opcode == OP_LOAD && op_result(op)->type->shape.rank == 0)
+    if (op->opcode == OP_LOAD &&
+        (op_result(op)->type->shape.rank == 0 || op_integer(op, "placed", 0) == BOTH_HALVES))
         return scope_core(op) != ON_EITHER;
     return is_product(op) || !op_is(op, PURE | COMBINES);
 }
@@ -102,10 +118,13 @@ static axis_set home_of(const struct assigner *assigner, const struct op *op)
     if (!of_operands && !is_tied_down(op))
         return 0;
 
-    axis_set home = halves_on(scope_core(op));
-    home = home ? home : (axis_set)op_integer(op, "placed", 0);
-    if (home || is_product(op))
-        return home ? home : AXIS(HALF_CUBE);
+    axis_set placed = (axis_set)op_integer(op, "placed", 0);
+    if (scope_core(op) != ON_EITHER)
+        return halves_on(scope_core(op));
+    if (is_product(op))
+        return AXIS(HALF_CUBE);
+    if (placed && placed != BOTH_HALVES)
+        return placed;
     return of_operands == AXIS(HALF_CUBE) ? of_operands : AXIS(HALF_VECTOR);
 }
 

@@ -5,16 +5,17 @@
  */
 #pragma once
 
-#include "compile/device/hardware.h"
-#include "ir/ir.h"
+#include "compile/device/plan.h"
 
 /* A set of halves has bit 1 << half for each. */
 enum {
     BOTH_HALVES = AXIS(HALF_CUBE) | AXIS(HALF_VECTOR)
 };
 
-/* Records where an op runs. One that is not placed goes by its scope, or by what it works on. */
-void place_op(struct context *context, struct op *op, enum half half);
+/* Records where the plan runs each op. One that has no step goes by what it works on. */
+void place_ops(struct context *context, const struct step *step);
+
+/* For an op that `model` is lowered to. */
 void place_like(struct context *context, struct op *op, const struct op *model);
 
 /* Call this for a mix kernel, before it is lowered. */

@@ -17,8 +17,9 @@ static uint64_t budget_ms(const struct compile_request *request, enum option_id 
 }
 
 struct code_rules lower_to_tasks(struct context *context, struct op *kernel,
-                                 const struct compile_request *request, enum core_type core_type)
+                                 const struct compile_request *request, const struct plan *plan)
 {
+    enum core_type core_type = plan->core_type;
     bool omits_auto_sync =
         option_flag(request->options, request->soc, OPTION_DISABLE_AUTO_INJECT_BLOCK_SYNC);
     bool is_split = core_type == CORE_MIX && needs_split(kernel, omits_auto_sync);
@@ -30,6 +31,8 @@ struct code_rules lower_to_tasks(struct context *context, struct op *kernel,
         .work_budget_ms = budget_ms(request, OPTION_WORK_BUDGET),
     };
 
+    if (is_split)
+        place_ops(context, &plan->root);
     check_loop_counters(context, kernel);
     lower_buffers(context, kernel);
     lower_signals(context, kernel, core_type);

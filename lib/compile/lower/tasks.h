@@ -2,10 +2,9 @@
  */
 #pragma once
 
-#include "compile/compile.h"
+#include "compile/device/plan.h"
 #include "compile/host/code.h"
-#include "ir/ir.h"
 
 /* Returns how the executor is to run the result. */
 struct code_rules lower_to_tasks(struct context *context, struct op *kernel,
-                                 const struct compile_request *request, enum core_type core_type);
+                                 const struct compile_request *request, const struct plan *plan);
