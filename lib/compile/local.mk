@@ -35,7 +35,10 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/device/select/facts.c \
 	lib/compile/device/select/facts.h \
 	lib/compile/device/select/forms.c \
+	lib/compile/device/select/conditions.c \
+	lib/compile/device/select/lanes.h \
 	lib/compile/device/select/lanewise.c \
+	lib/compile/device/select/routines.c \
 	lib/compile/device/select/nodes.c \
 	lib/compile/device/select/patterns.c \
 	lib/compile/device/select/reductions.c \

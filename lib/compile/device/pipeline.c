@@ -33,6 +33,12 @@ static bool is_late_load(const struct node *node)
            result->tile->writers.count == 1 && node->step.work.access == ACCESS_STRUCTURED;
 }
 
+static bool sends_across(const struct node *node)
+{
+    return node->step.kind == STEP_WORK &&
+           (node->step.pipe == PIPE_FIX || node->step.pipe == PIPE_MTE3);
+}
+
 static bool is_yield(const struct staging *staging, const struct node *node)
 {
     return node->reuse == REUSE_JOIN && node->body == staging->body &&
@@ -158,7 +164,7 @@ static bool passes_through_memory(const struct nodes *nodes)
 static bool find_stages(struct staging *staging)
 {
     const struct nodes *nodes = &staging->body->nodes;
-    bool has_first_stage = false;
+    bool first_stage_sends = false;
 
     for (size_t i = 0; i < nodes->count; i++) {
         const struct node *node = nodes->items[i];
@@ -175,9 +181,9 @@ static bool find_stages(struct staging *staging)
     for (size_t i = 0; i < nodes->count; i++) {
         if (nodes->items[i]->stage >= MAX_STAGES)
             return false;
-        has_first_stage |= nodes->items[i]->stage == 0 && !is_late_load(nodes->items[i]);
+        first_stage_sends |= nodes->items[i]->stage == 0 && sends_across(nodes->items[i]);
     }
-    return has_first_stage && visit_body(staging, is_settled);
+    return first_stage_sends && visit_body(staging, is_settled);
 }
 
 static bool pipeline(struct graph *graph, struct node *loop)

@@ -54,7 +54,7 @@ static struct choices read_choices(const struct planner *planner)
 struct attempt *attempt_plan(const struct planner *planner, struct choices choices)
 {
     /* The cube half is planned first. */
-    static const enum memory_space order[] = {MEMORY_L1, MEMORY_L0C, MEMORY_UB, MEMORY_WORKSPACE};
+    static const enum memory_space order[] = {MEMORY_L0C, MEMORY_L1, MEMORY_UB, MEMORY_WORKSPACE};
     struct attempt *attempt = NEW(planner->context, struct attempt);
     struct graph *graph = &attempt->graph;
     struct plan *plan = &attempt->plan;

@@ -152,11 +152,6 @@ static void join_copies(const struct graph *graph, struct node *node)
     }
 }
 
-static bool is_unpadded(const struct tile *tile)
-{
-    return shape_equal(&tile->buffer.shape, &tile->buffer.padded_shape);
-}
-
 static bool can_take_over(const struct node *node, const struct operand *input, struct tile *result)
 {
     struct tile *tile = input->tile, *storage = storage_of(tile);

@@ -45,6 +45,11 @@ static inline uint64_t padded_count(const struct tile *tile)
     return shape_count(&tile->buffer.padded_shape);
 }
 
+static inline bool is_unpadded(const struct tile *tile)
+{
+    return shape_equal(&tile->buffer.shape, &tile->buffer.padded_shape);
+}
+
 static inline bool narrows_to_bytes(const struct node *node)
 {
     return node->layout == LAYOUT_CAST && !dtype_is_float(node->step.work.dtype) &&

@@ -92,6 +92,15 @@ static int64_t for_reduction(const struct graph *graph, const struct sizes *size
     return length <= 2 * sizes->repeat ? rows * sizes->repeat : sizes->source / 2;
 }
 
+/* Rows that follow each other without padding count as one. */
+static int64_t for_interleave(const struct sizes *sizes)
+{
+    const struct tile *result = node_operand(sizes->node, ROLE_WRITE)->tile;
+    int64_t length = is_unpadded(result) ? sizes->source : sizes->length;
+
+    return up(length, BROADCAST_ROWS) * sizes->block + up(2 * length, sizes->block);
+}
+
 static int64_t for_cast(const struct graph *graph, const struct sizes *sizes)
 {
     enum dtype from = sizes->node->step.work.dtype;
@@ -136,8 +145,7 @@ static int64_t temporary_count(const struct graph *graph, const struct sizes *si
     case LAYOUT_GATHER:
         return (int64_t)shape_count(&node->shape) * index_size / size;
     case LAYOUT_INTERLEAVE:
-        return up(sizes->source, BROADCAST_ROWS) * sizes->block +
-               up(2 * sizes->source, sizes->block);
+        return for_interleave(sizes);
     case LAYOUT_SORT:
         return up(sizes->length, 32) *
                (20 / size + !op_integer(node->step.op, "descending", false));

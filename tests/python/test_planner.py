@@ -1,0 +1,269 @@
+"""The compiler's verdicts, its published check cases, and what it says to the user."""
+
+import json
+import re
+import warnings
+
+import pytest
+import torch
+import triton
+import triton.language as tl
+import triton.language.extra.cann.extension as al
+from npud import client
+from triton.compiler.errors import MLIRCompilationError
+
+F32, BF16, F16, I8, I64 = torch.float32, torch.bfloat16, torch.float16, torch.int8, torch.int64
+KIB = 1024
+
+
+def compiled(kernel, dtype, *arguments, **keywords):
+    """The kernel's first two arguments are tensors, of one type or of a pair of types."""
+    types = dtype if isinstance(dtype, tuple) else (dtype, dtype)
+    tensors = [torch.empty(8, dtype=each, device="npu") for each in types]
+    return kernel.warmup(*tensors, *arguments, grid=(1,), **keywords)
+
+
+def ub_bytes(*arguments, **keywords):
+    return compiled(*arguments, **keywords).metadata.required_ub_bits // 8
+
+
+def refusal(*arguments, **keywords):
+    with pytest.raises(MLIRCompilationError) as caught:
+        compiled(*arguments, **keywords)
+    return str(caught.value)
+
+
+def report(*arguments, **keywords):
+    kernel = compiled(*arguments, **keywords)
+    return client.compile(kernel.asm["ttir"], options=kernel.metadata.npu_options).memory_report
+
+
+@triton.jit
+def copy(x, y, N: tl.constexpr):
+    tl.store(y + tl.arange(0, N), tl.load(x + tl.arange(0, N)))
+
+
+@triton.jit
+def add(x, y, N: tl.constexpr):
+    at = tl.program_id(0) * N + tl.arange(0, N)
+    tl.store(y + at, tl.load(x + at) + tl.load(y + at))
+
+
+@triton.jit
+def add_in_loop(x, y, n, N: tl.constexpr):
+    for start in range(0, n, N):
+        at = start + tl.arange(0, N)
+        tl.store(y + at, tl.load(x + at) + tl.load(y + at))
+
+
+@triton.jit
+def copy_in_loop(x, y, n, N: tl.constexpr):
+    for start in range(0, n, N):
+        tl.store(y + start + tl.arange(0, N), tl.load(x + start + tl.arange(0, N)))
+
+
+@triton.jit
+def copy_cubes(x, y, n):
+    side = tl.arange(0, 128)
+    for start in range(0, n, 2):
+        plane = start + tl.arange(0, 2)[:, None, None]
+        at = plane * 16384 + side[None, :, None] * 128 + side[None, None, :]
+        tl.store(y + at, tl.load(x + at, plane < n), plane < n)
+
+
+@triton.jit
+def invert(x, y, N: tl.constexpr):
+    tl.store(y + tl.arange(0, N), ~tl.load(x + tl.arange(0, N)))
+
+
+@triton.jit
+def argmax_planes(x, y):
+    at = tl.arange(0, 9)[:, None] * 11 + tl.arange(0, 11)[None, :]
+    tl.store(y + at, tl.argmax(tl.load(x + tl.arange(0, 256)[:, None, None] * 99 + at), 0))
+
+
+@triton.jit
+def max_of_two_rows(x, y, N: tl.constexpr):
+    at = tl.arange(0, N)
+    tl.store(y + at, tl.max(tl.load(x + tl.arange(0, 2)[:, None] * N + at[None, :]), 0))
+
+
+@triton.jit
+def copy_column(x, y, stride, N: tl.constexpr, HINTED: tl.constexpr):
+    rows = tl.arange(0, N)[:, None]
+    column = tl.load(x + rows * stride)
+    if HINTED:
+        al.compile_hint(column, "mayDiscretememaccess")
+    tl.store(y + rows, column)
+
+
+@triton.jit
+def choose(x, y, N: tl.constexpr, HINTED: tl.constexpr):
+    at = tl.arange(0, N)
+    chosen = tl.where(tl.load(x + at), tl.load(y + at), tl.load(y + N + at))
+    if HINTED:
+        al.compile_hint(chosen, "bitwise_mask")
+    tl.store(y + at, chosen)
+
+
+@triton.jit
+def chain(x, y, n, M: tl.constexpr, N: tl.constexpr, K: tl.constexpr, PIECES: tl.constexpr):
+    """Cube, vector, cube."""
+    rows, inner, depth = tl.arange(0, M)[:, None], tl.arange(0, N), tl.arange(0, K)
+    q = tl.load(x + rows * K + depth[None, :])
+    for start in range(n):
+        p = tl.exp(tl.dot(q, tl.load(x + start + depth[:, None] * N + inner[None, :])))
+        pv = tl.dot(p.to(q.dtype), tl.load(x + start + inner[:, None] * K + depth[None, :]))
+        if PIECES:
+            al.compile_hint(pv, "hivm.tile_mix_cube_num", PIECES)
+        tl.store(y + start + rows * K + depth[None, :], pv)
+
+
+@triton.jit
+def running_maximum(x, y, n, N: tl.constexpr):
+    best = tl.zeros((N,), tl.float32)
+    for start in range(n):
+        best = tl.maximum(best, tl.load(x + start + tl.arange(0, N)))
+    tl.store(y + tl.arange(0, N), best)
+
+
+def test_a_narrowing_cast_is_in_place():
+    assert "ub overflow, requires 2560000 bits while 1572864" in refusal(copy, (F32, F16), 80000)
+
+
+def test_a_plan_that_fills_ub_exactly_fits():
+    assert ub_bytes(add, F32, 24576) == 192 * KIB
+    assert "requires 1573376 bits" in refusal(add, F32, 24577)
+    assert "requires 2379264 bits" in refusal(add, F32, 37172)
+
+
+def test_a_loop_doubles_its_transfers_until_the_retry():
+    assert ub_bytes(add_in_loop, F32, 9, 8192) == 24 * 8192
+    assert ub_bytes(add_in_loop, F32, 9, 8192, multibuffer=False) == 8 * 8192
+    with pytest.warns(client.FindingWarning, match="without multibuffer.*requires 3145728 bits"):
+        assert ub_bytes(add_in_loop, F32, 9, 16384) == 8 * 16384
+
+
+def test_reports_from_boards():
+    assert "requires 2097152 bits" in refusal(copy_cubes, F32, 9, overflow_retry=False)
+    assert ub_bytes(copy_cubes, BF16, 9, overflow_retry=False) == 128 * KIB
+    assert "requires 3072000 bits" in refusal(copy_in_loop, F32, 9, 48000, overflow_retry=False)
+
+
+def test_inverting_bytes_takes_three_tiles():
+    assert ub_bytes(invert, I8, 65536) == 3 * 65536
+
+
+def test_argmax_pads_the_middle_axis():
+    plan = client.compile(
+        compiled(argmax_planes, (I8, torch.int32), permissive=True).asm["ttir"],
+        options={"permissive": True, "memory_display": True},
+    )
+    assert re.search(r"ub\t256x32x11xi8\t\d+\t90112\t", plan.buffer_list)
+
+
+def test_a_scalar_reduction_has_no_temporary():
+    assert ub_bytes(max_of_two_rows, I64, 4912) == 78592 + 39296
+
+
+def test_a_strided_column_is_cured_by_the_hint_that_is_offered():
+    text = refusal(copy_column, F32, 7, 8192, False)
+    assert re.search(r"262144 +1 +8192 f32 +8192x8 +load +test_planner.py:\d+", text)
+    assert "mayDiscretememaccess" in text and "1.34 times smaller" in text
+    assert ub_bytes(copy_column, F32, 7, 8192, True) == 8192 * 4
+
+
+def test_a_bitwise_mask_needs_no_conversion():
+    plain, hinted = (report(choose, (I8, F32), 8192, each) for each in (False, True))
+    assert "vcmp" in plain and "vcmp" not in hinted
+
+
+def test_a_chain_of_dots_is_cured_by_cutting_the_second():
+    sizes = 9, 64, 2048, 16
+    options = {"overflow_retry": False, "tile_mix_cube_loop": 4, "tile_mix_vector_loop": 4}
+    assert "cbuf overflow" in refusal(chain, F16, *sizes, 0, **options)
+    assert compiled(chain, F16, *sizes, 4, **options).metadata.mix_mode == "mix"
+
+
+def test_options_change_a_mix_kernels_plan():
+    def needs(**options):
+        return ub_bytes(chain, F16, 9, 64, 128, 64, 0, **options)
+
+    assert needs(enable_auto_bind_sub_block=False) == needs(tile_mix_vector_loop=1) == 2 * needs()
+    assert needs(limit_auto_multi_buffer_only_for_local_buffer=True) == 2 * needs()
+    for depth in (2, 4):
+        text = report(chain, F16, 9, 64, 128, 64, 0, set_workspace_multibuffer=depth)
+        assert f"{depth * 64 * 128 * 6} bytes of workspace" in text
+
+
+def test_an_offered_option_does_cure():
+    text = refusal(add_in_loop, F32, 9, 12288, overflow_retry=False)
+    assert "multibuffer=false, which needs 98304 bytes" in text
+    assert ub_bytes(add_in_loop, F32, 9, 12288, overflow_retry=False, multibuffer=False) == 98304
+    assert "multibuffer" not in refusal(add_in_loop, F32, 9, 32768)
+
+
+def test_a_maximum_that_only_older_compilers_fit_is_a_warning():
+    with pytest.warns(client.FindingWarning, match="overflow-on-newer"):
+        assert ub_bytes(running_maximum, F32, 9, 16384) == 192 * KIB
+
+
+def test_missing_types_are_refused_with_their_line():
+    assert re.search(r'test_planner.py":\d+.*no f64 arithmetic', refusal(add, torch.float64, 8))
+    assert "no f8E5M2 arithmetic" in refusal(copy, (F32, torch.float8_e5m2), 8)
+    assert ub_bytes(copy, torch.float64, 8) == 64
+    assert ub_bytes(copy, (F32, torch.float8_e5m2), 8, arch="Ascend910_95") == 32
+
+
+def test_permissive_gives_the_values(monkeypatch):
+    monkeypatch.setenv("NPUD_PERMISSIVE", "1")
+    x = torch.ones(40000, dtype=torch.float64, device="npu")
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        add[(1,)](x, x, 40000)
+    assert x.cpu().eq(2).all()
+    assert {str(each.message).split()[0] for each in caught} == {"missing-type", "overflow"}
+
+
+def test_the_grid_has_a_limit_that_can_be_lifted(monkeypatch):
+    x = torch.ones(70000 * 3, device="npu")
+    add[(65535,)](x, x, 1)
+    with pytest.raises(client.NpuError, match="coreDim=70000 can't be greater than UINT16_MAX"):
+        add[(35000, 2)](x, x, 1)
+    monkeypatch.setenv("TRITON_ALL_BLOCKS_PARALLEL", "1")
+    add[(70000,)](x, x, 3)
+    assert x[-1].item() == 2
+
+
+def test_autotune_drops_what_overflows():
+    configs = [triton.Config({"N": size}) for size in (1 << 17, 64)]
+    tuned, x = triton.autotune(configs, key=[])(copy), torch.ones(64, device="npu")
+    tuned[(1,)](x, x)
+    assert tuned.best_config.kwargs == {"N": 64}
+
+
+def test_the_plan_is_shown_on_request(monkeypatch, tmp_path, capsys):
+    for name in ("ENABLE_PRINT_UB_BITS", "TRITON_MEMORY_DISPLAY", "TRITON_COMPILE_ONLY"):
+        monkeypatch.setenv(name, "1")
+    monkeypatch.chdir(tmp_path)
+    x = torch.ones(8, device="npu")
+    add[(1,)](x, x, 1000)
+    assert "UB size = 64000 bits" in capsys.readouterr().out
+    (record,) = json.loads((tmp_path / "memory_info_aiv.json").read_text())["Record"]
+    assert [each["offset"] for each in record["memory_info_array"]] == [[0], [4000]]
+
+
+def test_npuctl_checks_for_a_chip_of_the_users_own(npuctl, tmp_path):
+    (tmp_path / "mine.yaml").write_text(
+        "{architecture: dav-c220, ub_kib: 4, l1_kib: 4, l0c_kib: 4,"
+        " socs: [{cube_cores: 1, vector_cores: 2, names: [Mine]}]}"
+    )
+    kernel = tmp_path / "add.ttir"
+    kernel.write_text(compiled(add, F32, 1024).asm["ttir"])
+    words = "check", str(kernel), "--private"
+    small = json.loads(npuctl(*words, "--json", "--soc", "Mine", NPUD_SOC_DIR=str(tmp_path)).stdout)
+    assert small["status"] == "ub_overflow"
+    assert small["memory"]["ub"] == {"needed": 8192, "available": 4096}
+    assert "2.00 times smaller" in small["memory_report"]
+    assert re.search(r"188416 to spare.*vector V +vadd", npuctl(*words, "--dump").stdout, re.DOTALL)
+    assert "not a target" in npuctl(*words, "--soc", "Ascend310P3").stderr
