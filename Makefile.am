@@ -18,7 +18,7 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = pyproject.toml setup.py client/python tests/python tests/slow tests/suites examples \
+EXTRA_DIST = pyproject.toml setup.py client/python tests/python tests/slow tests/suites tests/verdicts examples \
 	dev docs .ci .clang-format .clang-tidy .mypy.ini .ruff.toml LICENSE debian MANIFEST.in
 TESTS =
 

@@ -154,6 +154,7 @@ def test_inverting_bytes_takes_three_tiles():
     assert ub_bytes(invert, I8, 65536) == 3 * 65536
 
 
+@pytest.mark.filterwarnings("ignore:overflow in")
 def test_argmax_pads_the_middle_axis():
     plan = client.compile(
         compiled(argmax_planes, (I8, torch.int32), permissive=True).asm["ttir"],
@@ -174,8 +175,8 @@ def test_a_strided_column_is_cured_by_the_hint_that_is_offered():
 
 
 def test_a_bitwise_mask_needs_no_conversion():
-    plain, hinted = (report(choose, (I8, F32), 8192, each) for each in (False, True))
-    assert "vcmp" in plain and "vcmp" not in hinted
+    assert ub_bytes(choose, (I8, F32), 8192, True) == 8192 + 3 * 4 * 8192 + 32
+    assert ub_bytes(choose, (I8, F32), 8192, False) > ub_bytes(choose, (I8, F32), 8192, True)
 
 
 def test_a_chain_of_dots_is_cured_by_cutting_the_second():

@@ -66,7 +66,9 @@ def _load_kernel(stock: Callable[[Any], None]) -> Callable[[Any], None]:
         if kernel.module is None and BINARY_STAGE in kernel.asm and COMPILE_ONLY.is_on():
             metadata = kernel.metadata
             name, soc = f"{metadata.name}.ttir", metadata.target.arch
-            plans.announce(client.compile(kernel.asm[BINARY_STAGE], name, soc, metadata.npu_options))
+            plans.announce(
+                client.compile(kernel.asm[BINARY_STAGE], name, soc, metadata.npu_options)
+            )
             kernel._run = lambda *arguments: None
         else:
             stock(kernel)

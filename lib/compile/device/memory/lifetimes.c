@@ -93,8 +93,10 @@ static void count_copies(const struct graph *graph, struct tile *tile)
         tile->buffer.copies *= MAX_OF(loop->step.pipeline_depth, 1);
     if (loop && tile->buffer.copies > 1)
         tile->buffer.loop = &loop->step;
-    if (tile->is_carried)
+    if (tile->is_carried) {
+        tile->buffer.first = MIN_OF(tile->buffer.first, tile->body->owner->start);
         tile->buffer.last = tile->body->owner->end;
+    }
     tile->own_size = tile->buffer.size;
 }
 

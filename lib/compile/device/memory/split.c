@@ -138,9 +138,13 @@ static int wanted_axis(const struct node *node)
 
 static bool ask_operands(const struct node *node)
 {
-    int axis = is_vector_work(node) ? wanted_axis(node) : UNASKED;
     bool has_changed = false;
 
+    /* Both cores do all of a scan. */
+    if (node->layout == LAYOUT_SCAN)
+        has_changed = ask(node_operand(node, ROLE_WRITE)->tile, NO_AXIS);
+
+    int axis = is_vector_work(node) ? wanted_axis(node) : UNASKED;
     FOR_EACH_OPERAND(operand, node)
     {
         if (axis == UNASKED || operand->role == ROLE_WRITE ||

@@ -51,6 +51,17 @@ static bool is_one_run(axis_set axes)
     return ((axes + (axes & -axes)) & axes) == 0;
 }
 
+/* A constant that the instruction was meant to take as a scalar is written out only now. */
+static struct view fill_at_use(const struct lanes *lanes, size_t index)
+{
+    struct selector outside = hoisted(lanes->selector, NULL);
+    uint64_t bits;
+
+    if (!value_is_uniform_constant(op_operand(lanes->op, index), &bits))
+        return lanes_full_operand(lanes, index);
+    return emit_fill(&outside, lanes->dtype, &lanes->shape);
+}
+
 struct view lanes_operand(const struct lanes *lanes, size_t index, enum operands takes)
 {
     struct view view = in_ub(lanes->selector, op_operand(lanes->op, index));
@@ -60,6 +71,8 @@ struct view lanes_operand(const struct lanes *lanes, size_t index, enum operands
     if (!is_a2(lanes) || (view.tile ? can_fold && is_one_run(shape_axes(&lanes->shape) & ~view.axes)
                                     : takes == TAKES_SCALARS))
         return convert(lanes->selector, view, lanes->dtype);
+    if (!view.tile && takes == FOLDS_BROADCASTS)
+        return fill_at_use(lanes, index);
     return lanes_full_operand(lanes, index);
 }
 
@@ -128,14 +141,8 @@ static struct view call_instruction(const struct lanes *lanes)
         return lanes_apply(lanes, instruction->name, instruction->kind, a, b);
     if (opcode == OP_ANDI || opcode == OP_ORI)
         return lanes_apply_bits(lanes, instruction->name, a, b);
-    if (instruction->kind == WORK_DIVIDE && !a.tile) {
-        struct selector outside = hoisted(lanes->selector, NULL);
-        uint64_t bits;
-
-        a = value_is_uniform_constant(op_operand(lanes->op, 0), &bits)
-                ? emit_fill(&outside, lanes->dtype, &lanes->shape)
-                : lanes_full_operand(lanes, 0);
-    }
+    if (instruction->kind == WORK_DIVIDE && !a.tile)
+        a = fill_at_use(lanes, 0);
 
     struct view result = lanes_apply(lanes, instruction->name, instruction->kind, a, b);
     struct node *node = writer_of(result);

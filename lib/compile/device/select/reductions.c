@@ -145,7 +145,6 @@ static void scan(struct selector *selector, const struct shape *shape, unsigned 
     struct node *node = emit_along(selector, "vscan", WORK_REDUCE, source, shape, axis);
 
     node->layout = LAYOUT_SCAN;
-    node->keeps_whole = true;
     if (dtype == DTYPE_I64)
         fall_to_scalar(node, CAUSE_WIDE_INTEGER);
     else if (axis == shape->rank - 1 && !is_register_based(selector->graph))
