@@ -92,19 +92,29 @@ static enum role role_of(const struct core *core)
     return core->number == FIRST_VECTOR_CORE ? ROLE_VECTOR0 : ROLE_VECTOR1;
 }
 
+/* Whether the set that an event's wait needs has been issued, and stands in its pipe's queue. */
+static bool set_is_queued(const struct core *core, const struct order *wait)
+{
+    const struct control *control = control_of(wait);
+    const struct queue *held = &core->pipes[control->other_pipe].held;
+
+    for (size_t i = 0; i < held->count; i++) {
+        const struct order *order = queue_at(held, i);
+        if (control_of(order)->kind == ACTION_SET_EVENT &&
+            control_of(order)->other_pipe == control->pipe && order->id == wait->id)
+            return true;
+    }
+    return false;
+}
+
 static void describe_event(const struct reporter *reporter, const struct core *core,
                            const struct order *order, struct blocked_wait *wait)
 {
-    const struct control *control = control_of(order);
-    bool setter_is_held = control->other_pipe == PIPE_S
-                              ? stalled_at(core) && control_of(stalled_at(core))->kind != ACTION_END
-                              : core->held_pipes >> control->other_pipe & 1;
-
     snprintf(wait->does, sizeof wait->does, "waits for event %u", order->id);
     snprintf(wait->cause, sizeof wait->cause, "pipe %s, which should set it after %s, %s",
-             pipe_name(control->other_pipe),
+             pipe_name(control_of(order)->other_pipe),
              short_place(reporter, order->operation->action.signaller).text,
-             setter_is_held ? "is blocked too" : "has not");
+             set_is_queued(core, order) ? "is blocked too" : "was given no such set");
 }
 
 static void describe_flag(const struct reporter *reporter, const struct core *core,
@@ -149,13 +159,13 @@ static void add_wait(struct reporter *reporter, const struct core *core, enum pi
     hang_report_add(&reporter->report, &wait);
 }
 
-/* A wait whose setter is free to run is where the trouble starts. */
+/* A wait whose set does not even stand in a queue is where the trouble starts. */
 static bool is_first_cause(const struct core *core, const struct order *order)
 {
     const struct control *control = control_of(order);
 
     if (control->kind == ACTION_WAIT_EVENT)
-        return !(core->held_pipes >> control->other_pipe & 1);
+        return !set_is_queued(core, order);
     return control->kind == ACTION_WAIT_FLAG &&
            (lost_set_of(core, order) ||
             (core->number != CUBE_CORE && !(control->traits & BY_USER)));

@@ -14,7 +14,7 @@ static bool grow(struct queue *queue)
     if (!orders)
         return false;
     for (size_t i = 0; i < queue->count; i++)
-        orders[i] = queue->orders[(queue->first + i) & (queue->capacity - 1)];
+        orders[i] = *queue_at(queue, i);
     free(queue->orders);
     *queue = (struct queue){orders, 0, queue->count, capacity};
     return true;
@@ -24,7 +24,7 @@ bool queue_push(struct queue *queue, const struct order *order)
 {
     if (queue->count == queue->capacity && !grow(queue))
         return false;
-    queue->orders[(queue->first + queue->count++) & (queue->capacity - 1)] = *order;
+    *queue_at(queue, queue->count++) = *order;
     return true;
 }
 

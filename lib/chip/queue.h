@@ -23,6 +23,11 @@ struct queue {
 MUST_USE bool queue_push(struct queue *queue, const struct order *order);
 void queue_release(struct queue *queue);
 
+static inline struct order *queue_at(const struct queue *queue, size_t index)
+{
+    return &queue->orders[(queue->first + index) & (queue->capacity - 1)];
+}
+
 static inline struct order *queue_head(const struct queue *queue)
 {
     return &queue->orders[queue->first];

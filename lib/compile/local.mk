@@ -73,6 +73,7 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/lower/signals.c \
 	lib/compile/lower/split.c \
 	lib/compile/lower/tasks.c lib/compile/lower/tasks.h \
+	lib/compile/lower/positions.c \
 	lib/compile/lower/tile_ops.c \
 	lib/compile/lower/window.c lib/compile/lower/window.h \
 	lib/compile/passes/blocks.c \

@@ -147,7 +147,7 @@ static const struct {
 } defects[] = {
     {"defect=lost-event", "waits for event 0 on pipe V at test.ttir:21, but pipe MTE2",
      "inject_barrier_all=true", 1},
-    {"defect=lost-event", "on pipe V", "inject_barrier_all=true", 500},
+    {"defect=lost-event", "was given no such set", "inject_barrier_all=true", 500},
     {"defect=stale-slot", "waits for event 1", "inject_barrier_all=true", 2},
     {"defect=stale-slot", "waits for event 1", "multibuffer=false", 500},
 };

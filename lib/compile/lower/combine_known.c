@@ -181,25 +181,30 @@ static void build_arg_best(struct builder *builder, const struct op *op, enum op
     results[1] = build_known(builder, op, candidates, OP_MINSI);
 }
 
-static bool combine_as_arg_best(struct builder *builder, const struct op *op,
-                                struct value **results)
+enum opcode arg_best_order(struct op *op)
 {
     static const enum opcode orders[] = {OP_MAXIMUMF, OP_MINIMUMF, OP_MAXSI,
                                          OP_MINSI,    OP_MAXUI,    OP_MINUI};
     struct picker picker;
 
-    if (op->opcode != OP_REDUCE || op->operands.count != 2 ||
+    if (op->opcode != OP_REDUCE || op->operands.count != 2 || op_body(op)->next ||
         !type_is_integer(op_operand_type(op, 1)) || !read_picker(op, &picker))
-        return false;
+        return OP_COUNT;
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
         bool is_for_floats = op_table[orders[i]].signature[0] == 'f';
-        if (is_for_floats == type_is_float(op_operand_type(op, 0)) &&
-            picks_by(&picker, orders[i])) {
-            build_arg_best(builder, op, orders[i], results);
-            return true;
-        }
+        if (is_for_floats == type_is_float(op_operand_type(op, 0)) && picks_by(&picker, orders[i]))
+            return orders[i];
     }
-    return false;
+    return OP_COUNT;
+}
+
+static bool combine_as_arg_best(struct builder *builder, struct op *op, struct value **results)
+{
+    enum opcode order = arg_best_order(op);
+
+    if (order != OP_COUNT)
+        build_arg_best(builder, op, order, results);
+    return order != OP_COUNT;
 }
 
 bool combine_as_known(struct builder *builder, struct op *op, struct value **results)

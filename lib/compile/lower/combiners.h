@@ -8,3 +8,6 @@ bool combine_as_known(struct builder *builder, struct op *op, struct value **res
 bool combine_by_tiles(struct builder *builder, struct copier *copier, struct op *op,
                       struct value **results);
 void combine_by_elements(struct builder *builder, struct op *op, struct value **results);
+
+/* For an argmax or an argmin, the op that picks the better of two values; else OP_COUNT. */
+enum opcode arg_best_order(struct op *op);

@@ -11,6 +11,10 @@
 /* A loop whose variable goes into an address gets a check that it does not go below zero. */
 void check_loop_counters(struct context *context, struct op *kernel);
 
+/* Warns of an argmax whose indices a board would ignore, and ignores them if asked to. */
+void check_arg_indices(struct context *context, struct op *kernel,
+                       const struct compile_request *request, struct kernel_summary *summary);
+
 /* On-chip buffers become pointers, and what moves data to or from them loads and stores. */
 void lower_buffers(struct context *context, struct op *kernel);
 

@@ -1,5 +1,7 @@
 """Where the fork's `tl` differs from stock Triton's, by the values that kernels give."""
 
+import warnings
+
 import pytest
 import torch
 import triton
@@ -240,3 +242,29 @@ def running_or(x):
 def test_an_error_in_a_combiner_reaches_the_outermost_message():
     with pytest.raises(triton.CompilationError, match="invalid operands"):
         applied(running_or, torch.ones(2))
+
+
+@triton.jit
+def smaller_with_index(a, a_index, b, b_index):
+    takes_a = (a < b) | ((a == b) & (a_index < b_index))
+    return tl.where(takes_a, a, b), tl.where(takes_a, a_index, b_index)
+
+
+@triton.jit
+def label_of_smallest(source, out):
+    at = tl.arange(0, 2)[:, None] * 4 + tl.arange(0, 4)[None, :]
+    _, label = tl.reduce((tl.load(source + at), at + 100), 1, smaller_with_index)
+    tl.store(out + tl.arange(0, 2), label)
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted"), [({}, [2, 1]), ({"argmax_by_position": False}, [102, 105])]
+)
+def test_an_argmin_gives_positions_as_a_board_does_and_says_so(options, wanted):
+    source = torch.tensor([4.0, 3, 1, 2, 9, 5, 6, 7]).npu()
+    out = torch.zeros(2, dtype=torch.int32).npu()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        label_of_smallest[(1,)](source, out, **options)
+    assert out.tolist() == wanted
+    assert options or "positions along the axis" in str(caught[0].message)

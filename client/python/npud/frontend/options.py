@@ -64,6 +64,7 @@ class Options:
                 raise NotImplementedError(f"npud does not simulate SIMT mode ({name}={choice!r})")
         vars(self).update(_DEFAULTS)
         vars(self).update({name: True for name, switch in _SWITCHES.items() if switch.is_on()})
+        self.argmax_by_position = True  # a script was written for a board
         if defect := settings.DEFECT.text():
             self.defect = defect
         vars(self).update(given)
