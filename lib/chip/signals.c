@@ -45,8 +45,12 @@ void signal_set_flag(struct core *core, const struct order *order, uint64_t time
     uint64_t peers = (unsigned)__builtin_popcount(cores_of_half(block, control->half));
 
     if (control->mode == FLAG_ALL_BLOCKS) {
+        /* A core that loops over its programs is one block to the chip. */
+        uint64_t blocks = model->program->header.loops_on_core
+                              ? MIN_OF(model->block_count, model->program_count)
+                              : model->program_count;
         if (!arrive(&model->meetings[control->half][id],
-                    peers * (model->is_whole_chip ? model->program_count : 1), &time))
+                    peers * (model->is_whole_chip ? blocks : 1), &time))
             return;
         for (size_t i = 0; i < model->block_count; i++)
             deliver_to_half(&model->blocks[i], control->half, order, time);

@@ -76,7 +76,7 @@ static const struct {
     {HAND_OVER(relaxed, ATOMIC(add, relaxed, zero)), 2, true, STATUS_OK, NULL, NULL}, /* by the ordered lock */
     {NUMBERS IF(is_last, WRITE_DATA) BARRIER(ALL_VECTOR) READ_DATA, 4, true, STATUS_OK, NULL, NULL},
     {NUMBERS MIX_WORK BARRIER(ALL), 1, true, STATUS_OK, NULL, NULL},
-    {NUMBERS "\n" MIX_WORK SUB_BLOCK "%half = arith.trunci %sub : i64 to i32 " STORE(half), 1, true, STATUS_DATA_RACE, NULL, "and vector core 0 writes it"},
+    {NUMBERS "\n" MIX_WORK SUB_BLOCK "%half = arith.trunci %sub : i64 to i32 " STORE(half), 1, true, STATUS_DATA_RACE, NULL, "and vector core 1 writes it"},
 
     {MASKED_LOAD STORE_FOUR("%x"), 1, true, STATUS_OK, "undefined-lane", "byte offset 8 of data"},
     {MASKED_LOAD STORE_FOUR("%x"), 1, false, STATUS_OK, NULL, NULL},

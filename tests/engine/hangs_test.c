@@ -81,7 +81,7 @@ static const struct {
     uint32_t programs;
 } endings[] = {
     {FIRST_WAITS_FOR_LAST, NULL, NULL, 3 * CORES}, /* a core that falls free takes the next */
-    {BARRIER(ALL), "all_blocks_parallel=true", NULL, 2 * CORES},
+    {MIX_WORK BARRIER(ALL), "all_blocks_parallel=true", "Ascend910_950z", 2 * CORES},
     {MIX_WORK VECTOR_WAITS(0) CUBE_SETS(0) CUBE_WAITS(1) VECTOR_SETS(1), NULL, NULL, 3 * CORES},
     {MIX_WORK SUB_BLOCK BARRIER(ALL_SUB_VECTOR) BARRIER(ALL_CUBE) BARRIER(ALL_VECTOR) BARRIER(ALL), NULL, NULL, CORES},
     {MIX_WORK SUB_BLOCK CUBE_SETS(16) IF(is_second, VECTOR_WAITS(0) VECTOR_SETS(1)) CUBE_WAITS(17), NULL, "Ascend910_9589", 2},

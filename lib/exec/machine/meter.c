@@ -7,7 +7,7 @@
 
 enum {
     SCALAR_WORK = 5,
-    TRACE_WORK = 15, /* with what the model of the chip makes of it */
+    TRACE_WORK = 60, /* with what the model of the chip makes of it */
     ACCESS_WORK = 25,
     LANES_PER_WORK = 8,
     PRODUCTS_PER_WORK = 64,
