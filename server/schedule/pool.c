@@ -1,5 +1,7 @@
 #include "server/schedule/pool.h"
 
+#include <malloc.h>
+
 /* ---- Workers ---- */
 
 /* The worker that the task prefers, or else the warmest of its user's. */
@@ -45,6 +47,8 @@ static void retire_idle_workers(uv_timer_t *timer)
             uv_hrtime() - worker->idle_since >= patience)
             worker_dismiss(worker);
     }
+    if (pool->busy_workers == 0)
+        malloc_trim(0); /* or the daemon would stay as large as its busiest moment made it */
 }
 
 void pool_warm_up(struct pool *pool, struct user *user)

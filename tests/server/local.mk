@@ -18,3 +18,9 @@ check_PROGRAMS += tests/server/space_test
 TESTS += tests/server/space_test
 tests_server_space_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_server_space_test_LDADD = $(SERVER_LIBS) $(TEST_LIBS)
+
+check_PROGRAMS += tests/server/sandbox_test
+TESTS += tests/server/sandbox_test
+tests_server_sandbox_test_CPPFLAGS = $(TEST_CPPFLAGS) $(SECCOMP_CFLAGS)
+tests_server_sandbox_test_LDADD = $(SECCOMP_LIBS) $(TEST_LIBS)
+tests_server_sandbox_test_SOURCES = tests/server/sandbox_test.c server/worker/sandbox.c

@@ -1,5 +1,7 @@
 /* Who may connect, see and command; and what a worker may do. */
+#include <errno.h>
 #include <grp.h>
+#include <seccomp.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,6 +37,27 @@ START_TEST(workers_are_confined)
     npu_client *client = connect_client();
 
     assert_worker_is_confined(client);
+    npu_disconnect(client);
+}
+
+static void hide_seccomp(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+    /* Where this cannot be loaded, there is nothing to hide. */
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(seccomp), 0);
+    seccomp_load(filter);
+}
+
+START_TEST(a_kernel_without_seccomp_costs_a_line_in_the_log)
+{
+    service.prepare = hide_seccomp;
+    service_start("");
+    npu_client *client = connect_client();
+
+    assert_client_works(client);
+    ck_assert_str_eq(value_of(client, "status", 0, "sandbox"), "unavailable");
+    ASSERT_CONTAINS(read_text(LOG), "workers run without a system call filter");
     npu_disconnect(client);
 }
 
@@ -134,6 +157,7 @@ Suite *test_suite(void)
     TCase *tests = add_service_case(suite, "access");
 
     tcase_add_test(tests, workers_are_confined);
+    tcase_add_test(tests, a_kernel_without_seccomp_costs_a_line_in_the_log);
     if (geteuid() == 0) { /* only root can connect as another user */
         tcase_add_test(tests, a_daemon_without_privileges_serves_several_users);
         tcase_add_test(tests, only_the_group_may_connect);

@@ -35,7 +35,7 @@ tests_service_worker_test_LDADD = $(SERVICE_TEST_LIBS)
 check_PROGRAMS += tests/service/access_test
 TESTS += tests/service/access_test
 tests_service_access_test_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_service_access_test_LDADD = $(SERVICE_TEST_LIBS)
+tests_service_access_test_LDADD = $(SERVICE_TEST_LIBS) $(SECCOMP_LIBS)
 
 check_PROGRAMS += tests/service/admin_test
 TESTS += tests/service/admin_test
@@ -71,6 +71,22 @@ check_PROGRAMS += tests/service/schedule_test
 TESTS += tests/service/schedule_test
 tests_service_schedule_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_service_schedule_test_LDADD = $(SERVICE_TEST_LIBS)
+
+check_PROGRAMS += tests/service/allocation_test tests/service/failing_npud
+TESTS += tests/service/allocation_test
+tests_service_allocation_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_allocation_test_LDADD = $(SERVICE_TEST_LIBS)
+tests_service_failing_npud_CPPFLAGS = $(server_npud_CPPFLAGS)
+tests_service_failing_npud_LDFLAGS = $(server_npud_LDFLAGS) \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup
+tests_service_failing_npud_LDADD = $(server_npud_LDADD)
+tests_service_failing_npud_SOURCES = $(server_npud_SOURCES) \
+	tests/service/failing_malloc.c tests/service/failing_malloc.h
+
+# For tests/slow/fairness.sh.
+check_PROGRAMS += tests/service/fairness
+tests_service_fairness_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_fairness_LDADD = $(SERVICE_TEST_LIBS)
 
 TESTS += tests/service/systemd_test.sh
 EXTRA_DIST += tests/service/systemd_test.sh

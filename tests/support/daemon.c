@@ -27,7 +27,8 @@ void daemon_spawn(struct daemon *daemon, const char *const *args)
         argv[i + 1] = args[i];
     daemon->pid = fork();
     if (daemon->pid == 0) {
-        int program = open(NPUD, O_RDONLY | O_CLOEXEC); /* while its folder is within reach */
+        int program = open(daemon->program ? daemon->program : NPUD,
+                           O_RDONLY | O_CLOEXEC); /* while its folder is within reach */
 
         dup2(log, STDOUT_FILENO);
         dup2(log, STDERR_FILENO);

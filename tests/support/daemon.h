@@ -18,6 +18,7 @@ void pause_briefly(void);
 
 /* A zeroed one has the defaults. */
 struct daemon {
+    const char *program;   /* NULL for NPUD */
     const char *setting;   /* "NAME=value" for its environment, or NULL */
     const char *yaml;      /* its settings, or NULL */
     void (*prepare)(void); /* runs in its process before npud does, or NULL */
