@@ -34,7 +34,8 @@ static void tear_down(void)
     client = connect_client();
     WAIT_UNTIL(number_of(client, "users", 0, "buffer_bytes") <= 16384 &&
                stat_of(client, "memory_bytes") == 0);
-    ck_assert(!strstr(read_text(LOG), "signal"));
+    for (const char *death = read_text(LOG); (death = strstr(death, "died of signal")); death++)
+        ASSERT_CONTAINS(format("%.30s", death), "Killed"); /* by the daemon, once it had hung up */
     npu_disconnect(client);
 }
 
