@@ -2,6 +2,7 @@
 #include "server/requests/launch.h"
 
 #include "server/clients/memory.h"
+#include "server/requests/cure.h"
 #include "server/requests/requests.h"
 #include "server/requests/retry.h"
 
@@ -130,9 +131,23 @@ void launch_end(struct launch_job *launch, Wire__Failure *failure, Wire__Report 
 static void finish(struct task *task, Wire__Outcome *outcome)
 {
     struct launch_job *launch = CONTAINER_OF(task, struct launch_job, task);
+    bool is_hang = outcome->failure && outcome->failure->status == STATUS_HANG;
+    struct buffer message = {0};
+    Wire__Failure failure;
+    Wire__Outcome final;
 
-    if (task->device && outcome->failure && outcome->failure->status == STATUS_HANG)
+    if (task->device && is_hang)
         task->device->resets++;
+
+    /* Polling, or a spent budget. The watchdog, whose hangs have no report, proves nothing. */
+    if (is_hang && outcome->report && !outcome->is_deadlock) {
+        final = *outcome;
+        failure = *outcome->failure;
+        cure_describe_failure(outcome->failure, 0, &message);
+        failure.message = message.failed ? failure.message : message.data;
+        final.failure = &failure;
+        outcome = &final;
+    }
     if (!outcome->failure) {
         buffer_clear(l2_of(launch));
         buffer_append(l2_of(launch), outcome->l2.data, outcome->l2.len);
@@ -141,6 +156,7 @@ static void finish(struct task *task, Wire__Outcome *outcome)
         retry_after_attempt(launch->retry, outcome);
     else
         launch_end(launch, outcome->failure, outcome->report);
+    buffer_release(&message);
 }
 
 /* ---- The job ---- */

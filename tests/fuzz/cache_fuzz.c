@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "exec/exec.h"
+#include "chip/chip.h"
 #include "server/cache/disk.h"
 #include "tests/fuzz/fuzz.h"
 #include "wire/message.h"
@@ -15,13 +15,17 @@ static const struct digest key;
 static void load_blob(const void *blob, size_t size)
 {
     static struct executor *executor;
-    struct executable *executable;
+    static struct chip *chip;
+    struct chip_kernel *loaded;
     struct error error;
 
     if (!executor)
-        REQUIRE(executor_create(&(struct executor_settings){.threads = 1}, &executor, &error) == STATUS_OK);
-    if (executable_load(executor, blob, size, &executable, &error) == STATUS_OK)
-        executable_free(executable);
+        REQUIRE(executor_create(&(struct executor_settings){.threads = 1}, &executor, &error) ==
+                STATUS_OK);
+    if (!chip)
+        REQUIRE(chip_create(executor, &chip, &error) == STATUS_OK);
+    if (chip_kernel_load(chip, blob, size, &loaded, &error) == STATUS_OK)
+        chip_kernel_free(loaded);
 }
 
 static void try_file(const void *contents, size_t size)

@@ -1,8 +1,8 @@
 /* TTIR text: parsed, compiled, loaded and run on small tensors. */
 #include <string.h>
 
+#include "chip/chip.h"
 #include "compile/compile.h"
-#include "exec/exec.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {
@@ -14,17 +14,19 @@ enum {
 static struct soc_catalog socs;
 static struct options options;
 static struct executor *executor;
+static struct chip *chip;
 
 static void set_up(void)
 {
     struct error error;
 
     REQUIRE(soc_catalog_add_builtin(&socs, &error) == STATUS_OK);
-    REQUIRE(executor_create(&(struct executor_settings){.threads = 1}, &executor, &error) == STATUS_OK);
+    REQUIRE(executor_create(&(struct executor_settings){.threads = 1}, &executor, &error) ==
+            STATUS_OK);
 }
 
 /* Each tensor is a block of its own, so that the sanitizer sees any access that leaves it. */
-static void run(const struct kernel_summary *summary, const struct executable *executable)
+static void run(const struct kernel_summary *summary, const struct chip_kernel *loaded)
 {
     struct allocation tensors[MAX_ARGS];
     uint64_t args[MAX_ARGS];
@@ -34,15 +36,18 @@ static void run(const struct kernel_summary *summary, const struct executable *e
                             .allocations = tensors,
                             .cores = 2,
                             .ir_name = "fuzz.ttir"};
-    struct launch_report report;
+    struct chip_report report;
+    struct l2_contents l2 = {0};
     struct error error;
 
     for (size_t i = 0; i < summary->param_count; i++) {
-        args[i] = summary->params[i].is_pointer ? (i + 1) << 40 : dtype_wrap(summary->params[i].dtype, 16);
+        args[i] = summary->params[i].is_pointer ? (i + 1) << 40
+                                                : dtype_wrap(summary->params[i].dtype, 16);
         if (summary->params[i].is_pointer)
-            tensors[launch.allocation_count++] = (struct allocation){args[i], TENSOR_BYTES, calloc(1, TENSOR_BYTES)};
+            tensors[launch.allocation_count++] =
+                (struct allocation){args[i], TENSOR_BYTES, calloc(1, TENSOR_BYTES)};
     }
-    REQUIRE(executor_run(executor, executable, &launch, &report, &error) == STATUS_OK || error.message[0]);
+    REQUIRE(chip_run(chip, loaded, &launch, &l2, &report, &error) == STATUS_OK || error.message[0]);
     for (size_t i = 0; i < launch.allocation_count; i++)
         free(tensors[i].host);
 }
@@ -53,18 +58,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .ir_name = "fuzz.ttir", .ir = (const char *)data, .ir_size = size, .options = &options};
     struct arena arena = {.limit = COMPILER_BYTES};
     struct compiled_kernel kernel;
-    struct executable *executable;
+    struct chip_kernel *loaded;
     struct error error;
 
     if (!executor)
         set_up();
-    REQUIRE(soc_find(&socs, size % 4 ? DEFAULT_SOC : "Ascend910_9589", &request.soc, &error) == STATUS_OK);
+    REQUIRE(soc_find(&socs, size % 4 ? DEFAULT_SOC : "Ascend910_9589", &request.soc, &error) ==
+            STATUS_OK);
     if (compile_kernel(&request, &arena, &kernel, &error) == STATUS_OK) {
         /* The executor must accept whatever the compiler makes. */
-        REQUIRE(executable_load(executor, kernel.blob, kernel.blob_size, &executable, &error) == STATUS_OK);
+        REQUIRE(chip_kernel_load(chip, kernel.blob, kernel.blob_size, &loaded, &error) ==
+                STATUS_OK);
         if (kernel.summary.param_count <= MAX_ARGS)
-            run(&kernel.summary, executable);
-        executable_free(executable);
+            run(&kernel.summary, loaded);
+        chip_kernel_free(loaded);
     }
     arena_release(&arena);
     return 0;

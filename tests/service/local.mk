@@ -67,6 +67,11 @@ TESTS += tests/service/operation_test
 tests_service_operation_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_service_operation_test_LDADD = $(SERVICE_TEST_LIBS)
 
+check_PROGRAMS += tests/service/retry_test
+TESTS += tests/service/retry_test
+tests_service_retry_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_service_retry_test_LDADD = tests/cli/libharness.la lib/libbaseyaml.la $(SERVICE_TEST_LIBS)
+
 check_PROGRAMS += tests/service/schedule_test
 TESTS += tests/service/schedule_test
 tests_service_schedule_test_CPPFLAGS = $(TEST_CPPFLAGS)

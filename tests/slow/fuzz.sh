@@ -10,14 +10,14 @@ FUZZ=$ROOT/build/fuzz
 
 if [[ ! -f $FUZZ/Makefile ]]; then
     mkdir -p "$FUZZ"
-    (cd "$FUZZ" && "$ROOT/configure" --quiet --enable-fuzzers CC=clang CFLAGS='-O1 -g1')
+    (cd "$FUZZ" && "$ROOT/configure" --quiet --enable-fuzzers CC=clang CFLAGS='-O1 -g1 -w')
 fi
 make -s -C "$FUZZ" built-sources
 
 # Cache entries are of one build only, so their seeds are made afresh: without their headers.
 seed_cache() {
     local kernel entry
-    for kernel in "$ROOT"/tests/service/kernels/*.ttir "$ROOT"/tests/cases/ok/{softmax,welford}/kernel.ttir; do
+    for kernel in "$ROOT"/tests/{service,chip}/kernels/*.ttir "$ROOT"/tests/cases/ok/{softmax,welford}/kernel.ttir; do
         XDG_CACHE_HOME=$WORK "$BUILD/client/npuctl/npuctl" check --private "$kernel" >/dev/null
     done
     for entry in "$WORK"/npud/*/*; do
