@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <seccomp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -93,8 +94,20 @@ static void set_limit(int resource, uint64_t value)
         setrlimit(resource, &(struct rlimit){value, value});
 }
 
+/* When the host runs out, the kernel should take a worker and not the daemon. */
+static void volunteer_for_oom_killer(void)
+{
+    FILE *score = fopen("/proc/self/oom_score_adj", "we");
+
+    if (score) {
+        fputs("500", score);
+        fclose(score);
+    }
+}
+
 void sandbox_limit_memory(uint64_t bytes)
 {
+    volunteer_for_oom_killer();
 #ifdef __SANITIZE_ADDRESS__
     (void)bytes; /* it would count the sanitizer's shadow memory */
 #else

@@ -23,6 +23,11 @@ static void set_up(void)
     REQUIRE(soc_catalog_add_builtin(&socs, &error) == STATUS_OK);
     REQUIRE(executor_create(&(struct executor_settings){.threads = 1}, &executor, &error) ==
             STATUS_OK);
+    REQUIRE(chip_create(executor, &chip, &error) == STATUS_OK);
+
+    /* Endless loops are easy to stumble on. With no budget, they stop at the first check. */
+    REQUIRE(options_assign(&options, "loop_budget=0", &error) == STATUS_OK);
+    REQUIRE(options_assign(&options, "work_budget=0", &error) == STATUS_OK);
 }
 
 /* Each tensor is a block of its own, so that the sanitizer sees any access that leaves it. */
