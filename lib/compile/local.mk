@@ -21,6 +21,7 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/device/memory/memory.h \
 	lib/compile/device/memory/padding.c \
 	lib/compile/device/memory/place.c \
+	lib/compile/device/memory/registers.c \
 	lib/compile/device/memory/split.c \
 	lib/compile/device/memory/temporaries.c \
 	lib/compile/device/pipeline.c \

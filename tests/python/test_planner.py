@@ -216,6 +216,11 @@ def test_missing_types_are_refused_with_their_line():
     assert ub_bytes(copy, (F32, torch.float8_e5m2), 8, arch="Ascend910_95") == 32
 
 
+def test_950_keeps_intermediates_in_registers():
+    assert ub_bytes(add, BF16, 4096) == 10 * 4096
+    assert ub_bytes(invert, I8, 4096, arch="Ascend910_95") == 4096
+
+
 def test_permissive_gives_the_values(monkeypatch):
     monkeypatch.setenv("NPUD_PERMISSIVE", "1")
     x = torch.ones(40000, dtype=torch.float64, device="npu")

@@ -17,7 +17,11 @@ VERSIONS = "ascendnpu-ir 1.2.0 (8796a8ac1508, 2026-07-29) behind triton-ascend 3
 ROUNDS = 12
 CAPACITY = {"ub": 1572864, "cbuf": 4194304, "cc": 1048576}
 FLOATS, INTEGERS = ["fp32", "fp16", "bf16"], ["i8", "i16", "i32", "i64"]
-ANY_TYPE = ["add", "add_in_loop", "copy_in_loop", "polynomial", "divide", "choose", "clip", "convert", "outer", "repeat_rows", "triangle", "irregular_mask", "sum_rows", "max_columns", "argmax_rows", "transpose", "transposed_load", "strided", "gather_elements", "gather_rows", "scatter_rows", "branches"]
+ANY_TYPE = """
+    add add_in_loop copy_in_loop polynomial divide choose clip convert outer repeat_rows triangle
+    irregular_mask sum_rows max_columns argmax_rows transpose transposed_load strided
+    gather_elements gather_rows scatter_rows branches
+""".split()  # noqa: SIM905
 
 
 def choose_type(kernel: str, chance: random.Random) -> str:

@@ -55,7 +55,7 @@ struct tile {
     bool is_unique;            /* mem_unique */
     bool is_unplanned;         /* it is in L0A or L0B */
     bool wants_two_copies;     /* al.multibuffer */
-    bool crosses_stages;
+    bool crosses_stages, leaves_registers;
     bool is_cut; /* into a pipeline stage's pieces */
 
     struct axis_class *classes; /* by axis */

@@ -67,6 +67,8 @@ struct attempt *attempt_plan(const struct planner *planner, struct choices choic
         pipeline_loops(graph);
     link_axes(graph);
     split_tiles(graph);
+    if (is_register_based(graph))
+        keep_in_registers(graph);
     pad_tiles(graph);
     add_temporaries(graph);
     plan->buffers = share_buffers(graph);

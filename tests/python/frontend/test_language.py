@@ -178,7 +178,7 @@ def swap_if_zero(x):
 @pytest.mark.parametrize("dtype", [torch.int8, torch.float64])
 def test_compare_and_swap_takes_every_width(dtype):
     x = torch.tensor([1, 0], dtype=dtype).npu()
-    swap_if_zero[(1,)](x)
+    swap_if_zero[(1,)](x, permissive=True)
     assert x.cpu().tolist() == [1, 6]
 
 

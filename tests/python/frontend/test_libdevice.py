@@ -64,7 +64,7 @@ def test_other_paths_and_the_rest_of_tritons_libdevice():
 def test_fp64_goes_to_tritons_libdevice():
     x = torch.tensor([0.2, 0.6, 0.9], dtype=torch.float64)
     out = torch.empty_like(x, device="npu")
-    call[(1,)]("tanh", out, (x.npu(),))
+    call[(1,)]("tanh", out, (x.npu(),), permissive=True)
     torch.testing.assert_close(out.cpu(), x.tanh(), rtol=1e-14, atol=0)
 
 

@@ -182,7 +182,8 @@ static void compute_in_place(struct node *node)
     const struct operand *result = node_operand(node, ROLE_WRITE);
     struct tile *best = NULL;
 
-    if (!result || (node->reuse != REUSE_LANEWISE && node->reuse != REUSE_COPY))
+    if (!result || !result->tile->takes_space ||
+        (node->reuse != REUSE_LANEWISE && node->reuse != REUSE_COPY))
         return;
     FOR_EACH_OPERAND(operand, node)
     {

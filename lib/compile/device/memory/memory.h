@@ -13,6 +13,7 @@ struct axis_class *class_of(const struct tile *tile, unsigned axis);
 /* Halves tiles between the two vector cores, and cuts pipeline stages into pieces. */
 void split_tiles(struct graph *graph);
 
+void keep_in_registers(struct graph *graph);
 void pad_tiles(struct graph *graph);
 void measure_tile(struct tile *tile);
 void add_temporaries(struct graph *graph);

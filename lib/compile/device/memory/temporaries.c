@@ -128,8 +128,11 @@ static int64_t temporary_count(const struct graph *graph, const struct sizes *si
     case LAYOUT_SCALAR_DIVIDE:
         return sizes->block + for_folded_broadcasts(sizes);
     case LAYOUT_SELECT:
-        return dtype == DTYPE_I64 ? (int64_t)shape_count(&node->shape) * 3 / 4
-                                  : (4 - count_operands(node)) * sizes->block;
+        if (dtype != DTYPE_I64)
+            return (4 - count_operands(node)) * sizes->block;
+        return node->operands.items[0].tile->buffer.dtype == DTYPE_I1
+                   ? NO_TEMPORARY
+                   : (int64_t)shape_count(&node->shape) * 3 / 4;
     case LAYOUT_CAST:
         return for_cast(graph, sizes);
     case LAYOUT_BROADCAST:
@@ -172,7 +175,7 @@ static void add_temporary(struct graph *graph, struct node *node)
                           .length = node->shape.extent[rank - 1],
                           .rows = rank > 1 ? node->shape.extent[rank - 2] : 1};
     int64_t count = temporary_count(graph, &sizes);
-    if (count != NO_TEMPORARY && node->layout == LAYOUT_CAST)
+    if (count != NO_TEMPORARY && (node->layout == LAYOUT_CAST || node->layout == LAYOUT_SELECT))
         node->reuse = REUSE_NEVER;
     if (count <= 0)
         return;

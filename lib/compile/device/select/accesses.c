@@ -343,6 +343,21 @@ static struct view merge_with_memory(struct selector *selector, const struct acc
                        whole(selector, access->mask), data, old);
 }
 
+/* A store of single elements does the last arithmetic on each itself, from the tile before. */
+static struct value *scalar_source(const struct selector *selector, const struct access *access,
+                                   const struct arrangement *memory)
+{
+    const struct op *op = access->data->op;
+    unsigned last = memory->shape.rank - 1;
+    size_t row_bytes = memory->shape.extent[last] * dtype_size(access->data->type->dtype);
+    bool is_by_element = access->irregular & AXIS(last) || row_bytes % BLOCK_BYTES;
+
+    if (is_by_element && op && op_is(op, SAME_TYPE) && op->operands.count == 2 &&
+        !fact_of(selector, op_operand(op, 1))->pattern.varying)
+        return op_operand(op, 0);
+    return access->data;
+}
+
 static void select_store(struct selector *selector, const struct access *access)
 {
     struct arrangement memory = arrange(access, shape_axes(&access->shape));
@@ -363,7 +378,8 @@ static void select_store(struct selector *selector, const struct access *access)
         return;
     }
 
-    struct view data = whole(selector, access->data);
+    struct view data =
+        whole(selector, is_plain ? access->data : scalar_source(selector, access, &memory));
     if (gives_old)
         set_result(selector, read_tile(selector, access, shape_axes(&access->shape), false));
     if (access->has_irregular_mask && is_plain)

@@ -128,13 +128,13 @@ struct view lanes_choose(const struct lanes *lanes)
 
     struct view condition = spread_along(selector, packed ? packed : mask, lanes->axes);
     struct tile *bytes = condition.tile->converted;
-    if (lanes->dtype == DTYPE_I64 && bytes && bytes->buffer.dtype == DTYPE_I8)
+    bool takes_bytes = lanes->dtype == DTYPE_I64 && bytes && bytes->buffer.dtype == DTYPE_I8;
+    if (takes_bytes)
         condition.tile = bytes;
     for (size_t i = 0; i < 2; i++) {
         bool is_uniform = !in_ub(selector, op_operand(lanes->op, 1 + i)).tile;
 
-        arms[i] =
-            is_uniform && lanes->dtype != DTYPE_I64 ? scalar : lanes_full_operand(lanes, 1 + i);
+        arms[i] = is_uniform && !takes_bytes ? scalar : lanes_full_operand(lanes, 1 + i);
     }
     return emit_select(selector, lanes->dtype, &lanes->shape, condition, arms[0], arms[1]);
 }

@@ -46,6 +46,11 @@ struct view lanes_full_operand(const struct lanes *lanes, size_t index)
     return convert(lanes->selector, view, lanes->dtype);
 }
 
+static bool is_shift(enum opcode opcode)
+{
+    return opcode == OP_SHLI || opcode == OP_SHRSI || opcode == OP_SHRUI;
+}
+
 static bool is_one_run(axis_set axes)
 {
     return ((axes + (axes & -axes)) & axes) == 0;
@@ -152,7 +157,7 @@ static struct view call_instruction(const struct lanes *lanes)
         node->layout = LAYOUT_SCALAR_DIVIDE;
     if (opcode == OP_MULHIUI)
         fall_to_scalar(node, CAUSE_INTEGER_ROUTINE);
-    if ((opcode == OP_SHLI || opcode == OP_SHRSI || opcode == OP_SHRUI) && b.tile)
+    if (is_shift(opcode) && b.tile)
         fall_to_scalar(node, CAUSE_SHIFT_BY_TILE);
     return result;
 }
@@ -222,6 +227,8 @@ static enum dtype working_type(const struct lanes *lanes)
     if (!is_a2(lanes) || opcode == OP_ANDI || opcode == OP_ORI || opcode == OP_XORI ||
         dtype == DTYPE_I64)
         return dtype;
+    if (dtype == DTYPE_I8 && is_shift(opcode))
+        return DTYPE_I16;
     if (dtype == DTYPE_I8 || dtype == DTYPE_I1)
         return only_picks ? DTYPE_F16 : DTYPE_F32;
     if (dtype == DTYPE_BF16)

@@ -75,7 +75,7 @@ struct view emit_select(struct selector *selector, enum dtype dtype, const struc
     struct node *node = emit(selector, "vsel", PIPE_V, WORK_SELECT, dtype, shape);
 
     node->layout = LAYOUT_SELECT;
-    node->reuse = is_register_based(selector->graph) ? REUSE_LANEWISE : REUSE_NEVER;
+    node->reuse = REUSE_LANEWISE;
     add_input(selector, node, condition);
     add_input(selector, node, chosen);
     add_input(selector, node, otherwise);

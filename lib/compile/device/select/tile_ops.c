@@ -89,8 +89,22 @@ static void gather(struct selector *selector)
 {
     const struct value *result = op_result(selector->op);
     unsigned axis = (unsigned)op_integer(selector->op, "axis", 0);
-    struct node *node = emit_whole(selector, "vgather", WORK_GATHER, result, 2);
+    struct shape shape = tile_shape(result);
+    enum dtype dtype = result->type->dtype, wide = dtype;
 
+    if (!is_register_based(selector->graph))
+        wide = dtype == DTYPE_BF16 ? DTYPE_F32 : dtype == DTYPE_I8 ? DTYPE_F16 : dtype;
+
+    struct view table = convert(selector, whole(selector, input(selector, 0)), wide);
+    struct view indices = whole(selector, input(selector, 1));
+    struct node *node = emit(selector, "vgather", PIPE_V, WORK_GATHER, wide, &shape);
+    add_input(selector, node, (struct view){table.tile, shape_axes(&shape)});
+    add_input(selector, node, indices);
+
+    struct view picked = add_output(selector, node, wide, &shape);
+    if (shape.rank)
+        set_result(selector, wide == dtype ? picked : convert_back(selector, picked, dtype));
+    node->is_root = !shape.rank;
     node->axis = squeezed_axis(result, axis);
     if (axis == result->type->shape.rank - 1 && dtype_bits(result->type->dtype) < 64)
         node->layout = LAYOUT_GATHER;

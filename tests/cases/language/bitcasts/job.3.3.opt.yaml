@@ -2,6 +2,7 @@
 # Triton 3.3; tensors of fp32, i32, u8; N=16
 # right answers: H100
 kernel: kernel.3.3.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   - {file: x_ptr.npy}

@@ -2,6 +2,7 @@
 # Triton 3.5; tensors of bf16, i64, fp64; N=64
 # right answers: H100
 kernel: kernel.bf16.3.5.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   x_ptr: {file: bf16.x_ptr.npy}

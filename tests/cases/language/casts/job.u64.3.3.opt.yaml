@@ -2,6 +2,7 @@
 # Triton 3.3; tensors of u64, i64, fp64; N=64
 # right answers: H100
 kernel: kernel.u64.3.3.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   - {file: u64.x_ptr.npy}

@@ -2,6 +2,7 @@
 # Triton 3.5; tensors of fp64; M=16, N=16, K=32, PRECISION=ieee
 # right answers: H100
 kernel: kernel.fp64_fp64_fp64_16x16x32.3.5.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   a_ptr: {file: fp64_fp64_fp64_16x16x32.a_ptr.npy}

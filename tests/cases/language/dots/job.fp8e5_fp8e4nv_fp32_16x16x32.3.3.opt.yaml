@@ -2,6 +2,7 @@
 # Triton 3.3; tensors of fp8e5, fp8e4nv, fp32; M=16, N=16, K=32, PRECISION=None
 # right answers: H100
 kernel: kernel.fp8e5_fp8e4nv_fp32_16x16x32.3.3.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   - {file: fp8e5_fp8e4nv_fp32_16x16x32.a_ptr.npy}

@@ -2,6 +2,7 @@
 # Triton 3.6; tensors of fp8e4b8, fp32
 # right answers: PyTorch
 kernel: kernel.fp8e4b8.3.6.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   x_ptr: {file: fp8e4b8.x_ptr.npy}

@@ -2,6 +2,7 @@
 # Triton 3.2; tensors of fp8e5b16, fp32
 # right answers: PyTorch
 kernel: kernel.fp8e5b16.3.2.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   - {file: fp8e5b16.x_ptr.npy}

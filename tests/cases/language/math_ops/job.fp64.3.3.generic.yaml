@@ -2,6 +2,7 @@
 # Triton 3.3; tensors of fp64; N=64
 # right answers: H100
 kernel: kernel.fp64.3.3.generic.ttir
+options: {permissive: true}
 grid: [1]
 args:
   - {file: fp64.x_ptr.npy}

@@ -2,6 +2,7 @@
 # Triton 3.2; tensors of fp32, fp8e5; MODE=rtne, N=32
 # right answers: H100
 kernel: kernel.fp32_fp8e5_rtne_edges.3.2.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   - {file: fp32_fp8e5_rtne_edges.x_ptr.npy}

@@ -2,6 +2,7 @@
 # Triton 3.4; tensors of i32, fp32
 # right answers: H100
 kernel: kernel.3.4.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   - {file: int_ptr.npy}

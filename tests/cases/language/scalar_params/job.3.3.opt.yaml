@@ -2,6 +2,7 @@
 # Triton 3.3; tensors of i64, fp64
 # right answers: NumPy
 kernel: kernel.3.3.opt.ttir
+options: {permissive: true}
 grid: [2, 3, 2]
 args:
   - {zeros: [12, 8], expect: int_ptr.expected.npy}

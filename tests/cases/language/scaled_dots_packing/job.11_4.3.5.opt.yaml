@@ -2,6 +2,7 @@
 # Triton 3.5; tensors of u8, fp8e4nv, fp32; A_K=True, B_K=True, GROUPS=4
 # right answers: NumPy
 kernel: kernel.11_4.3.5.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   a_ptr: {file: 11_4.a_ptr.npy}

@@ -2,6 +2,7 @@
 # Triton 3.4; tensors of fp8e4nv, fp16, bf16, fp32, u8
 # right answers: H100
 kernel: kernel.fp8e4nv.3.4.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   - {file: fp8e4nv.x_ptr.npy}

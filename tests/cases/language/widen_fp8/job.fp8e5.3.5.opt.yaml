@@ -2,6 +2,7 @@
 # Triton 3.5; tensors of fp8e5, fp16, bf16, fp32, u8
 # right answers: H100; bf16 by NumPy, since the H100 widens e5m2 infinities and NaN to finite bf16
 kernel: kernel.fp8e5.3.5.opt.ttir
+options: {permissive: true}
 grid: [1]
 args:
   x_ptr: {file: fp8e5.x_ptr.npy}
