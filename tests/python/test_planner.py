@@ -217,7 +217,7 @@ def test_missing_types_are_refused_with_their_line():
 
 
 def test_950_keeps_intermediates_in_registers():
-    assert ub_bytes(add, BF16, 4096) == 10 * 4096
+    assert ub_bytes(invert, I8, 4096) == 3 * 4096
     assert ub_bytes(invert, I8, 4096, arch="Ascend910_95") == 4096
 
 

@@ -142,9 +142,8 @@ static int64_t temporary_count(const struct graph *graph, const struct sizes *si
     case LAYOUT_REDUCE:
         return for_reduction(graph, sizes);
     case LAYOUT_REDUCE_INDEX:
-        if (node->axis == (int)node->shape.rank - 1)
-            return sizes->block;
-        return sizes->source * index_size / size + sizes->source / 8 + sizes->block;
+        /* Along any other axis, the search is of a transposed copy. */
+        return sizes->block + (node->axis == (int)node->shape.rank - 1 ? 0 : sizes->source);
     case LAYOUT_GATHER:
         return (int64_t)shape_count(&node->shape) * index_size / size;
     case LAYOUT_INTERLEAVE:

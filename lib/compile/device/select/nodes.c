@@ -139,7 +139,7 @@ static enum dtype next_type(enum dtype from, enum dtype to)
     if (from == DTYPE_I8)
         return DTYPE_F16;
     if (from == DTYPE_I1)
-        return to == DTYPE_I8 ? DTYPE_F16 : dtype_is_float(to) || to == DTYPE_I16 ? to : DTYPE_F32;
+        return dtype_is_float(to) || to == DTYPE_I16 ? to : DTYPE_F32;
     if (to == DTYPE_I8 || to == DTYPE_I16) {
         if (from == DTYPE_I32 || from == DTYPE_I16 || (from == DTYPE_F16 && to == DTYPE_I16))
             return to;
@@ -162,6 +162,10 @@ static struct tile *emit_cast(struct selector *selector, struct tile *tile, enum
 
 struct view convert(struct selector *selector, struct view view, enum dtype dtype)
 {
+    /* Zeros and ones need no care on the way down to bytes. */
+    if (view.tile && view.tile->buffer.dtype == DTYPE_I1 && dtype == DTYPE_I8 &&
+        !is_register_based(selector->graph))
+        return convert_back(selector, convert(selector, view, DTYPE_F16), dtype);
     while (view.tile && view.tile->buffer.dtype != dtype) {
         struct tile *known = view.tile->converted;
         enum dtype next =
