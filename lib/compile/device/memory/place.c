@@ -140,7 +140,8 @@ static uint64_t place_in_order(struct graph *graph, const struct claims *claims,
             claim->last = MAX_OF(claim->last, span->end);
         }
     }
-    qsort(claims->items, claims->count, sizeof *claims->items, compare_starts);
+    if (claims->count)
+        qsort(claims->items, claims->count, sizeof *claims->items, compare_starts);
     return first_fit(graph->context, claims, RANK_COUNT);
 }
 

@@ -38,13 +38,18 @@ static struct value *index_tile(const struct op *op)
     }
 }
 
+static struct access load_operands(struct op *op)
+{
+    return (struct access){op, op_result(op), optional_operand(op, 1),
+                           .other = optional_operand(op, 2)};
+}
+
 /* Leaves `data` NULL if the op is not an access. */
 static struct access operands_of(struct op *op)
 {
     switch (op->opcode) {
     case OP_LOAD:
-        return (struct access){op, op_result(op), optional_operand(op, 1),
-                               .other = optional_operand(op, 2)};
+        return load_operands(op);
     case OP_STORE:
     case OP_ATOMIC_RMW:
         return (struct access){op, op_operand(op, 1), .mask = optional_operand(op, 2)};
@@ -96,13 +101,10 @@ static void read_address(const struct selector *selector, struct access *access)
                           : axes_pack(op_axis_list(access->op, "boundaryCheck"), long_axes);
 }
 
-static struct access describe(const struct selector *selector, struct op *op)
+static struct access describe(const struct selector *selector, struct access access)
 {
-    struct access access = operands_of(op);
     uint64_t bits;
 
-    if (!access.data)
-        return access;
     access.shape = tile_shape(access.data);
     read_address(selector, &access);
     if (access.mask && value_is_uniform_constant(access.mask, &bits) && bits)
@@ -302,15 +304,15 @@ static void select_load(struct selector *selector, const struct access *access)
 
 axis_set trimmed_axes(const struct selector *selector, struct op *load)
 {
-    return axes_unpack(describe(selector, load).trimmed,
+    return axes_unpack(describe(selector, load_operands(load)).trimmed,
                        shape_long_axes(&op_result(load)->type->shape));
 }
 
 struct tile *load_to_l1(struct selector *selector, struct op *load, bool needs_fill)
 {
-    struct access access = describe(selector, load);
+    struct access access = describe(selector, load_operands(load));
     struct arrangement memory = arrange(&access, shape_axes(&access.shape));
-    const struct type *type = access.data->type;
+    const struct type *type = op_result(load)->type;
     struct view view = view_of(
         tile_new(selector->graph, selector->slot->body, MEMORY_L1, type->dtype, &type->shape));
 
@@ -409,10 +411,11 @@ static void select_scalar_store(struct selector *selector, const struct access *
 
 bool select_access(struct selector *selector)
 {
-    struct access access = describe(selector, selector->op);
+    struct access access = operands_of(selector->op);
 
     if (!access.data)
         return false;
+    access = describe(selector, access);
     if (access.data->op == access.op)
         select_load(selector, &access);
     else if (access.shape.rank)

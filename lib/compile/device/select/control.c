@@ -76,7 +76,7 @@ static void hand_on(struct selector *selector, struct value *from, const struct 
 
     if (type_is_buffer(to->type) && !tile)
         form_of(selector, to)->view = form_of(selector, from)->view;
-    if (!is_tile(selector, to))
+    if (!tile || !is_tile(selector, to))
         return;
     if (tile->buffer.space == MEMORY_UB) {
         struct view source =
