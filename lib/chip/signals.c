@@ -115,9 +115,14 @@ bool signal_wait_flag(struct core *core, const struct order *order)
         advance(now, flag->history[(flag->taken_count - lag) % FLAG_HISTORY].set);
     }
     *now += order->operation->scalar_cycles;
+
+    /* The scalar pipe's clock may be far ahead of the work, which short queues would not allow. */
+    uint64_t taken = 0;
+    for (enum pipe which = 0; which < PIPE_COUNT; which++)
+        advance(&taken, core->pipes[which].free);
     FOR_EACH_AXIS(position, awaited) {
         struct flag *flag = &core->flags[position];
-        flag->history[flag->taken_count++ % FLAG_HISTORY].taken = *now;
+        flag->history[flag->taken_count++ % FLAG_HISTORY].taken = taken;
     }
     return true;
 }
