@@ -128,6 +128,10 @@ static void describe_flag(const struct reporter *reporter, const struct core *co
         snprintf(wait->cause, sizeof wait->cause,
                  "a set at %s was lost, as the flag holds at most %d and %s ran further ahead",
                  short_place(reporter, lost->action.place).text, FLAG_CAPACITY, sender);
+    else if (!(control_of(order)->traits & BY_USER) && reporter->program->header.has_handshakes)
+        snprintf(wait->cause, sizeof wait->cause,
+                 "that is inject_block_all's handshake, which %s cannot reach; drop that option",
+                 sender);
     else if (!(control_of(order)->traits & BY_USER))
         snprintf(wait->cause, sizeof wait->cause,
                  "the set that %s should make after %s never comes", sender,

@@ -9,7 +9,8 @@
 enum {
     /* After a fault, lower programs get this long to reach one of their own; they may be waiting.
      */
-    ROUNDS_AFTER_FAULT = 1 << 16
+    ROUNDS_AFTER_FAULT = 1 << 16,
+    TURN_WORK = 300, /* what the meter counts for a change of task */
 };
 
 /* What a visit, or a round of them, came to; the best thing that happened counts. */
@@ -23,8 +24,7 @@ enum progress {
 
 static bool is_busy(struct block_slot *slot)
 {
-    FOR_EACH_TASK(task, slot)
-    {
+    FOR_EACH_TASK(task, slot) {
         if (!has_ended(task))
             return true;
     }
@@ -37,8 +37,7 @@ static void begin_program(struct block_slot *slot, uint64_t program)
     slot->residents->started++;
     if (!rules_of(slot->residents->machine)->deals_in_turn)
         clear_flags(slot);
-    FOR_EACH_TASK(task, slot)
-    {
+    FOR_EACH_TASK(task, slot) {
         task->stop = STOP_HELD;
         task->resume = program_start(slot->residents->machine->executable);
         task->place.depth = 0;
@@ -103,6 +102,7 @@ static bool run_task(struct task *task)
     machine->frame = task->frame;
     machine->meter.loop = task->loop;
     task->stop = machine_run(machine, task->resume);
+    machine->meter.spent.work += TURN_WORK;
     task->resume = machine->resume;
     task->loop = machine->meter.loop;
     task->overtakes = false;
@@ -110,7 +110,7 @@ static bool run_task(struct task *task)
         end_task(task, STOP_END);
     if (task->stop == STOP_FAULT) {
         FOR_EACH_TASK(mate, task->slot)
-        end_task(mate, STOP_FAULT);
+            end_task(mate, STOP_FAULT);
     }
     return true;
 }
@@ -122,8 +122,7 @@ static enum progress visit(struct block_slot *slot, bool *out_has_memory)
 
     for (bool has_moved = true; has_moved;) {
         has_moved = false;
-        FOR_EACH_TASK(task, slot)
-        {
+        FOR_EACH_TASK(task, slot) {
             if (has_ended(task) || polled & task->cores || !task_is_ready(task))
                 continue;
             *out_has_memory = run_task(task);
@@ -165,8 +164,7 @@ static bool state_repeats(struct residents *residents)
         return false;
     meter->watch += meter->together.phase == REPEATS_IDLE;
     for (size_t i = 0; i < residents->slot_count; i++) {
-        FOR_EACH_TASK(task, &residents->slots[i])
-        {
+        FOR_EACH_TASK(task, &residents->slots[i]) {
             if (task->frame.slots)
                 meter_add_state(machine, &meter->together, task->resume, &task->frame);
         }
@@ -180,8 +178,7 @@ static bool release_held_tasks(struct residents *residents)
     bool found = false;
 
     for (size_t i = 0; i < residents->slot_count; i++) {
-        FOR_EACH_TASK(task, &residents->slots[i])
-        {
+        FOR_EACH_TASK(task, &residents->slots[i]) {
             task->overtakes = task->stop == STOP_HELD && !task_is_ready(task);
             found |= task->overtakes;
         }

@@ -42,6 +42,22 @@ static struct attempt *current(struct retry *retry)
 /* ---- Ending ---- */
 
 /* `report` and `finding` may be NULL. */
+/* What the compiler says only of the cured kernel, such as that its flags now clash. */
+static void add_new_findings(const struct retry *retry, struct buffer *findings)
+{
+    const Wire__Summary *given = kernel_summary(retry->kernel);
+    const Wire__Summary *cured = retry->variant->artifact->summary;
+
+    for (size_t i = 0; i < cured->n_findings; i++) {
+        bool is_known = false;
+
+        for (size_t j = 0; j < given->n_findings; j++)
+            is_known |= strcmp(given->findings[j]->rule, cured->findings[i]->rule) == 0;
+        if (!is_known)
+            buffer_append(findings, &cured->findings[i], sizeof cured->findings[i]);
+    }
+}
+
 static void end(struct retry *retry, Wire__Failure *failure, const Wire__Report *report,
                 Wire__Finding *finding)
 {
@@ -61,6 +77,7 @@ static void end(struct retry *retry, Wire__Failure *failure, const Wire__Report 
     whole.n_attempts = retry->attempt_count;
     if (finding) {
         buffer_append(&findings, &finding, sizeof finding);
+        add_new_findings(retry, &findings);
         buffer_append(&findings, whole.findings, whole.n_findings * sizeof finding);
         whole.findings = (void *)findings.data;
         whole.n_findings = findings.size / sizeof finding;

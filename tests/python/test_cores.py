@@ -73,6 +73,29 @@ def test_a_cube_loop_and_a_vector_loop_play_ping_pong(strict, monkeypatch):
     assert torch.equal(*run_ping_pong(45, 7, frees=True))
 
 
+def test_lock_step_breaks_a_ping_pong_and_is_blamed():
+    a, b, slots = integers(4, 16, 16), integers(16, 16), integers(2, 16, 16)
+    with pytest.raises(npud.NpuError, match=r"inject_block_all's handshake.*drop that option"):
+        ping_pong[(1,)](a, b, slots, torch.empty_like(a), 4, True, inject_block_all=True)
+
+
+@triton.jit
+def overrun_flag_8(a, sums, trips):
+    for _ in range(trips):
+        tl.store(tile(a + 256, 16, 16), tl.dot(tl.load(tile(a, 16, 16)), tl.load(tile(a, 16, 16))))
+        al.sync_block_set("cube", "vector", 8)
+        al.sync_block_wait("cube", "vector", 8)
+        tl.store(tile(sums, 64, 128), tl.load(tile(sums, 64, 128)) + 1)
+
+
+def test_a_cure_that_takes_the_kernels_flag_says_so():
+    sums = torch.zeros(64, 128).npu()
+    with pytest.warns(npud.FindingWarning) as caught:
+        overrun_flag_8[(1,)](integers(2, 16, 16), sums, 100)
+    assert {str(each.message).split()[0] for each in caught} >= {"hang-cured", "flag-clash"}
+    assert sums.unique().tolist() == [100]
+
+
 def test_a_slot_that_is_refilled_too_early_is_missing_sync(monkeypatch):
     with pytest.warns(npud.FindingWarning, match=r"missing-sync.*of slots"):
         run_ping_pong(1, 4, frees=False)

@@ -179,6 +179,7 @@ void schedule_kernel(struct context *context, const struct compile_request *requ
                             ? 2
                             : plan->core_type != CORE_AIC,
         .loops_on_core = option_flag(request->options, soc, OPTION_ALL_BLOCKS_PARALLEL),
+        .has_handshakes = settings.inject_block_all,
         .version_count = 1 + (settings.inject_barrier_all || settings.inject_block_all),
         .lock_count = synced->lock_count,
     };

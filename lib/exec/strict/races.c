@@ -104,8 +104,7 @@ void races_acquire(const struct task *task, const uint32_t *clock)
 /* Automatic sync orders an access after all those of the other half for which it was on. */
 static void catch_up(const struct task *task)
 {
-    FOR_EACH_TASK(mate, task->slot)
-    {
+    FOR_EACH_TASK(mate, task->slot) {
         if (!task->is_unsynchronised && (mate->role == ROLE_CUBE) != (task->role == ROLE_CUBE))
             races_acquire(task, clock_in(races_of(task)->published, mate));
     }

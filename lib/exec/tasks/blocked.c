@@ -20,8 +20,7 @@ static struct fate fate_of(const struct task *task)
 
 static const struct task *task_of(const struct block_slot *slot, enum core core)
 {
-    FOR_EACH_TASK(task, (struct block_slot *)slot)
-    {
+    FOR_EACH_TASK(task, (struct block_slot *)slot) {
         if (task->cores & AXIS(core))
             return task;
     }
@@ -167,8 +166,7 @@ void report_residents(struct residents *residents, enum hang_kind kind)
     for (unsigned rank = 0; rank < 3; rank++) {
         for (struct block_slot *slot = next_slot(residents, 0); slot;
              slot = next_slot(residents, slot->program + 1)) {
-            FOR_EACH_TASK(task, slot)
-            {
+            FOR_EACH_TASK(task, slot) {
                 if (rank_of(task, &machine->meter) == rank)
                     add_task(task, &report);
             }

@@ -45,8 +45,7 @@ static bool waits_for_own_block(const struct task *task)
 
 static bool is_held(const struct task *task)
 {
-    FOR_EACH_TASK(mate, task->slot)
-    {
+    FOR_EACH_TASK(mate, task->slot) {
         if (!has_ended(mate) && is_before(&mate->place, &task->place) && !waits_for_own_block(mate))
             return !task->overtakes;
     }
@@ -84,8 +83,7 @@ static const struct instruction *run_send(struct machine *machine,
     size_t size = shape_count(&instruction->domain) * dtype_size(value->dtype);
     struct stamp stamp = races_stamp_value(task, instruction);
 
-    FOR_EACH_TASK(mate, task->slot)
-    {
+    FOR_EACH_TASK(mate, task->slot) {
         struct buffer *bytes = &mate->channels[instruction->variant].bytes;
         if (task->role == ROLE_VECTOR1 || has_ended(mate) ||
             (mate->role == ROLE_CUBE) == (task->role == ROLE_CUBE))

@@ -22,8 +22,7 @@ static bool open_slot(struct residents *residents, struct block_slot *slot)
 
     slot->residents = residents;
     slot->number = (unsigned)(slot - residents->slots);
-    FOR_EACH_TASK(task, slot)
-    {
+    FOR_EACH_TASK(task, slot) {
         task->slot = slot;
         give_role(task, (size_t)(task - slot->tasks), rules_of(residents->machine));
         task->channels =
@@ -62,8 +61,7 @@ bool residents_open(struct residents *residents, struct machine *machine, uint64
 void residents_close(struct residents *residents)
 {
     for (size_t i = 0; i < residents->slot_count; i++) {
-        FOR_EACH_TASK(task, &residents->slots[i])
-        {
+        FOR_EACH_TASK(task, &residents->slots[i]) {
             if (task->slot)
                 clear_channels(task);
             frame_discard(&task->frame);
