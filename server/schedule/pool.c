@@ -2,6 +2,10 @@
 
 #include <malloc.h>
 
+enum {
+    SHORT_TASK_MS = 50
+};
+
 /* ---- Workers ---- */
 
 /* The worker that the task prefers, or else the warmest of its user's. */
@@ -76,8 +80,40 @@ struct worker *pool_find(struct pool *pool, uint64_t worker_id)
 
 /* ---- Choosing ---- */
 
-static struct task *first_that_can_start(const struct pool *pool, struct user *user)
+static void dispatch_again(uv_timer_t *timer)
 {
+    struct pool *pool = timer->data;
+
+    pool->workforce.on_vacancy(&pool->workforce);
+}
+
+/*
+ * A new worker costs as much as hundreds of small launches. So in a full pool, a user does not push
+ * out another's worker while one of its own may be about to finish.
+ */
+static bool should_await_own_worker(const struct pool *pool, const struct user *user, uint64_t now)
+{
+    bool has_fresh_task = false;
+
+    if (pool->workforce.count < pool->max_workers)
+        return false;
+    FOR_EACH_WORKER(worker, &pool->workforce) {
+        if (worker->user != user)
+            continue;
+        if (!worker->task)
+            return false;
+        has_fresh_task |= now - worker->task->started < SHORT_TASK_MS * NANOSECONDS_PER_MS;
+    }
+    return has_fresh_task;
+}
+
+static struct task *first_that_can_start(struct pool *pool, struct user *user, uint64_t now)
+{
+    if (should_await_own_worker(pool, user, now)) {
+        if (!pool->is_closed && !uv_is_active((uv_handle_t *)&pool->patience))
+            uv_timer_start(&pool->patience, dispatch_again, SHORT_TASK_MS, 0);
+        return NULL;
+    }
     if (user->busy_workers >= pool->workforce.settings->user_workers)
         return NULL;
     FOR_EACH_ITEM(task, &user->queue, struct task, in_queue) {
@@ -106,7 +142,7 @@ static struct task *choose(struct pool *pool, uint64_t now)
     if (pool->busy_workers >= pool->max_workers)
         return NULL;
     FOR_EACH_ITEM(user, &pool->waiting, struct user, in_waiting) {
-        struct task *task = first_that_can_start(pool, user);
+        struct task *task = first_that_can_start(pool, user, now);
 
         if (task && (!best || time_had(pool, user, now) < time_had(pool, best->user, now)))
             best = task;
@@ -226,12 +262,14 @@ void pool_init(struct pool *pool, uv_loop_t *loop, const struct settings *settin
                                         .settings = settings,
                                         .on_task_end = end_task,
                                         .on_vacancy = dispatch},
-                          .retirement.data = pool};
+                          .retirement.data = pool,
+                          .patience.data = pool};
     list_init(&pool->workforce.workers);
     list_init(&pool->waiting);
     devices_init(&pool->devices, &settings->devices);
     shares_init(&pool->shares, &pool->workforce);
     uv_timer_init(loop, &pool->retirement);
+    uv_timer_init(loop, &pool->patience);
     pool_reconfigure(pool);
 }
 
@@ -258,4 +296,5 @@ void pool_close(struct pool *pool)
         worker_dismiss(CONTAINER_OF(pool->workforce.workers.next, struct worker, in_workforce));
     shares_close(&pool->shares);
     uv_close((uv_handle_t *)&pool->retirement, NULL);
+    uv_close((uv_handle_t *)&pool->patience, NULL);
 }

@@ -13,7 +13,8 @@ struct pool {
     size_t busy_workers, max_workers;
     struct list waiting; /* users with queued tasks */
     bool is_dispatching, is_closed;
-    uv_timer_t retirement;
+    uv_timer_t retirement; /* of idle workers */
+    uv_timer_t patience;   /* of a user who awaits its own worker */
 };
 
 /* The settings are borrowed. After they change, call pool_reconfigure(). */

@@ -14,22 +14,22 @@ check_PROGRAMS += $(FUZZ_TARGETS)
 built-sources: $(BUILT_SOURCES)
 
 if FUZZERS
-FUZZ_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+FUZZ_LINK_FLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 else
 tests_fuzz_libfuzz_la_SOURCES += tests/fuzz/replay.c
-FUZZ_LDFLAGS = $(AM_LDFLAGS)
+FUZZ_LINK_FLAGS = $(AM_LDFLAGS)
 tests_fuzz_libfuzz_la_LIBADD = $(TEST_LIBS)
 TESTS += $(FUZZ_TARGETS)
 endif
 
-tests_fuzz_cache_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
+tests_fuzz_cache_fuzz_LDFLAGS = $(FUZZ_LINK_FLAGS)
 tests_fuzz_cache_fuzz_LDADD = tests/fuzz/libfuzz.la $(ENGINE_LIBS) $(SERVER_LIBS)
 
-tests_fuzz_frame_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
+tests_fuzz_frame_fuzz_LDFLAGS = $(FUZZ_LINK_FLAGS)
 tests_fuzz_frame_fuzz_LDADD = tests/fuzz/libfuzz.la $(SERVER_LIBS)
 
-tests_fuzz_tensor_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
+tests_fuzz_tensor_fuzz_LDFLAGS = $(FUZZ_LINK_FLAGS)
 tests_fuzz_tensor_fuzz_LDADD = tests/fuzz/libfuzz.la client/npuctl/libparts.la
 
-tests_fuzz_ttir_fuzz_LDFLAGS = $(FUZZ_LDFLAGS)
+tests_fuzz_ttir_fuzz_LDFLAGS = $(FUZZ_LINK_FLAGS)
 tests_fuzz_ttir_fuzz_LDADD = tests/fuzz/libfuzz.la $(ENGINE_LIBS) $(SERVER_LIBS)
