@@ -168,10 +168,13 @@ static enum status report_unordered(struct chip *chip, const struct program *pro
     program_describe_place(program, first->action.place, launch->ir_name, finding.source);
     program_describe_place(program, first->action.signaller, launch->ir_name, producer);
     snprintf(finding.message, sizeof finding.message,
-             "the %s core takes a value that the other half makes at %s, and with automatic sync "
+             "the %s core %s at %s, and with automatic sync "
              "off no flag orders the two, so a board gives wrong data; add a sync_block_set and a "
              "sync_block_wait, or drop disable_auto_inject_block_sync",
-             half_name(first->action.control.half), producer);
+             half_name(first->action.control.half),
+             first->action.control.lag ? "refills a slot of the workspace that the other half reads"
+                                       : "takes a value that the other half makes",
+             producer);
 
     if (launch->strict) {
         error_set(error, STATUS_DATA_RACE, "%s", finding.message);

@@ -161,7 +161,8 @@ static bool issue(struct core *core, struct order *order)
     case ACTION_END:
         return drain(core) && signal_end(core);
     case ACTION_UNORDERED:
-        if (!model->unordered || order->operation < model->unordered)
+        if (order->lag == control->lag &&
+            (!model->unordered || order->operation < model->unordered))
             model->unordered = order->operation;
         return true;
     case ACTION_ENTER_LOOP:

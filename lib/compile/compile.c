@@ -32,6 +32,7 @@ static const struct pass clean_up[] = {
 /* What the chip's compiler adds before it plans. */
 static const struct pass preparation[] = {
     {"sink buffer reads", sink_buffer_reads},
+    {"dissolve scopes", dissolve_scopes},
     {"insert locks", insert_locks},
 };
 

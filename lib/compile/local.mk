@@ -86,6 +86,7 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/passes/locks.c \
 	lib/compile/passes/transfers.c \
 	lib/compile/passes/merge.c \
+	lib/compile/passes/scopes.c \
 	lib/compile/passes/passes.h
 
 # Apart, because the daemon checks options and must not link with the compiler.

@@ -10,7 +10,9 @@ enum {
     /* After a fault, lower programs get this long to reach one of their own; they may be waiting.
      */
     ROUNDS_AFTER_FAULT = 1 << 16,
-    TURN_WORK = 300, /* what the meter counts for a change of task */
+    /* What the meter counts for a change of task, and for a look at a core in each round. */
+    TURN_WORK = 500,
+    VISIT_WORK = 40,
 };
 
 /* What a visit, or a round of them, came to; the best thing that happened counts. */
@@ -144,6 +146,7 @@ static enum progress run_round(struct residents *residents, bool *out_has_memory
     uint64_t handovers = residents->handovers;
     enum progress best = ALL_ENDED;
 
+    residents->machine->meter.spent.work += residents->slot_count * VISIT_WORK;
     for (size_t i = 0; i < residents->slot_count && best != GIVE_UP; i++) {
         struct block_slot *slot = &residents->slots[i];
         if (is_busy(slot) && turns_is_wanted(residents->machine->journal.turns, slot->program)) {

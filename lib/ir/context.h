@@ -36,6 +36,7 @@ struct origin {
     const char *file; /* NULL if unknown, or inside Triton's library */
     uint32_t line;
     uint32_t site; /* ties an access, and all that it is lowered to, to the device plan; or 0 */
+    bool is_on_cube, is_on_vector, is_unsynchronised; /* what the scopes round it have said */
 };
 
 /* Calls `work`, and gives the status with which it failed, if it did. */

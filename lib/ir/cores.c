@@ -56,22 +56,12 @@ enum core_kind signal_core(const struct op *op)
 
 enum core_kind scope_core(const struct op *op)
 {
-    for (; op->opcode != OP_FUNC; op = op_parent(op)) {
-        int64_t core =
-            op->opcode == OP_SCOPE ? op_integer(op, "hivm.tcore_type", ON_EITHER) : ON_EITHER;
-        if (core == ON_CUBE || core == ON_VECTOR)
-            return (enum core_kind)core;
-    }
-    return ON_EITHER;
+    return op->origin.is_on_cube ? ON_CUBE : op->origin.is_on_vector ? ON_VECTOR : ON_EITHER;
 }
 
 bool scope_disables_auto_sync(const struct op *op)
 {
-    for (; op->opcode != OP_FUNC; op = op_parent(op)) {
-        if (op->opcode == OP_SCOPE && op_integer(op, "hivm.disable_auto_sync", false))
-            return true;
-    }
-    return false;
+    return op->origin.is_unsynchronised;
 }
 
 static void note_sub_block_id(void *found, struct op *op)

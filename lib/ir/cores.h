@@ -33,10 +33,10 @@ unsigned lock_of(const struct op *op);
 /* The cores that execute a SIGNAL op. */
 enum core_kind signal_core(const struct op *op);
 
-/* The core that the innermost scope round `op` names, or ON_EITHER. A scope is round itself. */
+/* After dissolve_scopes(): the core that the innermost scope round `op` named, or ON_EITHER. */
 enum core_kind scope_core(const struct op *op);
 
-/* Whether a scope round `op`, or `op` itself, has disable_auto_sync. */
+/* Likewise, whether any scope round it had disable_auto_sync. */
 bool scope_disables_auto_sync(const struct op *op);
 
 /* Whether the kernel shares out work between the vector cores itself, so that both run all of it.

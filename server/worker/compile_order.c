@@ -81,27 +81,36 @@ static enum status encode_summary(const struct kernel_summary *summary, struct a
     return encode_plan(summary, arena, wire, error);
 }
 
-/* What a compile is for. */
-struct target {
-    struct soc_catalog family;
-    struct options options;
-};
+/* Reading a chip's description takes as long as compiling a small kernel, so the latest is kept. */
+static enum status find_soc(struct soc_catalog *family, const Wire__CompileOrder *order,
+                            const struct soc **out_soc, struct error *error)
+{
+    if (!family->first || strcmp(family->first->description, order->soc_description) != 0) {
+        soc_catalog_release(family);
+        if (soc_catalog_add_family(family, order->soc, order->soc_description, error) !=
+            STATUS_OK) {
+            soc_catalog_release(family);
+            return error->status;
+        }
+    }
+    return soc_find(family, order->soc, out_soc, error);
+}
 
-static enum status compile(const Wire__CompileOrder *order, struct target *target,
-                           struct arena *arena, Wire__Artifact *artifact, struct error *error)
+static enum status compile(const Wire__CompileOrder *order, struct soc_catalog *family,
+                           struct options *options, struct arena *arena, Wire__Artifact *artifact,
+                           struct error *error)
 {
     const Wire__Compile *wanted = order->compile;
     struct compile_request request = {.ir_name = wanted->ir_name,
                                       .ir = wanted->ir.len ? (const char *)wanted->ir.data : "",
                                       .ir_size = wanted->ir.len,
-                                      .options = &target->options};
+                                      .options = options};
     struct compiled_kernel kernel = {0};
     struct buffer dump = {0};
 
-    TRY(soc_catalog_add_family(&target->family, order->soc, order->soc_description, error));
-    TRY(soc_find(&target->family, order->soc, &request.soc, error));
+    TRY(find_soc(family, order, &request.soc, error));
     for (size_t i = 0; i < wanted->n_options; i++)
-        TRY(options_assign(&target->options, wanted->options[i], error));
+        TRY(options_assign(options, wanted->options[i], error));
 
     request.dump = getenv("NPUD_DUMP_PASSES") ? &dump : NULL;
     enum status status = compile_kernel(&request, arena, &kernel, error);
@@ -118,18 +127,17 @@ enum status worker_compile(struct worker_state *worker, const Wire__CompileOrder
                            struct error *error)
 {
     struct arena arena = {.limit = MAX_COMPILE_BYTES};
-    struct target target = {0};
+    struct options options = {0};
     Wire__Outcome outcome = WIRE__OUTCOME__INIT;
     Wire__Artifact artifact = WIRE__ARTIFACT__INIT;
     Wire__Summary summary = WIRE__SUMMARY__INIT;
 
     artifact.summary = &summary;
-    enum status status = compile(order, &target, &arena, &artifact, error);
+    enum status status = compile(order, &worker->family, &options, &arena, &artifact, error);
     if (status == STATUS_OK || status_is_overflow(status))
         outcome.artifact = &artifact;
     status = worker_answer(worker, &outcome, status, error);
-    soc_catalog_release(&target.family);
-    options_release(&target.options);
+    options_release(&options);
     arena_release(&arena);
     return status;
 }

@@ -5,6 +5,7 @@
 #include "chip/chip.h"
 #include "proto/worker.pb-c.h"
 #include "server/worker/worker.h"
+#include "soc/soc.h"
 #include "wire/channel.h"
 
 struct worker_state {
@@ -15,7 +16,8 @@ struct worker_state {
     struct chip *chip; /* or NULL, for the reason in `executor_error` */
     struct error executor_error;
     struct chip_kernel *slots[WORKER_SLOTS];
-    struct list spaces; /* the memory of the clients that it has served */
+    struct soc_catalog family; /* of the latest compile */
+    struct list spaces;        /* the memory of the clients that it has served */
 };
 
 MUST_USE enum status worker_compile(struct worker_state *worker, const Wire__CompileOrder *order,

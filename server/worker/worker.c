@@ -165,6 +165,7 @@ int worker_main(const char *terms_text)
     enum status status = serve(&worker, &terms, &error);
 
     worker_forget_all(&worker);
+    soc_catalog_release(&worker.family);
     chip_destroy(worker.chip);
     executor_destroy(worker.executor);
     channel_close(&worker.channel);

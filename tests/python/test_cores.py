@@ -96,6 +96,39 @@ def test_a_cure_that_takes_the_kernels_flag_says_so():
     assert sums.unique().tolist() == [100]
 
 
+@triton.jit
+def crosses_after_a_flag(a, out):
+    with al.scope(core_mode="cube"):
+        al.sync_block_wait("vector", "cube", 1)
+        product = tl.dot(tl.load(tile(a, 16, 16)), tl.load(tile(a, 16, 16)))
+    with al.scope(core_mode="vector"):
+        al.sync_block_set("vector", "cube", 1)
+        tl.store(tile(out, 16, 16), product + 1)
+
+
+def test_the_compilers_wait_stands_behind_the_flags_of_its_scope(monkeypatch):
+    monkeypatch.setenv("NPUD_NO_RETRY", "1")
+    a, out = integers(16, 16), integers(16, 16)
+    crosses_after_a_flag[(1,)](a, out)
+    assert torch.equal(out, a @ a + 1)
+
+
+@triton.jit
+def never_hands_back(a, out, trips):
+    for i in range(trips):
+        product = tl.dot(tl.load(tile(a + i * 256, 16, 16)), tl.load(tile(a, 16, 16)))
+        al.sync_block_set("cube", "vector", 0)
+        al.sync_block_wait("cube", "vector", 0)
+        tl.store(tile(out + i * 256, 16, 16), tl.abs(product))
+
+
+def test_a_workspace_that_is_refilled_too_early_is_missing_sync():
+    a = integers(8, 16, 16)
+    never_hands_back[(1,)](a, torch.empty_like(a), 1, **NO_AUTO_SYNC)
+    with pytest.warns(npud.FindingWarning, match="missing-sync.*refills a slot"):
+        never_hands_back[(1,)](a, torch.empty_like(a), 8, **NO_AUTO_SYNC)
+
+
 def test_a_slot_that_is_refilled_too_early_is_missing_sync(monkeypatch):
     with pytest.warns(npud.FindingWarning, match=r"missing-sync.*of slots"):
         run_ping_pong(1, 4, frees=False)

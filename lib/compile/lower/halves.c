@@ -61,8 +61,7 @@ void set_halves(struct context *context, struct op *op, axis_set halves)
 static void note_reason(void *found, struct op *op)
 {
     *(bool *)found |= op->opcode == OP_SYNC_SET || op->opcode == OP_SYNC_WAIT ||
-                      op->opcode == OP_SYNC_ALL ||
-                      (op->opcode == OP_SCOPE && scope_disables_auto_sync(op));
+                      op->opcode == OP_SYNC_ALL || scope_disables_auto_sync(op);
 }
 
 bool needs_split(struct op *kernel, bool omits_auto_sync)

@@ -16,6 +16,9 @@ void inline_calls(struct context *context, struct op *kernel);
  */
 void tidy_blocks(struct context *context, struct op *function);
 
+/* Scopes of a core become facts about their ops, which scope_core() reads. */
+void dissolve_scopes(struct context *context, struct op *kernel);
+
 void apply_hints(struct context *context, struct op *function);
 void fold_constants(struct context *context, struct op *function);
 void hoist_invariants(struct context *context, struct op *function);

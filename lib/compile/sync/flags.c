@@ -60,7 +60,7 @@ void insert_flags(struct inserter *inserter)
     }
 }
 
-/* Follows the kernel's own flags from a producer's end to a consumer's start. */
+/* Follows the kernel's own flags from a producer to its consumer, or all round their loop. */
 struct cover {
     const struct dependence *dependence;
     bool is_set, is_awaited;
@@ -69,8 +69,10 @@ struct cover {
 static void follow_signals(struct cover *cover, const struct item *item)
 {
     const struct dependence *dependence = cover->dependence;
+    const struct item *first = dependence->distance ? dependence->loop : dependence->producer;
+    const struct item *last = dependence->distance ? dependence->loop : dependence->consumer;
 
-    if (item->end < dependence->producer->start || item->start > dependence->consumer->end)
+    if (item->end < first->start || item->start > last->end)
         return;
     for (size_t i = 0; i < item->before.count; i++) {
         const struct control *control = &item->before.items[i].control;
@@ -92,12 +94,16 @@ void mark_missing_flags(struct inserter *inserter)
         const struct dependence *dependence = &dependences.items[i];
         struct cover cover = {.dependence = dependence};
 
-        if (!dependence->is_in_workspace || dependence->distance)
+        if (!dependence->is_in_workspace)
             continue;
         follow_signals(&cover, &inserter->synced->root);
         if (!cover.is_set || !cover.is_awaited)
             add_sync(inserter, &dependence->consumer->before,
-                     (struct control){.kind = ACTION_UNORDERED, .half = half_of(dependence->to)},
+                     (struct control){
+                         .kind = ACTION_UNORDERED,
+                         .half = half_of(dependence->to),
+                         .depth = dependence->distance ? (uint8_t)dependence->loop->depth : 0,
+                         .lag = (uint16_t)dependence->distance},
                      dependence->consumer->origin, dependence->producer->origin);
     }
 }

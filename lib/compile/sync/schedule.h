@@ -28,7 +28,7 @@ enum {
     X(LOCK, "sync_block_lock")                                                             \
     X(UNLOCK, "sync_block_unlock")                                                         \
     X(FREE_LOCK, "free_lock_var")                                                          \
-    X(UNORDERED, "missing_sync") /* the next step depends on the other half, unguarded */  \
+    X(UNORDERED, "missing_sync") /* nothing guards the next step, from trip `lag` on */    \
     X(ENTER_LOOP, "enter_loop")                                                            \
     X(NEXT_TRIP, "next_trip")                                                              \
     X(END, "end")
