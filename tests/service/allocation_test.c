@@ -1,6 +1,7 @@
 /*
  * Fails the first allocation of a request, then the second, and so on until the request no longer
- * needs that many. Under ASan, which finds the leaks, each allocation from an arena counts too.
+ * needs that many. Under ASan, which finds the leaks, each allocation from an arena counts too;
+ * there are then so many that the later ones are sampled.
  */
 #include <fcntl.h>
 #include <stdio.h>
@@ -9,6 +10,10 @@
 
 #include "tests/service/failing_malloc.h"
 #include "tests/service/service.h"
+
+enum {
+    ALL_UP_TO = 100 /* beyond what a request needs, except under ASan */
+};
 
 static atomic_long *countdown;
 static npu_client *client;
@@ -45,7 +50,8 @@ static void fail_each_allocation(npu_status (*request)(long number))
     long number = 0, failures = 0;
 
     for (bool has_failed = true; has_failed;) {
-        npu_status status = request(++number);
+        number += number < ALL_UP_TO ? 1 : number / 8;
+        npu_status status = request(number);
 
         has_failed = atomic_exchange(countdown, 0) <= 0;
         failures += status != NPU_OK;
@@ -62,7 +68,8 @@ static void fail_each_allocation(npu_status (*request)(long number))
         if (status == NPU_WORKER_DIED || status == NPU_UNAVAILABLE)
             assert_client_works(client);
     }
-    printf("failed each of %ld allocations, which failed %ld requests\n", number - 1, failures);
+    printf("failed allocations up to number %ld, and with them %ld requests\n", number - 1,
+           failures);
     ck_assert_int_gt(failures, 10);
 }
 
