@@ -114,6 +114,23 @@ def test_the_compilers_wait_stands_behind_the_flags_of_its_scope(monkeypatch):
 
 
 @triton.jit
+def adds_an_early_product(a, out, trips):
+    product = tl.dot(tl.load(tile(a, 16, 16)), tl.load(tile(a, 16, 16)))
+    for _ in range(trips):
+        al.sync_block_wait("vector", "cube", 1)
+    for i in range(trips):
+        tl.store(tile(out + i * 256, 16, 16), tl.load(tile(a, 16, 16)) + product)
+        al.sync_block_set("vector", "cube", 1)
+
+
+def test_a_dot_is_not_moved_past_a_flag_to_take_in_a_sum(monkeypatch):
+    monkeypatch.setenv("NPUD_NO_RETRY", "1")
+    a, out = integers(16, 16), integers(3, 16, 16)
+    adds_an_early_product[(1,)](a, out, 3)
+    assert torch.equal(out[2], a @ a + a)
+
+
+@triton.jit
 def never_hands_back(a, out, trips):
     for i in range(trips):
         product = tl.dot(tl.load(tile(a + i * 256, 16, 16)), tl.load(tile(a, 16, 16)))

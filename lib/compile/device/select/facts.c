@@ -2,6 +2,7 @@
 #include "compile/device/select/facts.h"
 
 #include "ir/accessors.h"
+#include "ir/cores.h"
 
 enum {
     MAX_CUBE_PIECES = 1024
@@ -61,6 +62,16 @@ static void count_uses(void *data, struct op *op)
     }
 }
 
+/* Not into a loop or another scope, nor past a flag, which the product may be owed before. */
+static bool may_move_to(const struct op *dot, const struct op *sum)
+{
+    const struct op *op = dot;
+
+    while (op && op != sum && !op_is(op, SIGNAL))
+        op = op->next;
+    return op == sum && scope_core(dot) == scope_core(sum);
+}
+
 struct op *fused_dot(const struct fact *facts, const struct op *op, struct value **out_addend)
 {
     if (op->opcode != OP_ADDF && op->opcode != OP_ADDI)
@@ -70,7 +81,7 @@ struct op *fused_dot(const struct fact *facts, const struct op *op, struct value
         const struct fact *fact = &facts[product->id];
 
         if (op_is_dot(product->op) && fact->uses == 1 && !fact->cube_pieces &&
-            value_is_zero(op_operand(product->op, 2))) {
+            value_is_zero(op_operand(product->op, 2)) && may_move_to(product->op, op)) {
             *out_addend = op_operand(op, !side);
             return product->op;
         }
