@@ -34,6 +34,7 @@ include lib/ir/local.mk
 include lib/compile/local.mk
 include lib/exec/local.mk
 include lib/chip/local.mk
+include lib/report/local.mk
 include server/local.mk
 include client/libnpuclient/local.mk
 include client/npuctl/local.mk

@@ -1,4 +1,5 @@
 PROTO_GENERATED = \
+	proto/capture.pb-c.c proto/capture.pb-c.h \
 	proto/npud.pb-c.c proto/npud.pb-c.h \
 	proto/worker.pb-c.c proto/worker.pb-c.h
 
@@ -7,7 +8,7 @@ proto/%.pb-c.c proto/%.pb-c.h: proto/%.proto
 
 BUILT_SOURCES += $(PROTO_GENERATED)
 CLEANFILES += $(PROTO_GENERATED)
-EXTRA_DIST += proto/npud.proto proto/worker.proto
+EXTRA_DIST += proto/capture.proto proto/npud.proto proto/worker.proto
 
 noinst_LTLIBRARIES += proto/libproto.la
 proto_libproto_la_LIBADD = $(PROTOBUF_C_LIBS)

@@ -1,6 +1,7 @@
 #include "kernel.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/dtype.h"
 #include "client.h"
@@ -26,18 +27,19 @@ static bool is_usable(const Wire__Kernel *kernel)
     return true;
 }
 
-static enum status adopt_kernel(npu_client *client, Wire__Reply *reply, npu_kernel **out_kernel,
-                                struct error *error)
+static enum status adopt_kernel(npu_client *client, Wire__Reply *reply, const char *ir_name,
+                                npu_kernel **out_kernel, struct error *error)
 {
     if (!is_usable(reply->kernel))
         return client_bad_reply(error);
 
-    *out_kernel = malloc(sizeof **out_kernel);
+    *out_kernel = malloc(sizeof **out_kernel + strlen(ir_name) + 1);
     if (!*out_kernel) {
         client_release_kernel(client, reply->kernel->handle);
         return error_out_of_memory(error);
     }
     **out_kernel = (npu_kernel){.client = client, .wire = reply->kernel};
+    memcpy((*out_kernel)->ir_name, ir_name, strlen(ir_name) + 1);
     reply->kernel = NULL;
     return STATUS_OK;
 }
@@ -63,9 +65,9 @@ npu_status npu_check(npu_client *client, const char *ir, size_t ir_size, const c
     *out_kernel = NULL;
     enum status status = client_call(client, &request, &reply, error);
     if (status == STATUS_OK)
-        status = adopt_kernel(client, reply, out_kernel, error);
+        status = adopt_kernel(client, reply, compile.ir_name, out_kernel, error);
     else if (status_is_overflow(status) && reply && is_usable(reply->kernel) &&
-             adopt_kernel(client, reply, out_kernel, error) != STATUS_OK)
+             adopt_kernel(client, reply, compile.ir_name, out_kernel, error) != STATUS_OK)
         status = error->status;
     message_free(reply);
     return public_status(status);
@@ -137,7 +139,7 @@ const char *npu_kernel_plan(const npu_kernel *kernel)
 
 const char *npu_kernel_buffer_list(const npu_kernel *kernel)
 {
-    return kernel->wire->summary->buffer_list;
+    return kernel->wire->summary->displays_memory ? kernel->wire->summary->buffer_list : "";
 }
 
 size_t npu_kernel_finding_count(const npu_kernel *kernel)

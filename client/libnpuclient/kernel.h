@@ -7,4 +7,5 @@
 struct npu_kernel {
     npu_client *client;
     Wire__Kernel *wire; /* whole, and with every enumeration in range */
+    char ir_name[];
 };

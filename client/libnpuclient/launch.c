@@ -1,10 +1,16 @@
+#include "launch.h"
+
+#include <limits.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "arguments.h"
 #include "client.h"
 #include "copy.h"
 #include "kernel.h"
 #include "outcome.h"
+#include "report/spool.h"
 #include "wire/message.h"
 
 struct npu_launch {
@@ -16,6 +22,10 @@ struct npu_launch {
     struct copied copied;
     Wire__Reply *reply;   /* to the latest run, or NULL */
     struct buffer output; /* the reply's, with a terminator */
+    npu_profiling profiling;
+    Wire__ProfileRequest profile;
+    char spool[SPOOL_PATH_SIZE]; /* empty unless the program runs under `npuctl profile` */
+    bool is_for_spool;           /* the latest run is */
     uint32_t grid[3];
     uint64_t args[];
 };
@@ -36,6 +46,7 @@ npu_status npu_launch_create(npu_kernel *kernel, npu_launch **out_launch)
     launch->wire.n_grid = COUNT_OF(launch->grid);
     launch->wire.args = launch->args;
     launch->wire.n_args = arg_count;
+    spool_find(launch->spool);
     return NPU_OK;
 }
 
@@ -82,6 +93,16 @@ void npu_launch_set_retry(npu_launch *launch, bool retry)
     launch->wire.no_retry = !retry;
 }
 
+void npu_launch_set_cold_l2(npu_launch *launch, bool is_cold)
+{
+    launch->wire.cold_l2 = is_cold;
+}
+
+void npu_launch_set_profiling(npu_launch *launch, npu_profiling profiling)
+{
+    launch->profiling = profiling;
+}
+
 void npu_launch_set_timeout(npu_launch *launch, uint64_t milliseconds)
 {
     launch->wire.timeout_ms = milliseconds;
@@ -95,6 +116,57 @@ void npu_launch_set_stop_check(npu_launch *launch, npu_stop_check *should_stop, 
 static const Wire__Report *latest_report(const npu_launch *launch)
 {
     return launch->reply ? launch->reply->report : NULL;
+}
+
+/* ---- Profiles ---- */
+
+static void choose_profile(npu_launch *launch)
+{
+    wire__profile_request__init(&launch->profile);
+    launch->is_for_spool =
+        launch->spool[0] && launch->profiling != NPU_PROFILE_NEVER &&
+        spool_claim(launch->spool, npu_kernel_name(launch->kernel), &launch->profile);
+    launch->wire.profile =
+        launch->is_for_spool || launch->profiling == NPU_PROFILE_ALWAYS ? &launch->profile : NULL;
+}
+
+bool launch_capture(const npu_launch *launch, uint64_t step, struct buffer *list)
+{
+    const Wire__Report *report = latest_report(launch);
+    Wire__Capture capture = WIRE__CAPTURE__INIT;
+    char folder[PATH_MAX];
+    struct timespec now;
+
+    if (!report || report->profile.len == 0)
+        return false;
+
+    Wire__Report quiet = *report;
+    quiet.output.len = 0;
+    clock_gettime(CLOCK_REALTIME, &now);
+    capture.kernel = launch->kernel->wire;
+    capture.report = &quiet;
+    capture.ir_name = launch->kernel->ir_name;
+    capture.folder = getcwd(folder, sizeof folder) ? folder : ".";
+    capture.device =
+        (uint32_t)MAX_OF(npu_device_id(launch->kernel->client, launch->wire.device), 0);
+    capture.stream = launch->wire.stream;
+    capture.pid = (uint32_t)getpid();
+    capture.unix_us = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+    capture.step = step;
+    capture_pack(&capture, list);
+    return true;
+}
+
+static enum status add_to_spool(const npu_launch *launch, struct error *error)
+{
+    struct buffer capture = {0};
+    enum status status = STATUS_OK;
+
+    if (launch_capture(launch, 0, &capture))
+        status =
+            capture.failed ? error_out_of_memory(error) : spool_add(launch->spool, &capture, error);
+    buffer_release(&capture);
+    return status;
 }
 
 /* ---- Running ---- */
@@ -124,6 +196,7 @@ static enum status submit(npu_launch *launch, const struct run *run, struct erro
     if (client->welcome->must_copy)
         TRY(copy_to_daemon(client, summary, &launch->wire, &launch->copied, error));
 
+    choose_profile(launch);
     request.body_case = WIRE__REQUEST__BODY_LAUNCH;
     request.launch = &launch->wire;
     TRY(exchange_send(client, &request, NULL, &launch->ticket, error));
@@ -143,6 +216,8 @@ static enum status collect(npu_launch *launch, struct error *error)
         buffer_append(&launch->output, report->output.data, report->output.len);
     if (launch->reply && client->welcome->must_copy)
         TRY(copy_from_daemon(client, &launch->copied, error));
+    if (status == STATUS_OK && launch->is_for_spool)
+        TRY(add_to_spool(launch, error));
     return status == STATUS_OK && launch->output.failed ? error_out_of_memory(error) : status;
 }
 

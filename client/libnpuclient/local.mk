@@ -5,7 +5,7 @@ pkgconfig_DATA = client/libnpuclient/npuclient.pc
 
 # The library's insides, which tests link with directly.
 noinst_LTLIBRARIES += client/libinternal.la
-client_libinternal_la_LIBADD = lib/libwire.la lib/libbase.la
+client_libinternal_la_LIBADD = lib/libreport.la lib/libwire.la lib/libbase.la
 client_libinternal_la_SOURCES = \
 	client/libnpuclient/arguments.c client/libnpuclient/arguments.h \
 	client/libnpuclient/chip.c \
@@ -16,9 +16,10 @@ client_libinternal_la_SOURCES = \
 	client/libnpuclient/exchange.c client/libnpuclient/exchange.h \
 	client/libnpuclient/heap.c client/libnpuclient/heap.h \
 	client/libnpuclient/kernel.c client/libnpuclient/kernel.h \
-	client/libnpuclient/launch.c \
+	client/libnpuclient/launch.c client/libnpuclient/launch.h \
 	client/libnpuclient/memory.c client/libnpuclient/memory.h \
 	client/libnpuclient/outcome.c client/libnpuclient/outcome.h \
+	client/libnpuclient/profile.c \
 	client/libnpuclient/table.c
 
 # --gc-sections drops the parts of libbase that the library does not call, logging among them.

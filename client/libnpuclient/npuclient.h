@@ -30,11 +30,12 @@ extern "C" {
 
 #define NPU_API __attribute__((visibility("default")))
 
-typedef struct npu_client npu_client; /* a connection, and the device memory made through it */
-typedef struct npu_chip npu_chip;     /* the description of a chip */
-typedef struct npu_kernel npu_kernel; /* a compiled kernel */
-typedef struct npu_launch npu_launch; /* how to run a kernel, and what its last run reported */
-typedef struct npu_table npu_table;   /* a snapshot of some of the daemon's state */
+typedef struct npu_client npu_client;   /* a connection, and the device memory made through it */
+typedef struct npu_chip npu_chip;       /* the description of a chip */
+typedef struct npu_kernel npu_kernel;   /* a compiled kernel */
+typedef struct npu_launch npu_launch;   /* how to run a kernel, and what its last run reported */
+typedef struct npu_profile npu_profile; /* the measurements of some runs */
+typedef struct npu_table npu_table;     /* a snapshot of some of the daemon's state */
 
 /* The library's version, such as "0.1.0". */
 NPU_API const char *npu_version(void);
@@ -324,6 +325,35 @@ NPU_API const char *npu_launch_finding_message(const npu_launch *launch, size_t 
 NPU_API size_t npu_launch_attempt_count(const npu_launch *launch);
 NPU_API const char *npu_launch_attempt_options(const npu_launch *launch, size_t index);
 NPU_API npu_status npu_launch_attempt_status(const npu_launch *launch, size_t index);
+
+/* ---- Profiles (docs/profiling.md) ---- */
+
+/* With true, each run starts with nothing in L2. By default it finds what the last launch left. */
+NPU_API void npu_launch_set_cold_l2(npu_launch *launch, bool is_cold);
+
+typedef enum npu_profiling {
+    NPU_PROFILE_IF_CHOSEN = 0, /* by an `npuctl profile` that runs this program; the default */
+    NPU_PROFILE_ALWAYS = 1,    /* for npu_profile_add() */
+    NPU_PROFILE_NEVER = 2,     /* as for the trials of a tuner */
+} npu_profiling;
+
+NPU_API void npu_launch_set_profiling(npu_launch *launch, npu_profiling profiling);
+
+/* A profile is for one thread at a time, and may outlive its launches and their client. */
+NPU_API npu_status npu_profile_create(npu_profile **out_profile);
+NPU_API void npu_profile_free(npu_profile *profile);
+
+/*
+ * Adds a launch's latest run. `step` is for the column "Step Id", or negative for none.
+ * NPU_BAD_INPUT: that run was not profiled, had no programs, or did not reach its end.
+ */
+NPU_API npu_status npu_profile_add(npu_profile *profile, const npu_launch *launch, int64_t step);
+
+/*
+ * Makes `folder`, whole or not at all, with kernel_details.csv, op_statistic.csv and
+ * trace_view.json. NPU_BAD_INPUT: it cannot be made, or already has files.
+ */
+NPU_API npu_status npu_profile_write(const npu_profile *profile, const char *folder);
 
 /* ---- The daemon's state ---- */
 

@@ -14,7 +14,7 @@ enum {
 };
 
 struct parser {
-    char *const *next; /* in argv, which ends with NULL */
+    char *const *first, *const *next; /* in argv, which ends with NULL */
     struct request *request;
     const struct option *most_demanding; /* of those seen, the one of the highest level */
     struct error *error;
@@ -55,6 +55,11 @@ static enum status parse_option(struct parser *parser, const char *word)
     const struct option *option = options;
     const char *value = NULL;
 
+    /* To msprof, "--dump=off" is about its simulator's files, of which npud has none. */
+    if (parser->request->command && parser->request->command->level == LEVEL_PROFILE &&
+        (strcmp(word, "--dump=on") == 0 || strcmp(word, "--dump=off") == 0))
+        return STATUS_OK;
+
     for (; option->name && !match_option(option, word, &value); option++)
         nearest_offer(&nearest, option->name);
     if (!option->name)
@@ -85,13 +90,22 @@ static enum status parse_command(struct parser *parser, const char *word)
         nearest_offer(&nearest, command->name);
         if (strcmp(command->name, word) != 0)
             continue;
-        if (!command->run)
-            return error_set(parser->error, STATUS_BAD_INPUT,
-                             "this version of npud does not have '%s' yet", word);
         parser->request->command = command;
         return STATUS_OK;
     }
     return fail_unknown("command", &nearest, parser->error);
+}
+
+/* All that follows a program's name is the program's own, even --json. */
+static void take_program(struct parser *parser)
+{
+    parser->request->profile.program = parser->next - 1;
+    parser->request->input = parser->next[-1];
+    parser->request->json = false;
+    for (char *const *word = parser->first; word < parser->next; word++)
+        parser->request->json |= strcmp(*word, "--json") == 0;
+    while (*parser->next)
+        parser->next++;
 }
 
 static enum status parse_operand(struct parser *parser, const char *word)
@@ -101,7 +115,9 @@ static enum status parse_operand(struct parser *parser, const char *word)
     if (!request->command)
         return parse_command(parser, word);
 
-    if (request->command->operands[0] && !request->input)
+    if (request->command->level == LEVEL_PROFILE && !request->input && names_program(word))
+        take_program(parser);
+    else if (request->command->operands[0] && !request->input)
         request->input = word;
     else if (request->command->level >= LEVEL_LAUNCH)
         request->arguments.words[request->arguments.count++] = word;
@@ -126,7 +142,7 @@ static enum status check_request(const struct parser *parser)
                          parser->most_demanding->name, command->name);
     if (request->socket && request->private_daemon)
         return error_set(parser->error, STATUS_BAD_INPUT, "give --socket or --private, not both");
-    if (command->level >= LEVEL_COMPILE && !request->input)
+    if (command->level >= LEVEL_COMPILE && !request->input && !request->profile.application)
         return error_set(parser->error, STATUS_BAD_INPUT, "give a file: npuctl %s %s",
                          command->name, command->operands);
     return STATUS_OK;
@@ -135,7 +151,8 @@ static enum status check_request(const struct parser *parser)
 enum status command_line_parse(int argc, char *const *argv, struct arena *arena,
                                struct request *out_request, struct error *error)
 {
-    struct parser parser = {.next = argv + (argc > 0), .request = out_request, .error = error};
+    struct parser parser = {
+        .first = argv, .next = argv + (argc > 0), .request = out_request, .error = error};
     bool takes_options = true;
 
     *out_request = (struct request){
@@ -167,7 +184,7 @@ static void describe_options(enum command_level level, struct buffer *text)
     for (const struct option *option = options; option->name; option++) {
         if (option->help && option->level <= level)
             buffer_printf(text, "  %s %-*s  %s\n", option->name,
-                          HELP_COLUMN - (int)strlen(option->name) - 5,
+                          MAX_OF(HELP_COLUMN - (int)strlen(option->name) - 5, 0),
                           option->value_name ? option->value_name : "", option->help);
     }
 }
@@ -181,16 +198,12 @@ static void describe_program(struct buffer *text)
     buffer_puts(text, "Usage: npuctl COMMAND [OPTION]...\n"
                       "Runs Triton kernels on simulated Ascend NPUs. No daemon need be running.\n"
                       "\nCommands:\n");
-    for (const struct command *command = commands; command->name; command++) {
-        if (command->run)
-            buffer_printf(text, "  %-*s  %s\n", width, command->name, command->summary);
-    }
+    for (const struct command *command = commands; command->name; command++)
+        buffer_printf(text, "  %-*s  %s\n", width, command->name, command->summary);
     describe_options(LEVEL_DAEMON, text);
     buffer_puts(text, "\nExamples:\n");
-    for (const struct command *command = commands; command->name; command++) {
-        if (command->run)
-            buffer_puts(text, command->examples);
-    }
+    for (const struct command *command = commands; command->name; command++)
+        buffer_puts(text, command->examples);
     buffer_puts(text, "\nFor a command's own options, see npuctl COMMAND --help.\n");
 }
 

@@ -21,6 +21,15 @@ const struct command commands[] = {
         .run = command_check,
     },
     {
+        .name = "profile",
+        .level = LEVEL_PROFILE,
+        .operands = "JOB.yaml|PROGRAM [ARGUMENT]...",
+        .summary = "say where a kernel's time goes, in msprof's files and report.html",
+        .examples = "  npuctl profile --output out job.yaml\n"
+                    "  npuctl profile --kernel-name=softmax python3 train.py\n",
+        .run = command_profile,
+    },
+    {
         .name = "status",
         .level = LEVEL_DAEMON,
         .operands = "",
@@ -92,6 +101,13 @@ const struct command commands[] = {
         .examples = "  npuctl metrics > npud.prom\n",
         .run = command_metrics,
     },
-    {.name = "profile"},
+    {
+        .name = "stand-ins",
+        .level = LEVEL_DAEMON,
+        .operands = "DIR",
+        .summary = "write msprof and npu-smi commands, for scripts that call those",
+        .examples = "  npuctl stand-ins ~/.local/bin\n",
+        .run = command_stand_ins,
+    },
     {0},
 };

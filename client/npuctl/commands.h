@@ -9,6 +9,7 @@ enum command_level {
     LEVEL_DAEMON,
     LEVEL_COMPILE,
     LEVEL_LAUNCH,
+    LEVEL_PROFILE,
 };
 
 struct command {
@@ -16,7 +17,7 @@ struct command {
     enum command_level level;
     const char *operands, *summary, *examples; /* for the help */
 
-    /* Leaves its status and message in `report->outcome`. NULL if the name is only reserved. */
+    /* Leaves its status and message in `report->outcome`. */
     enum status (*run)(const struct request *request, struct report *report);
 };
 
@@ -25,6 +26,8 @@ extern const struct command commands[];
 
 enum status command_run(const struct request *request, struct report *report);
 enum status command_check(const struct request *request, struct report *report);
+enum status command_profile(const struct request *request, struct report *report);
+enum status command_stand_ins(const struct request *request, struct report *report);
 enum status command_status(const struct request *request, struct report *report);
 enum status command_devices(const struct request *request, struct report *report);
 enum status command_jobs(const struct request *request, struct report *report);

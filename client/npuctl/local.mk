@@ -13,7 +13,6 @@ client_npuctl_libparts_la_SOURCES = \
 	client/npuctl/job/saves.c client/npuctl/job/saves.h \
 	client/npuctl/job/signature.c client/npuctl/job/signature.h \
 	client/npuctl/job/text_file.c client/npuctl/job/text_file.h \
-	client/npuctl/report/quote.c client/npuctl/report/quote.h \
 	client/npuctl/report/report.c client/npuctl/report/report.h \
 	client/npuctl/report/report_json.c \
 	client/npuctl/report/report_text.c \
@@ -27,11 +26,23 @@ client_npuctl_libparts_la_SOURCES = \
 	client/npuctl/tensor/tensor.c client/npuctl/tensor/tensor.h \
 	client/npuctl/tensor/tensor_file.c client/npuctl/tensor/tensor_file.h
 
+STAND_INS = client/npuctl/profile/msprof client/npuctl/profile/npu-smi
+
+client/npuctl/profile/stand_ins.inc: $(STAND_INS)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && for file in $(STAND_INS); do \
+		echo "{\"$${file##*/}\"," && $(AS_C_STRING) $(srcdir)/$$file && echo "}," || exit; \
+	done > $@.tmp && mv $@.tmp $@
+
+BUILT_SOURCES += client/npuctl/profile/stand_ins.inc
+CLEANFILES += client/npuctl/profile/stand_ins.inc
+EXTRA_DIST += $(STAND_INS)
+
 bin_PROGRAMS += client/npuctl/npuctl
 client_npuctl_npuctl_CPPFLAGS = $(NPUCTL_CPPFLAGS)
 # An installed npuctl finds its library without ldconfig, and after the tree has been moved.
 client_npuctl_npuctl_LDFLAGS = $(AM_LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib'
-client_npuctl_npuctl_LDADD = client/npuctl/libparts.la client/libnpuclient.la
+client_npuctl_npuctl_LDADD = lib/libreport.la lib/libwire.la client/npuctl/libparts.la \
+	client/libnpuclient.la
 client_npuctl_npuctl_SOURCES = \
 	client/npuctl/admin/admin.c client/npuctl/admin/admin.h \
 	client/npuctl/admin/control.c client/npuctl/admin/devices.c \
@@ -42,6 +53,10 @@ client_npuctl_npuctl_SOURCES = \
 	client/npuctl/interrupt.c client/npuctl/interrupt.h \
 	client/npuctl/main.c \
 	client/npuctl/options.c client/npuctl/options.h \
+	client/npuctl/profile/child.c client/npuctl/profile/child.h \
+	client/npuctl/profile/profile.c \
+	client/npuctl/profile/settings.c client/npuctl/profile/settings.h \
+	client/npuctl/profile/stand_ins.c \
 	client/npuctl/request.h \
 	client/npuctl/run.c \
 	client/npuctl/session.c client/npuctl/session.h

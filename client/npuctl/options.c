@@ -68,6 +68,27 @@ static enum status parse_timeout(const struct yaml_node *value, struct request *
 #define FIELD(member) .field = offsetof(struct request, member)
 
 const struct option options[] = {
+    {"--output", "DIR", LEVEL_PROFILE, "make the profile's folder in DIR (default: here)",
+     FIELD(profile.output)},
+    {"--kernel-name", "NAME", LEVEL_PROFILE, "take kernels whose names begin so: add|mul*_fwd",
+     FIELD(profile.kernel_names)},
+    {"--launch-count", "N", LEVEL_PROFILE, "take the first N launches that match",
+     .parse = parse_launch_count},
+    {"--launch-skip-before-match", "N", LEVEL_PROFILE, "first pass over N launches of any kernel",
+     .parse = parse_launch_skip},
+    {"--aic-metrics", "LIST", LEVEL_PROFILE, "write these tables, such as Memory,PipeUtilization",
+     FIELD(profile.metrics)},
+    {"--core-id", "N|N...", LEVEL_PROFILE, "trace only these cores, and for longer",
+     .parse = parse_core_ids},
+    {"--kill", "on|off", LEVEL_PROFILE, "end the program once its launches are taken",
+     .parse = parse_kill},
+    {"--summary", NULL, LEVEL_PROFILE, "write only a row for each launch, as plain msprof does",
+     FIELD(profile.is_summary)},
+    {"--soc-version", "NAME", LEVEL_PROFILE, "the same as --soc", FIELD(soc)},
+    {"--application", "COMMAND", LEVEL_PROFILE, NULL, FIELD(profile.application)},
+    /* msprof's, for what a model has no need of: it is never cold, and measures all in one run. */
+    {"--warm-up", "N", LEVEL_PROFILE, NULL, .parse = parse_nothing},
+    {"--replay-mode", "MODE", LEVEL_PROFILE, NULL, .parse = parse_nothing},
     {"--grid", "X[,Y[,Z]]", LEVEL_LAUNCH, "launch this many programs", .parse = parse_grid},
     {"--repeat", "N", LEVEL_LAUNCH, "launch N times, refilling the tensors each time",
      .parse = parse_repeat},

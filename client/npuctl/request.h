@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "client/npuctl/job/job.h"
+#include "client/npuctl/profile/settings.h"
 
 struct word_list {
     const char **words;
@@ -23,5 +24,6 @@ struct request {
     unsigned device;
     uint64_t timeout_ms; /* 0 for the daemon's own */
     const char *defect;
+    struct profile_settings profile;
     bool private_daemon, json, strict, no_retry, dump, help, version;
 };

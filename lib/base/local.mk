@@ -11,7 +11,8 @@ lib_libbase_la_SOURCES = \
 	lib/base/log.c lib/base/log.h \
 	lib/base/macros.h \
 	lib/base/nearest.c lib/base/nearest.h \
-	lib/base/number.c lib/base/number.h
+	lib/base/number.c lib/base/number.h \
+	lib/base/quote.c lib/base/quote.h
 
 # Apart from libbase, which it needs, so that only programs that read YAML depend on libyaml.
 noinst_LTLIBRARIES += lib/libbaseyaml.la

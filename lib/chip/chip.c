@@ -12,6 +12,7 @@ struct chip {
     unsigned thread_count;
     struct follower *followers;
     struct trace **traces;
+    struct timed_launch latest;
     struct finding findings[LAUNCH_MAX_FINDINGS];
 };
 
@@ -143,6 +144,7 @@ static void tell_time(struct chip *chip, const struct program *program, uint64_t
     load.missed_bytes = l2_admit(l2, (uint64_t)(header->timing.l2_mib * (1 << 20)),
                                  chip->traces[0]->footprints, header->site_count);
     report->device_us = cost_launch_us(&header->timing, &load);
+    chip->latest = (struct timed_launch){program, program_count, load, report->device_us};
     if (header->version_count > 1) {
         load.cycles = longest_place(chip, program, 1, places);
         report->usual_us = cost_launch_us(&header->timing, &load);
@@ -225,5 +227,34 @@ enum status chip_run(struct chip *chip, const struct chip_kernel *kernel,
     enum status status = run(chip, kernel, &traced, l2, out_report, error);
     if (status != STATUS_OK)
         release_followers(chip);
+    return status;
+}
+
+enum status chip_profile(struct chip *chip, const struct chip_kernel *kernel,
+                         const struct launch *launch, struct l2_contents *l2,
+                         const struct profile_request *request, struct buffer *profile,
+                         struct chip_report *out_report, struct error *error)
+{
+    struct recording *whole = calloc(1 + chip->thread_count, sizeof *whole);
+
+    *out_report = (struct chip_report){0};
+    if (!whole)
+        return error_out_of_memory(error);
+    for (unsigned i = 0; i < chip->thread_count; i++)
+        chip->followers[i].recording = &whole[1 + i];
+
+    chip->latest.program_count = 0;
+    enum status status = chip_run(chip, kernel, launch, l2, out_report, error);
+    if (status == STATUS_OK && chip->latest.program_count > 0)
+        status = recording_merge(whole, whole + 1, chip->thread_count)
+                     ? profile_make(&chip->latest, whole, request, profile, error)
+                     : error_out_of_memory(error);
+
+    for (unsigned i = 0; i < chip->thread_count; i++) {
+        chip->followers[i].recording = NULL;
+        recording_release(&whole[1 + i]);
+    }
+    recording_release(whole);
+    free(whole);
     return status;
 }

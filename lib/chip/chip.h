@@ -5,6 +5,7 @@
 #pragma once
 
 #include "chip/l2.h"
+#include "chip/profile/profile.h"
 #include "exec/exec.h"
 
 struct chip;        /* an executor, and the model's working memory; runs one launch at a time */
@@ -31,3 +32,9 @@ void chip_kernel_free(struct chip_kernel *kernel);
 MUST_USE enum status chip_run(struct chip *chip, const struct chip_kernel *kernel,
                               const struct launch *launch, struct l2_contents *l2,
                               struct chip_report *out_report, struct error *error);
+
+/* The same, and appends to `profile` if the launch had programs and ran to its end. */
+MUST_USE enum status chip_profile(struct chip *chip, const struct chip_kernel *kernel,
+                                  const struct launch *launch, struct l2_contents *l2,
+                                  const struct profile_request *request, struct buffer *profile,
+                                  struct chip_report *out_report, struct error *error);

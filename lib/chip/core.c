@@ -1,6 +1,8 @@
 /* One core: its scalar pipe walks the program, and hands each instruction to the pipe for it. */
 #include "chip/model.h"
 
+#include "chip/profile/watch.h"
+
 enum {
     /* A dot starts on the first slice of its operands, and a unit flag frees the first block. */
     SLICES = 4
@@ -62,8 +64,7 @@ static bool wait_event(struct core *core, const struct order *order)
     return true;
 }
 
-/* The instruction has reached the head of its pipe. Returns false if it has to stay there. */
-static inline bool perform(struct core *core, enum pipe which, const struct order *order)
+static inline bool carry_out(struct core *core, enum pipe which, const struct order *order)
 {
     struct pipe_state *pipe = &core->pipes[which];
 
@@ -84,6 +85,17 @@ static inline bool perform(struct core *core, enum pipe which, const struct orde
         advance(&pipe->free, pipe->done);
         return true;
     }
+}
+
+/* The instruction has reached the head of its pipe. Returns false if it has to stay there. */
+static inline bool perform(struct core *core, enum pipe which, const struct order *order)
+{
+    uint64_t since = MAX_OF(core->pipes[which].free, order->time);
+    bool is_done = carry_out(core, which, order);
+
+    if (core->watch && is_done)
+        watch_perform(core, order, since);
+    return is_done;
 }
 
 static void release_pipes(struct core *core)
@@ -141,8 +153,7 @@ static bool issue_to_all(struct core *core, struct order *order)
     return hand_over(core, PIPE_S, order);
 }
 
-/* Returns false if the scalar pipe has to stay at the instruction. */
-static bool issue(struct core *core, struct order *order)
+static bool dispatch(struct core *core, struct order *order)
 {
     const struct control *control = control_of(order);
     struct model *model = core->block->model;
@@ -175,8 +186,21 @@ static bool issue(struct core *core, struct order *order)
     }
 }
 
+/* Returns false if the scalar pipe has to stay at the instruction. */
+static inline bool issue(struct core *core, struct order *order)
+{
+    uint64_t since = core->pipes[PIPE_S].free;
+    bool is_done = dispatch(core, order);
+
+    if (core->watch && is_done)
+        watch_issue(core, order, since);
+    return is_done;
+}
+
 void core_take(struct core *core, struct order *order)
 {
+    if (core->watch)
+        watch_take(core, order);
     if (backlog_of(core)->count || !issue(core, order))
         core_push(core, backlog_of(core), order);
 }

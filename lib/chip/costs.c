@@ -31,7 +31,7 @@ static double path_gbps(const struct timing *timing, const struct action *action
 }
 
 /* A step takes 32 bytes along K, but half as many at the full precision of f32. */
-static double cube_steps(const struct action *action)
+double cube_steps(const struct action *action)
 {
     double depth =
         8.0 * BLOCK_BYTES / dtype_bits(action->dtype) / (action->dtype == DTYPE_F32 ? 2 : 1);

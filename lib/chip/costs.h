@@ -10,6 +10,9 @@ void cost_operation(const struct timing *timing, struct operation *operation);
 uint32_t cost_access(const struct timing *timing, const struct operation *operation,
                      struct trace_record record);
 
+/* The least cycles in which the cube unit could do one pass of a matrix product. */
+double cube_steps(const struct action *action);
+
 /* What a whole launch has done. */
 struct load {
     uint64_t cycles;       /* of the core that was busy for longest, were all its data in L2 */

@@ -113,6 +113,8 @@ static enum status consume(struct trace *trace, struct error *error)
 
     if (!follower->has_started && !start_models(follower))
         return error_out_of_memory(error);
+    if (follower->recording)
+        recording_add(follower->recording, trace);
     return trace->is_resident ? follow(follower, trace->core, error)
                               : follow_alone(follower, error);
 }

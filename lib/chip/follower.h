@@ -2,6 +2,7 @@
 #pragma once
 
 #include "chip/model.h"
+#include "chip/profile/recording.h"
 #include "exec/exec.h"
 
 enum {
@@ -21,6 +22,7 @@ struct follower {
     const struct program *program;
     const struct launch *launch;
     uint64_t program_count;
+    struct recording *recording; /* NULL unless the launch is profiled */
 
     bool has_started; /* its models have, in this launch */
     bool is_mid_program;

@@ -42,6 +42,7 @@ struct flag {
 
 struct core {
     struct block_state *block;
+    struct watch *watch; /* NULL except while a profile is made */
     unsigned number;
     /* The scalar pipe's queue holds the rest of the program, as far as the trace has come. */
     struct pipe_state pipes[PIPE_COUNT];

@@ -9,8 +9,13 @@ struct order {
     uint64_t time;    /* at which it was issued; for a set that waits in a flag, arrived */
     uint64_t program; /* that it is part of */
     uint32_t cycles;
-    uint16_t id;  /* of its event, flag or lock */
-    uint16_t lag; /* as far as there have been that many trips */
+    union {
+        struct {
+            uint16_t id;  /* of its event, flag or lock */
+            uint16_t lag; /* as far as there have been that many trips */
+        };
+        uint32_t bytes; /* of work, on a core that is watched */
+    };
 };
 
 /* A zeroed queue is an empty one. */

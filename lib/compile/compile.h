@@ -44,8 +44,10 @@ struct kernel_summary {
     uint64_t needed[ON_CHIP_MEMORY_COUNT]; /* in bytes */
     const char *memory_report;             /* lines of text */
 
-    const char *dump, *buffer_list; /* if dump_plan and memory_display ask for them; else NULL */
-    bool finds_pointers;            /* it may touch allocations that no argument points into */
+    const char *dump; /* if dump_plan asks for it; else NULL */
+    const char *buffer_list;
+    bool displays_memory; /* memory_display asks for that list to be shown */
+    bool finds_pointers;  /* it may touch allocations that no argument points into */
 };
 
 struct compile_request {

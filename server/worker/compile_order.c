@@ -32,6 +32,7 @@ static enum status encode_plan(const struct kernel_summary *summary, struct aren
     wire->memory_report = or_empty(summary->memory_report);
     wire->dump = or_empty(summary->dump);
     wire->buffer_list = or_empty(summary->buffer_list);
+    wire->displays_memory = summary->displays_memory;
     wire->takes_any_grid = summary->takes_any_grid;
     wire->n_findings = summary->finding_count;
     for (size_t i = 0; i < summary->finding_count; i++) {

@@ -121,8 +121,8 @@ static enum status prepare(struct worker_state *worker, const Wire__LaunchOrder 
 }
 
 static enum status answer_with_report(struct worker_state *worker, const struct chip_report *timed,
-                                      struct l2_contents *l2, enum status status,
-                                      struct error *error)
+                                      struct l2_contents *l2, const struct buffer *profile,
+                                      enum status status, struct error *error)
 {
     const struct launch_report *report = &timed->launch;
     Wire__Finding findings[LAUNCH_MAX_FINDINGS], *finding_pointers[LAUNCH_MAX_FINDINGS];
@@ -141,6 +141,7 @@ static enum status answer_with_report(struct worker_state *worker, const struct 
         finding_pointers[i] = &findings[i];
     }
     wire.device_us = timed->device_us;
+    wire.profile = (ProtobufCBinaryData){profile->size, (uint8_t *)profile->data};
     outcome.report = &wire;
     outcome.usual_us = timed->usual_us;
     outcome.l2 = (ProtobufCBinaryData){l2_contents_size(l2), (uint8_t *)l2};
@@ -148,12 +149,30 @@ static enum status answer_with_report(struct worker_state *worker, const struct 
     return worker_answer(worker, &outcome, status, error);
 }
 
+static enum status run(struct worker_state *worker, const Wire__LaunchOrder *order,
+                       const struct launch *launch, struct error *error)
+{
+    const struct chip_kernel *kernel = worker->slots[order->slot];
+    const Wire__ProfileRequest *wanted = order->launch->profile;
+    struct buffer profile = {0};
+    struct chip_report report;
+    struct l2_contents l2;
+
+    l2_contents_read(&l2, order->l2.data, order->launch->cold_l2 ? 0 : order->l2.len);
+    enum status status =
+        wanted ? chip_profile(worker->chip, kernel, launch, &l2,
+                              &(struct profile_request){wanted->wants_detail, wanted->cores},
+                              &profile, &report, error)
+               : chip_run(worker->chip, kernel, launch, &l2, &report, error);
+    status = answer_with_report(worker, &report, &l2, &profile, status, error);
+    buffer_release(&profile);
+    return status;
+}
+
 enum status worker_launch(struct worker_state *worker, const Wire__LaunchOrder *order,
                           struct fd_list *attached, struct error *error)
 {
     Wire__Outcome refusal = WIRE__OUTCOME__INIT;
-    struct chip_report report;
-    struct l2_contents l2;
     struct launch launch;
 
     if (!worker->chip) {
@@ -168,7 +187,5 @@ enum status worker_launch(struct worker_state *worker, const Wire__LaunchOrder *
         refusal.unfit = true;
         return worker_answer(worker, &refusal, status, error);
     }
-    l2_contents_read(&l2, order->l2.data, order->l2.len);
-    status = chip_run(worker->chip, worker->slots[order->slot], &launch, &l2, &report, error);
-    return answer_with_report(worker, &report, &l2, status, error);
+    return run(worker, order, &launch, error);
 }

@@ -47,7 +47,7 @@ static const struct mistake command_lines[] = {
     {"run job.yaml x_ptr=x_ptr.npy --save-all .", "x_ptr: cannot save to ./x_ptr.npy: the job"},
     {"run add.ttir x.npy x.npy x.npy 1", "needs its grid"},
     {"run add.ttir --grid 1 x.npy x.npy", "out_ptr has no argument; the kernel is vector_add("},
-    {"profile --output here job.yaml", "does not have 'profile' yet"},
+    {"run --output here job.yaml", "--output is not an option of 'run'"},
     {"check job.yaml --repeat 2", "--repeat is not an option of 'check'"},
     {"status job.yaml", "unexpected 'job.yaml'"},
     {"'\xff\x1b\"'", "unknown command '\xef\xbf\xbd\x1b\"'"},

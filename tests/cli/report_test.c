@@ -1,4 +1,4 @@
-#include "client/npuctl/report/quote.h"
+#include "base/quote.h"
 #include "client/npuctl/report/report.h"
 #include "tests/support/runner.h"
 

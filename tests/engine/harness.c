@@ -67,7 +67,11 @@ enum status rig_try_run(struct rig *rig, uint32_t programs)
     rig->launch.args = rig->args;
     rig->launch.allocations = rig->allocations;
     rig->launch.ir_name = "test.ttir";
-    enum status status = chip_run(rig->chip, kernel, &rig->launch, &rig->l2, &report, &rig->error);
+    enum status status =
+        rig->profile ? chip_profile(rig->chip, kernel, &rig->launch, &rig->l2,
+                                    &(struct profile_request){.wants_detail = true}, rig->profile,
+                                    &report, &rig->error)
+                     : chip_run(rig->chip, kernel, &rig->launch, &rig->l2, &report, &rig->error);
     rig->report = report.launch;
     rig->device_us = report.device_us;
     rig->usual_us = report.usual_us;

@@ -27,6 +27,7 @@ struct rig {
     struct executor *executor;
     struct chip *chip;
     struct l2_contents l2;
+    struct buffer *profile; /* if set, each run appends one */
     struct launch_report report;
     double device_us, usual_us;
     struct error error;

@@ -126,14 +126,14 @@ def test_streams_nest():
     assert torch.npu.current_stream(1) == torch.npu.default_stream(1)
 
 
-def test_events_read_the_hosts_clock():
+def test_events_ignore_the_hosts_clock():
     start, end = (torch.npu.Event(enable_timing=True) for _ in range(2))
     start.record()
     with pytest.raises(RuntimeError, match="recorded"):
         start.elapsed_time(end)
     time.sleep(0.01)
     torch.npu.current_stream().record_event(end).synchronize()
-    assert start.elapsed_time(end) >= 10
+    assert start.elapsed_time(end) == 0
 
 
 def test_a_forked_child_has_its_own_memory():

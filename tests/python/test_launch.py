@@ -246,32 +246,3 @@ def test_a_recording_replays_a_fault(tmp_path, monkeypatch):
         scale[(1,)](count(8), count(9)[2:], float("inf"), N=8)
     report = replay(*tmp_path.iterdir())
     assert (report["status"], report["source"]) == ("bad_address", caught.value.source)
-
-
-def test_benchmarkers_run_the_work():
-    from triton.backends.ascend.testing import do_bench_npu
-
-    x = count(2)
-    assert triton.testing.do_bench(lambda: scale[(1,)](x, x, 1.0, N=2), warmup=1, rep=2) > 0
-    assert do_bench_npu(lambda: scale[(1,)](x, x, 2, N=2), warmup=1, active=3) > 0
-    assert x.tolist() == [0, 16]
-
-
-def test_the_profiler_lists_the_launches_of_its_active_steps(tmp_path):
-    from torch_npu import profiler
-
-    x = count(2)
-    with (
-        pytest.warns(UserWarning, match="this host's times"),
-        profiler.profile(
-            activities=[profiler.ProfilerActivity.NPU],
-            schedule=profiler.schedule(wait=1, warmup=1, active=2, repeat=1),
-            on_trace_ready=profiler.tensorboard_trace_handler(tmp_path),
-        ) as profile,
-    ):
-        for _ in range(6):
-            scale[(1,)](x, x, 2, N=2)
-            profile.step()
-    (table,) = tmp_path.rglob("kernel_details.csv")
-    rows = [line.split(",")[:2] for line in table.read_text().splitlines()[1:]]
-    assert rows == [["2", "scale"], ["3", "scale"]]

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/npuctl/report/quote.h"
+#include "base/quote.h"
 #include "client/npuctl/session.h"
 
 enum status admin_run(const struct request *request, struct report *report,

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/quote.h"
 #include "client/npuctl/admin/admin.h"
-#include "client/npuctl/report/quote.h"
 
 enum {
     NAME_WIDTH = 25,

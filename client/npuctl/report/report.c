@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "client/npuctl/report/quote.h"
+#include "base/quote.h"
 
 enum {
     LABEL_WIDTH = 8

@@ -50,7 +50,8 @@ struct report {
     const char *kernel, *soc, *core_type, *cache;
     uint64_t needed[REPORT_MEMORIES], capacities[REPORT_MEMORIES];
     const char *memory_report, *plan;
-    bool shows_memory; /* even though the kernel fits */
+    const char *profile_folder; /* NULL unless one was written */
+    bool shows_memory;          /* even though the kernel fits */
 
     struct report_attempt *attempts;
     size_t attempt_count;

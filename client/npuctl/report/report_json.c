@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "client/npuctl/report/quote.h"
+#include "base/quote.h"
 
 /* Starts a member or an item, after a comma unless it is the first of its object or list. */
 static void begin_item(struct buffer *out)
@@ -169,6 +169,8 @@ void report_as_json(const struct report *report, struct buffer *out)
     put_string(out, "memory_report", report->memory_report);
     put_string(out, "plan", report->plan);
     put_daemon(report, out);
+    if (report->profile_folder)
+        put_string(out, "profile", report->profile_folder);
     put_table(&report->table, out);
     buffer_puts(out, "}\n");
 }

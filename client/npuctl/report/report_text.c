@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "client/npuctl/report/quote.h"
+#include "base/quote.h"
 #include "client/npuctl/report/terminal.h"
 
 static void print_complaint(const struct report *report, struct buffer *out, const char *source,

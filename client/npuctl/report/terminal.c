@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "client/npuctl/report/quote.h"
+#include "base/quote.h"
 
 #define ERASE_LINE "\r\x1b[K"
 /* A line that wrapped could not be erased, so the terminal is told to cut it. */

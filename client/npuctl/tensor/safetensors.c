@@ -4,8 +4,8 @@
 
 #include "base/checked.h"
 #include "base/nearest.h"
+#include "base/quote.h"
 #include "base/yaml.h"
-#include "client/npuctl/report/quote.h"
 #include "client/npuctl/tensor/stored_type.h"
 
 #define METADATA "__metadata__"

@@ -160,7 +160,7 @@ struct plan *plan_kernel(struct context *context, struct op *kernel,
     summary->takes_any_grid = last->choices.loops_over_grid;
     memcpy(summary->needed, plan->needed, sizeof summary->needed);
     summary->memory_report = describe_memory(context, plan, request->soc);
-    if (is_on(&planner, OPTION_MEMORY_DISPLAY))
-        summary->buffer_list = list_plan_buffers(context, plan);
+    summary->buffer_list = list_plan_buffers(context, plan);
+    summary->displays_memory = is_on(&planner, OPTION_MEMORY_DISPLAY);
     return plan;
 }

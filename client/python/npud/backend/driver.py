@@ -8,6 +8,7 @@ from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
 from npud import autoload, client, compatibility
+from npud.backend import clock
 
 _C_TYPES = {"i1": "bool", "u1": "bool", "fp64": "double"}
 
@@ -76,16 +77,16 @@ class NpuDriver(DriverBase):
         return {"i": f"int{ty[1:]}_t", "u": f"uint{ty[1:]}_t"}.get(ty[0], "float")
 
     def get_benchmarker(self) -> Callable[..., Any]:
-        from npud.backend.timing import time_once
+        from npud.backend.timing import time_trial
 
-        return time_once
+        return time_trial
 
     def get_empty_cache_for_benchmark(self) -> Any:
-        """No cache is simulated, so a token buffer is enough."""
+        """A token: `clear_cache` needs no memory to empty the simulated L2."""
         return self._torch.empty(1, dtype=self._torch.int32, device="npu")
 
     def clear_cache(self, cache: Any) -> None:
-        pass
+        clock.conditions.is_cold = True
 
 
 def _another_is_active() -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from npud import client, settings
-from npud.backend import arguments, plans, recording, reports
+from npud.backend import arguments, clock, plans, recording, reports
 from npud.device.selection import current
 
 Grid = tuple[int, int, int]
@@ -14,6 +14,7 @@ Grid = tuple[int, int, int]
 class _PerThread(threading.local):
     launch: client.Launch | None = None
     setup: object = None  # what the launch was last configured from
+    measuring: object = None
 
 
 class Launcher:
@@ -40,7 +41,8 @@ class Launcher:
         *args: Any,
     ) -> None:
         device = current.index
-        launch = self._launch_for(ir, device)
+        profiling = clock.profiling()
+        launch = self._launch_for(ir, device, profiling)
         if self._has_compounds or len(args) != len(self._kinds):
             given = self._flatten(args)
         else:
@@ -58,6 +60,7 @@ class Launcher:
                 _run(launch, (x, y, z), values)
         else:
             _run(launch, (x, y, z), values)
+        clock.count(launch, device, profiling)
         if exit_hook is not None:
             exit_hook(launch_metadata)
 
@@ -68,17 +71,20 @@ class Launcher:
             )
         return list(arguments.flatten(self._kinds, args))
 
-    def _launch_for(self, ir: bytes, device: int) -> client.Launch:
+    def _launch_for(self, ir: bytes, device: int, profiling: client.Profiling) -> client.Launch:
         thread = self._thread
         launch = thread.launch
         if launch is None or launch.kernel.connection.is_inherited:
             launch = thread.launch = client.Launch(self._compile(ir))
-            thread.setup = None
+            thread.setup = thread.measuring = None
         setup = device, settings.STRICT.text(), settings.TIMEOUT.text(), settings.NO_RETRY.text()
         if setup != thread.setup:
             strict, retry = settings.STRICT.is_on(), not settings.NO_RETRY.is_on()
             launch.configure(device, strict, settings.TIMEOUT.number(), retry)
             thread.setup = setup
+        if (measuring := (clock.conditions.is_cold, profiling)) != thread.measuring:
+            launch.set_measuring(*measuring)
+            thread.measuring = measuring
         return launch
 
     def _compile(self, ir: bytes) -> client.Kernel:

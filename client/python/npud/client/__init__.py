@@ -3,8 +3,9 @@
 from npud.client.chips import Chip, chip, current_soc
 from npud.client.connection import Connection, Device, connection
 from npud.client.errors import Finding, FindingWarning, NpuError
-from npud.client.kernels import Kernel, Launch, Parameter, compile
+from npud.client.kernels import Kernel, Launch, Parameter, Profiling, compile
 from npud.client.library import version
+from npud.client.profiles import Profile
 
 __all__ = [
     "Chip",
@@ -16,6 +17,8 @@ __all__ = [
     "Launch",
     "NpuError",
     "Parameter",
+    "Profile",
+    "Profiling",
     "chip",
     "compile",
     "connection",

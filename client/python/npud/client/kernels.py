@@ -1,5 +1,6 @@
 """Compiled kernels and their launches."""
 
+import enum
 import struct
 import weakref
 from collections.abc import Mapping, Sequence
@@ -18,6 +19,14 @@ _POINTER, _INT, _UINT, _FLOAT = 1, 2, 3, 4
 _UB = 0  # npu_chip_memory
 
 _pack_grid = struct.Struct("3I").pack
+
+
+class Profiling(enum.IntEnum):
+    """As npu_profiling."""
+
+    IF_CHOSEN = 0
+    ALWAYS = 1
+    NEVER = 2
 
 
 class Parameter(NamedTuple):
@@ -97,11 +106,11 @@ class Launch:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         self._npu = library()
-        self._handle = c_void_p()
-        check(self._npu.npu_launch_create(kernel.handle, byref(self._handle)))
-        weakref.finalize(self, self._npu.npu_launch_free, self._handle).atexit = False
+        self.handle = c_void_p()
+        check(self._npu.npu_launch_create(kernel.handle, byref(self.handle)))
+        weakref.finalize(self, self._npu.npu_launch_free, self.handle).atexit = False
         self._signals = SignalWatch()
-        self._npu.npu_launch_set_stop_check(self._handle, self._signals.check, None)
+        self._npu.npu_launch_set_stop_check(self.handle, self._signals.check, None)
 
         kinds = [
             _POINTER if each.is_pointer else _FLOAT if each.is_float else _INT
@@ -113,10 +122,14 @@ class Launch:
     def configure(
         self, device: int = 0, strict: bool = False, timeout_seconds: float = 0, retry: bool = True
     ) -> None:
-        self._npu.npu_launch_set_retry(self._handle, retry)
-        self._npu.npu_launch_set_device(self._handle, device)
-        self._npu.npu_launch_set_strict(self._handle, strict)
-        self._npu.npu_launch_set_timeout(self._handle, round(timeout_seconds * 1000))
+        self._npu.npu_launch_set_retry(self.handle, retry)
+        self._npu.npu_launch_set_device(self.handle, device)
+        self._npu.npu_launch_set_strict(self.handle, strict)
+        self._npu.npu_launch_set_timeout(self.handle, round(timeout_seconds * 1000))
+
+    def set_measuring(self, is_cold: bool, profiling: Profiling) -> None:
+        self._npu.npu_launch_set_cold_l2(self.handle, is_cold)
+        self._npu.npu_launch_set_profiling(self.handle, profiling)
 
     def run(self, grid: tuple[int, int, int], values: Sequence[float]) -> None:
         """Takes an address or a number for each parameter, and waits for the kernel."""
@@ -129,7 +142,7 @@ class Launch:
             sizes = _pack_grid(*grid)
         except struct.error:
             raise NpuError("bad_input", f"{grid} is not a grid of 32-bit sizes") from None
-        status = self._npu.npu_launch_run(self._handle, sizes, arguments, len(values))
+        status = self._npu.npu_launch_run(self.handle, sizes, arguments, len(values))
         if self._signals.raised:
             raise self._signals.raised.pop()
         if status:
@@ -140,17 +153,17 @@ class Launch:
 
     def device_us(self) -> float:
         """The simulated time of the latest run."""
-        return float(self._npu.npu_launch_device_us(self._handle))
+        return float(self._npu.npu_launch_device_us(self.handle))
 
     def has_report(self) -> bool:
-        return bool(self._npu.npu_launch_has_report(self._handle))
+        return bool(self._npu.npu_launch_has_report(self.handle))
 
     def output(self) -> str:
         """What the latest run printed, even if it failed."""
-        return decode(self._npu.npu_launch_output(self._handle))
+        return decode(self._npu.npu_launch_output(self.handle))
 
     def findings(self) -> list[Finding]:
-        npu, handle = self._npu, self._handle
+        npu, handle = self._npu, self.handle
         findings = []
         for index in range(npu.npu_launch_finding_count(handle)):
             rule = decode(npu.npu_launch_finding_rule(handle, index))

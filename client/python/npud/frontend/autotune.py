@@ -11,6 +11,8 @@ from triton.runtime import autotuner, driver
 from triton.runtime.autotuner import Autotuner, Config
 from triton.runtime.jit import JITCallable
 
+from npud import client
+from npud.backend import clock
 from npud.frontend import tiling
 from npud.frontend.errors import MLIRCompilationError
 
@@ -28,8 +30,10 @@ class AutoTilingTuner(Autotuner):
         key: Sequence[str] | Mapping[str, str],
         *args: Any,
         hints: Mapping[str, Any] | None = None,
+        auto_prof_dir: str | None = None,
         **keywords: Any,
     ) -> None:
+        self.auto_prof_dir = auto_prof_dir
         self.axes = dict(key) if isinstance(key, Mapping) else {name: name for name in key}
         self.hints = hints or {}
         self.user_configs = list(configs or [])
@@ -61,7 +65,17 @@ class AutoTilingTuner(Autotuner):
             if launch not in self._configs_by_launch:
                 self._configs_by_launch[launch] = self._generate(arguments) + self.user_configs
             self.configs = self._configs_by_launch[launch]
-        return super().run(*args, **keywords)
+        if not self.auto_prof_dir:
+            return super().run(*args, **keywords)
+
+        from npud.vendor import profiler
+
+        best, tuned = profiler.profile(), len(self.cache)
+        with best.recording():
+            result = super().run(*args, **keywords)
+        if len(self.cache) > tuned:
+            profiler.tensorboard_trace_handler(self.auto_prof_dir)(best)
+        return result
 
 
 def autotune(
@@ -73,21 +87,25 @@ def autotune(
     **keywords: Any,
 ) -> Callable[[Any], Autotuner]:
     """Triton's decorator. With no `configs`, it chooses tile sizes; `hints` say what they tile."""
-    if configs and not hints and not isinstance(key, Mapping):
+    if configs and not hints and not auto_prof_dir and not isinstance(key, Mapping):
         return _stock_autotune(configs, key, *args, **keywords)  # type: ignore[no-any-return]
 
     # Triton's decorator and its class take these in different orders.
     names = ("prune_configs_by", "reset_to_zero", "restore_value", "pre_hook", "post_hook")
     settings = {**dict.fromkeys(names), **dict(zip(names, args, strict=False)), **keywords}
-    return lambda fn: AutoTilingTuner(fn, fn.arg_names, configs, key, hints=hints, **settings)
+    settings |= {"hints": hints, "auto_prof_dir": auto_prof_dir}
+    return lambda fn: AutoTilingTuner(fn, fn.arg_names, configs, key, **settings)
 
 
 def _drop_refused_configs(bench: Callable[..., list[float]]) -> Callable[..., list[float]]:
     @functools.wraps(bench)
     def bench_or_drop(*args: Any, **keywords: Any) -> list[float]:
         try:
-            return bench(*args, **keywords)
-        except MLIRCompilationError as error:
+            with clock.trials():
+                return bench(*args, **keywords)
+        except (MLIRCompilationError, client.NpuError) as error:
+            if isinstance(error, client.NpuError) and error.status != "core_dim":
+                raise
             if knobs.autotuning.print:
                 print(f"Autotuning failed with {error}")
             return [math.inf] * 3

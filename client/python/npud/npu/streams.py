@@ -3,12 +3,12 @@
 import contextlib
 import itertools
 import threading
-import time
 from collections.abc import Iterator
 from typing import Any, NoReturn, Self
 
 import torch
 
+from npud.backend import clock
 from npud.device.selection import index_of
 from npud.npu import utils
 
@@ -74,16 +74,16 @@ class Stream(torch.Stream):
 
 
 class Event:
-    """Marks a moment of the host's clock. Times between events say nothing about a board."""
+    """Marks a moment of a device's simulated time, which only Triton's launches move on."""
 
     def __init__(
         self, enable_timing: bool = False, blocking: bool = False, interprocess: bool = False
     ) -> None:
         self.enable_timing = enable_timing
-        self._seconds: float | None = None
+        self._us: float | None = None
 
     def record(self, stream: Stream | None = None) -> None:
-        self._seconds = time.perf_counter()
+        self._us = clock.now_us(stream.device_index if stream else index_of(None))
 
     def query(self) -> bool:
         return True
@@ -98,9 +98,9 @@ class Event:
         """In milliseconds."""
         if not (self.enable_timing and end_event.enable_timing):
             raise RuntimeError("Both events must be created with argument 'enable_timing=True'.")
-        if self._seconds is None or end_event._seconds is None:
+        if self._us is None or end_event._us is None:
             raise RuntimeError("Both events must be recorded before calculating elapsed time.")
-        return (end_event._seconds - self._seconds) * 1000
+        return (end_event._us - self._us) / 1000
 
 
 class _Current(threading.local):

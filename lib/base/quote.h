@@ -1,4 +1,4 @@
-/* Makes any bytes safe to print. Both functions append valid UTF-8. */
+/* Makes any bytes safe to print. Each function appends valid UTF-8. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,3 +10,7 @@ void quote_json(struct buffer *out, const char *text);
 
 /* Spells out, as \x1b, what could steer a terminal. Tabs and newlines stay if `keep_layout`. */
 void quote_terminal(struct buffer *out, const char *text, bool keep_layout);
+
+/* A cell of a CSV file. One that a spreadsheet would take for a formula gets an apostrophe first.
+ */
+void quote_csv(struct buffer *out, const char *text);

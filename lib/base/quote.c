@@ -1,6 +1,7 @@
-#include "client/npuctl/report/quote.h"
+#include "base/quote.h"
 
 #include <stdint.h>
+#include <string.h>
 
 #define NOT_UTF8 UINT32_MAX
 
@@ -76,4 +77,20 @@ void quote_terminal(struct buffer *out, const char *text, bool keep_layout)
         for (unsigned i = 0; i < next.size; i++)
             buffer_printf(out, "\\x%02x", (unsigned char)text[i]);
     }
+}
+
+void quote_csv(struct buffer *out, const char *text)
+{
+    const char *quote = text[strcspn(text, ",;\"")] ? "\"" : "";
+    char first = text[strspn(text, " ")];
+    struct buffer plain = {0};
+
+    quote_terminal(&plain, text, false);
+    buffer_printf(out, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
+    for (size_t i = 0; i < plain.size; i++)
+        buffer_append(out, plain.data[i] == '"' ? "\"\"" : &plain.data[i],
+                      1 + (plain.data[i] == '"'));
+    buffer_puts(out, quote);
+    out->failed |= plain.failed;
+    buffer_release(&plain);
 }

@@ -1,0 +1,135 @@
+#include "client/npuctl/profile/child.h"
+
+#include <errno.h>
+#include <npuclient.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    POLL_NANOSECONDS = 20 * 1000 * 1000
+};
+
+struct child {
+    pid_t pid;
+    int status; /* as from waitpid() */
+    bool was_interrupted, had_enough;
+};
+
+/* The options of a launch reach a Python program as the variables that it reads anyway. */
+static enum status pass_options(const struct request *request, struct error *error)
+{
+    char seconds[32];
+
+    if (request->options.count || request->grid.rank || request->repeat > 1 ||
+        request->save_folder || request->dump || request->private_daemon ||
+        request->device != NPU_ANY_DEVICE)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "-O, --grid, --repeat, --device, --save-all, --dump and --private are for "
+                         "a job; '%s' is taken for a program, which chooses those itself",
+                         request->profile.program[0]);
+
+    snprintf(seconds, sizeof seconds, "%.3f", (double)request->timeout_ms / 1000);
+    const char *const variables[][2] = {
+        {"NPUD_SOC", request->soc},
+        {"NPUD_SOCKET", request->socket},
+        {"NPUD_DEFECT", request->defect},
+        {"NPUD_STRICT", request->strict ? "1" : NULL},
+        {"NPUD_NO_RETRY", request->no_retry ? "1" : NULL},
+        {"NPUD_TIMEOUT", request->timeout_ms ? seconds : NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        if (variables[i][1] && setenv(variables[i][0], variables[i][1], true) != 0)
+            return error_out_of_memory(error);
+    }
+    return STATUS_OK;
+}
+
+/* Returns 0 or an errno. */
+static int start(const struct request *request, const sigset_t *mask, pid_t *out_pid)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+
+    posix_spawn_file_actions_init(&files);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+    /* With --json, standard output is for the one object. */
+    int failure =
+        request->json ? posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO) : 0;
+    if (!failure)
+        failure = posix_spawnp(out_pid, request->profile.program[0], &files, &attributes,
+                               request->profile.program, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return failure;
+}
+
+static void await_end(struct child *child, const sigset_t *watched, const struct spool *spool,
+                      uint64_t enough)
+{
+    while (waitpid(child->pid, &child->status, WNOHANG) == 0) {
+        siginfo_t info;
+        int caught = enough ? sigtimedwait(watched, &info, &(struct timespec){0, POLL_NANOSECONDS})
+                            : sigwaitinfo(watched, &info);
+
+        if (caught > 0 && caught != SIGCHLD) {
+            child->was_interrupted = true;
+            if (info.si_code != SI_KERNEL) /* else the terminal has told the child too */
+                kill(child->pid, caught);
+        } else if (enough && !child->had_enough && spool_progress(spool).captured >= enough) {
+            child->had_enough = true;
+            kill(child->pid, SIGTERM);
+        }
+    }
+}
+
+/* What nohup or a shell has set to be ignored stays so. */
+static sigset_t signals_to_watch(void)
+{
+    static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action;
+    sigset_t set;
+
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    for (size_t i = 0; i < COUNT_OF(stops); i++) {
+        if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&set, stops[i]);
+    }
+    return set;
+}
+
+enum status child_run(const struct request *request, const struct spool *spool, uint64_t enough,
+                      struct error *error)
+{
+    const char *name = request->profile.program[0];
+    sigset_t watched = signals_to_watch(), before;
+    struct child child = {0};
+
+    TRY(pass_options(request, error));
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &watched, &before);
+    int failure = start(request, &before, &child.pid);
+    if (!failure)
+        await_end(&child, &watched, spool, request->profile.kills ? enough : 0);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+
+    if (failure)
+        return error_set(error, STATUS_BAD_INPUT, "cannot run %s: %s", name, strerror(failure));
+    if (child.was_interrupted)
+        return error_set(error, STATUS_CANCELLED, "interrupted");
+    if (child.had_enough || child.status == 0)
+        return STATUS_OK;
+    if (WIFSIGNALED(child.status))
+        return error_set(error, STATUS_BAD_INPUT, "%s was ended by a signal: %s", name,
+                         strsignal(WTERMSIG(child.status)));
+    return error_set(error, STATUS_BAD_INPUT, "%s exited with status %d", name,
+                     WEXITSTATUS(child.status));
+}

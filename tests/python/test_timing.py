@@ -1,0 +1,90 @@
+"""Simulated time in Python: events, benchmarkers, autotune and the profiler."""
+
+import csv
+import json
+import math
+
+import pytest
+import torch
+import triton
+import triton.language as tl
+from torch_npu import profiler
+from triton.backends.ascend.testing import do_bench_npu
+from triton.testing import do_bench
+
+SIZE = 1 << 20
+
+
+@triton.jit
+def increment(values, n, BLOCK: tl.constexpr):
+    offsets = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(values + offsets, tl.load(values + offsets, offsets < n) + 1, offsets < n)
+
+
+def grid(meta):
+    return (triton.cdiv(meta["n"], meta["BLOCK"]),)
+
+
+@pytest.fixture
+def values():
+    return torch.zeros(SIZE, device="npu")
+
+
+def details(folder):
+    (path,) = folder.rglob("kernel_details.csv")
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def test_events_benchmarkers_and_the_profiler_read_one_clock(values, tmp_path):
+    def work():
+        increment[grid](values, SIZE, BLOCK=8192)
+
+    cold, warm = do_bench(work), do_bench_npu(work, prof_dir=tmp_path, keep_res=True)
+    assert values[0].item() == 4, "each runs the work twice"
+    assert warm < cold == do_bench_npu(work, clear_l2_cache=True)
+    assert do_bench(work, quantiles=[0.5, 0.2, 0.8]) == [cold] * 3
+    assert float(details(tmp_path)[0]["Duration(us)"]) == pytest.approx(warm * 1000, abs=1e-3)
+
+    start, end = (torch.npu.Event(enable_timing=True) for _ in range(2))
+    start.record()
+    work()
+    work()
+    end.record()
+    assert start.elapsed_time(end) == pytest.approx(2 * warm)
+
+
+def test_pytorchs_own_operators_have_no_time(values):
+    with pytest.warns(UserWarning, match="only Triton's launches"):
+        assert math.isnan(do_bench(lambda: values + 1))
+
+
+def test_autotune_picks_by_simulated_time_and_keeps_its_trials_out_of_profiles(values, tmp_path):
+    configs = [triton.Config({"BLOCK": size}) for size in (8, 256, 8192, SIZE)]
+    tuned = triton.autotune(configs, key=["n"], auto_prof_dir=tmp_path)(increment)
+    tuned[grid](values, SIZE)
+    assert tuned.best_config.kwargs == {"BLOCK": 8192}
+    assert values[0].item() == 3, "the first has too large a grid, and the last overflows"
+    assert [row["Block Dim"] for row in details(tmp_path)] == ["128"]
+
+
+def test_generated_tilings_are_ranked_too(values):
+    tuned = triton.autotune(configs=[], key=["n"])(increment)
+    tuned[grid](values, SIZE)
+    assert tuned.best_config.kwargs["BLOCK"] >= 4096
+
+
+def test_the_profiler_lists_the_launches_of_its_active_steps(values, tmp_path):
+    with profiler.profile(
+        activities=[profiler.ProfilerActivity.NPU],
+        schedule=profiler.schedule(wait=1, warmup=1, active=2, repeat=1),
+        on_trace_ready=profiler.tensorboard_trace_handler(tmp_path),
+    ) as profile:
+        for _ in range(6):
+            increment[grid](values, SIZE, BLOCK=8192)
+            profile.step()
+    rows = details(tmp_path)
+    assert [(row["Step Id"], row["Type"]) for row in rows] == [(step, "increment") for step in "23"]
+    assert 0 < float(rows[0]["aiv_mte2_ratio"]) < 1
+
+    profile.export_chrome_trace(tmp_path / "trace.json")
+    assert len(json.loads((tmp_path / "trace.json").read_text())) == 2
