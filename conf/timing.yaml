@@ -7,14 +7,14 @@
 mhz: 1800                     # msopprof
 
 # A launch, and each block of it.
-launch_us: 1.1                # boards: task duration less the longest core's time
+launch_us: 0.7                # boards: task duration less the longest core's time
 launch_us_per_core: 0.03      # boards: one reduction on 8 and on 32 blocks
-block_cycles: 1400            # boards: core time of a small block, less its scalar work
+block_cycles: 1300            # boards: core time of a small block, less its scalar work
 looped_block_cycles: 40       # a guess: the same, under TRITON_ALL_BLOCKS_PARALLEL
 
 # Control.
 issue_cycles: 3               # mskpp: the least time between two instructions
-trip_cycles: 6                # devkit: a scalar loop
+trip_cycles: 2                # devkit: a scalar loop
 event_cycles: 10              # a guess: from a set to its wait
 barrier_cycles: 20            # a guess
 flag_cycles: 500              # boards: a vector core ends 0.5 us after its cube core
@@ -31,19 +31,19 @@ load_latency_cycles: 216      # mskpp: 1 KiB takes 0.12 us
 store_latency_cycles: 144     # mskpp: 0.08 us
 run_cycles: 2                 # a guess: each run of neighbouring bytes after the first
 discrete_trip_cycles: 30      # a guess: the scalar work round one transfer of a discrete access
-unaligned_ub_factor: 1.28     # devkit: runs that start off a 32-byte boundary
-unaligned_l1_factor: 1.91     # devkit
+unaligned_run_cycles: 34
 
 # Memory, which all cores share.
 hbm_gbps: 1300                # msopprof
 hbm_core_gbps: 86.5           # devkit: what one core streams from HBM
+hbm_cube_gbps: 141
 hbm_latency_us: 0.18          # devkit: a cold load, less a warm one
 l2_gbps: 5000                 # devkit
 l2_mib: 192
 
 # Work: cycles to start an instruction, and for each 256 bytes (GE, for f32). Scalar work counts
 # elements, and a matrix product steps of the cube unit.
-scalar_each: 3                # devkit: a dependent multiply and add take 6
+scalar_each: 2                # devkit: a dependent multiply and add take 6
 scalar_access_each: 34        # devkit
 scalar_loop_each: 26          # boards: an integer compare
 transfer_start_up: 21         # devkit: a stream of 128-byte loads
@@ -73,7 +73,8 @@ broadcast_each: 1
 transpose_start_up: 44        # a guess
 transpose_each: 4
 reduce_last_start_up: 32
-reduce_last_each: 3           # mskpp: a sum of f32
+reduce_row_cycles: 7
+reduce_last_each: 2           # mskpp: a sum of f32
 reduce_start_up: 21           # as a binary op
 reduce_each: 2
 reduce_index_start_up: 32

@@ -48,7 +48,7 @@ server_libserver_la_SOURCES = \
 SERVER_LIBS = server/libserver.la lib/liboptions.la lib/libsoc.la lib/libwire.la \
 	lib/libbasehash.la lib/libbaseyaml.la lib/libbase.la
 
-ENGINE_LIBS = lib/libchip.la lib/libexec.la lib/libcompile.la lib/libir.la
+ENGINE_LIBS = lib/libadvice.la lib/libchip.la lib/libexec.la lib/libcompile.la lib/libir.la
 
 # The build ID is the compiler's identity in cache keys.
 bin_PROGRAMS += server/npud
@@ -58,6 +58,7 @@ server_npud_LDADD = $(ENGINE_LIBS) $(SERVER_LIBS) $(SECCOMP_LIBS)
 server_npud_SOURCES = \
 	server/main.c \
 	server/worker/compile_order.c server/worker/launch_order.c server/worker/orders.h \
+	server/worker/findings.h \
 	server/worker/sandbox.c server/worker/sandbox.h \
 	server/worker/worker.c server/worker/worker.h
 

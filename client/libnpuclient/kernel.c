@@ -166,6 +166,13 @@ const char *npu_kernel_finding_source(const npu_kernel *kernel, size_t index)
     return finding && finding->source[0] ? finding->source : NULL;
 }
 
+npu_finding_kind npu_kernel_finding_kind(const npu_kernel *kernel, size_t index)
+{
+    const Wire__Finding *finding = finding_at(kernel, index);
+
+    return finding ? (npu_finding_kind)finding->kind : NPU_FINDING_WARNING;
+}
+
 const char *npu_kernel_finding_message(const npu_kernel *kernel, size_t index)
 {
     const Wire__Finding *finding = finding_at(kernel, index);

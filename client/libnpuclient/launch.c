@@ -19,6 +19,8 @@ struct npu_launch {
     struct stop_check stop;
     struct ticket ticket;
     bool is_pending;
+    npu_advice advice;
+    uint32_t given_advice; /* by all its runs */
     struct copied copied;
     Wire__Reply *reply;   /* to the latest run, or NULL */
     struct buffer output; /* the reply's, with a terminator */
@@ -103,6 +105,11 @@ void npu_launch_set_profiling(npu_launch *launch, npu_profiling profiling)
     launch->profiling = profiling;
 }
 
+void npu_launch_set_advice(npu_launch *launch, npu_advice advice)
+{
+    launch->advice = advice;
+}
+
 void npu_launch_set_timeout(npu_launch *launch, uint64_t milliseconds)
 {
     launch->wire.timeout_ms = milliseconds;
@@ -157,6 +164,15 @@ bool launch_capture(const npu_launch *launch, uint64_t step, struct buffer *list
     return true;
 }
 
+/* A profile has all of it. */
+static void choose_advice(npu_launch *launch)
+{
+    npu_advice advice = launch->wire.profile ? NPU_ADVICE_ALL : launch->advice;
+
+    launch->wire.wants_advice = advice != NPU_ADVICE_NONE;
+    launch->wire.known_advice = advice == NPU_ADVICE_NEW ? launch->given_advice : 0;
+}
+
 static enum status add_to_spool(const npu_launch *launch, struct error *error)
 {
     struct buffer capture = {0};
@@ -197,6 +213,7 @@ static enum status submit(npu_launch *launch, const struct run *run, struct erro
         TRY(copy_to_daemon(client, summary, &launch->wire, &launch->copied, error));
 
     choose_profile(launch);
+    choose_advice(launch);
     request.body_case = WIRE__REQUEST__BODY_LAUNCH;
     request.launch = &launch->wire;
     TRY(exchange_send(client, &request, NULL, &launch->ticket, error));
@@ -212,8 +229,10 @@ static enum status collect(npu_launch *launch, struct error *error)
     const Wire__Report *report = latest_report(launch);
 
     launch->is_pending = false;
-    if (report)
+    if (report) {
         buffer_append(&launch->output, report->output.data, report->output.len);
+        launch->given_advice |= report->given_advice;
+    }
     if (launch->reply && client->welcome->must_copy)
         TRY(copy_from_daemon(client, &launch->copied, error));
     if (status == STATUS_OK && launch->is_for_spool)
@@ -348,6 +367,20 @@ const char *npu_launch_finding_message(const npu_launch *launch, size_t index)
     const Wire__Finding *finding = finding_at(launch, index);
 
     return finding ? finding->message : NULL;
+}
+
+npu_finding_kind npu_launch_finding_kind(const npu_launch *launch, size_t index)
+{
+    const Wire__Finding *finding = finding_at(launch, index);
+
+    return finding ? (npu_finding_kind)finding->kind : NPU_FINDING_WARNING;
+}
+
+double npu_launch_finding_share(const npu_launch *launch, size_t index)
+{
+    const Wire__Finding *finding = finding_at(launch, index);
+
+    return finding ? finding->share : 0;
 }
 
 size_t npu_launch_attempt_count(const npu_launch *launch)

@@ -185,11 +185,18 @@ NPU_API const char *npu_kernel_memory_report(const npu_kernel *kernel);
 NPU_API const char *npu_kernel_plan(const npu_kernel *kernel);
 NPU_API const char *npu_kernel_buffer_list(const npu_kernel *kernel);
 
-/* The compiler's warnings, from 0. Past the last these give NULL, and a source may be NULL. */
+typedef enum npu_finding_kind {
+    NPU_FINDING_WARNING = 0,
+    NPU_FINDING_ADVICE = 1,   /* docs/advice.md has the rules */
+    NPU_FINDING_ESTIMATE = 2, /* advice on time, from a compile; a launch's advice replaces it */
+} npu_finding_kind;
+
+/* The compiler's findings, from 0. Past the last these give NULL, and a source may be NULL. */
 NPU_API size_t npu_kernel_finding_count(const npu_kernel *kernel);
 NPU_API const char *npu_kernel_finding_rule(const npu_kernel *kernel, size_t index);
 NPU_API const char *npu_kernel_finding_source(const npu_kernel *kernel, size_t index);
 NPU_API const char *npu_kernel_finding_message(const npu_kernel *kernel, size_t index);
+NPU_API npu_finding_kind npu_kernel_finding_kind(const npu_kernel *kernel, size_t index);
 
 /*
  * The parameters, from 0; past the last, these give NULL or false. A type is MLIR's name ("i32",
@@ -252,6 +259,14 @@ NPU_API void npu_launch_set_timeout(npu_launch *launch, uint64_t milliseconds);
  * gives NPU_OK and a finding. With false, the first hang is final, and remembered cures are unused.
  */
 NPU_API void npu_launch_set_retry(npu_launch *launch, bool retry);
+
+/* Whether a run's findings say where its time went, and what to write instead. */
+typedef enum npu_advice {
+    NPU_ADVICE_NONE = 0, /* the default */
+    NPU_ADVICE_NEW = 1,  /* of the rules that no earlier run of this launch has named */
+    NPU_ADVICE_ALL = 2,
+} npu_advice;
+NPU_API void npu_launch_set_advice(npu_launch *launch, npu_advice advice);
 
 /*
  * While npu_launch_run() or npu_launch_wait() waits, it calls `should_stop` on its own thread:
@@ -316,6 +331,10 @@ NPU_API size_t npu_launch_finding_count(const npu_launch *launch);
 NPU_API const char *npu_launch_finding_rule(const npu_launch *launch, size_t index);
 NPU_API const char *npu_launch_finding_source(const npu_launch *launch, size_t index);
 NPU_API const char *npu_launch_finding_message(const npu_launch *launch, size_t index);
+NPU_API npu_finding_kind npu_launch_finding_kind(const npu_launch *launch, size_t index);
+
+/* The part of the simulated time, up to 1, that following a finding would save; 0 if unknown. */
+NPU_API double npu_launch_finding_share(const npu_launch *launch, size_t index);
 
 /*
  * The latest run's attempts, from 0: none if no answer came, and more than one after a deadlock.

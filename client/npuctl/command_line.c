@@ -158,12 +158,14 @@ enum status command_line_parse(int argc, char *const *argv, struct arena *arena,
     *out_request = (struct request){
         .arguments.words = arena_array(arena, argc, sizeof(const char *)),
         .options.words = arena_array(arena, argc, sizeof(const char *)),
+        .silenced.words = arena_array(arena, argc, sizeof(const char *)),
         .repeat = 1,
         .device = NPU_ANY_DEVICE,
     };
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
         out_request->json |= strcmp(argv[i], "--json") == 0;
-    if (!out_request->arguments.words || !out_request->options.words)
+    if (!out_request->arguments.words || !out_request->options.words ||
+        !out_request->silenced.words)
         return error_out_of_memory(error);
 
     while (*parser.next) {

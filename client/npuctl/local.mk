@@ -50,6 +50,7 @@ client_npuctl_npuctl_SOURCES = \
 	client/npuctl/check.c \
 	client/npuctl/command_line.c client/npuctl/command_line.h \
 	client/npuctl/commands.c client/npuctl/commands.h \
+	client/npuctl/findings.c client/npuctl/findings.h \
 	client/npuctl/interrupt.c client/npuctl/interrupt.h \
 	client/npuctl/main.c \
 	client/npuctl/options.c client/npuctl/options.h \

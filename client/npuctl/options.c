@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "client/npuctl/findings.h"
+
 enum {
     MAX_REPEAT = 1000000,
     MAX_TIMEOUT_SECONDS = 365 * 24 * 60 * 60,
@@ -15,6 +17,13 @@ static enum status parse_launch_option(const struct yaml_node *value, struct req
         return yaml_fail_expected(value, "NAME=VALUE", error);
     request->options.words[request->options.count++] = value->text;
     return STATUS_OK;
+}
+
+static enum status parse_silence(const struct yaml_node *value, struct request *request,
+                                 struct error *error)
+{
+    request->silenced.words[request->silenced.count++] = value->text;
+    return findings_check_rules(value->text, error);
 }
 
 static enum status parse_grid(const struct yaml_node *value, struct request *request,
@@ -107,6 +116,8 @@ const struct option options[] = {
      .parse = parse_launch_option},
     {"--dump", NULL, LEVEL_COMPILE, "show the plan: instructions, pipes, buffers and flags",
      FIELD(dump)},
+    {"--silence", "RULE,...", LEVEL_COMPILE, "leave out these findings, or with 'all' all advice",
+     .parse = parse_silence},
     {"--socket", "PATH", LEVEL_DAEMON, "use the daemon at PATH (default $NPUD_SOCKET)",
      FIELD(socket)},
     {"--private", NULL, LEVEL_DAEMON, "start a private daemon, even if another is running",

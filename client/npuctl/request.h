@@ -18,6 +18,7 @@ struct request {
     const char *input;             /* the job or kernel file, or another first operand */
     struct word_list arguments;    /* the kernel's */
     struct word_list options;      /* of -O */
+    struct word_list silenced;     /* lists of rules */
     const char *socket, *soc, *save_folder;
     struct grid grid;
     size_t repeat;

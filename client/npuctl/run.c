@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "client/npuctl/findings.h"
 #include "client/npuctl/job/argument.h"
 #include "client/npuctl/job/saves.h"
 #include "client/npuctl/session.h"
@@ -179,21 +180,12 @@ static enum status compare_tensors(struct run *run)
 static enum status launch_repeatedly(struct run *run)
 {
     for (size_t i = 0; i < run->request->repeat; i++) {
+        if (i + 1 == run->request->repeat)
+            npu_launch_set_advice(run->launch, NPU_ADVICE_ALL);
         TRY(launch_once(run));
         TRY(compare_tensors(run));
     }
     return STATUS_OK;
-}
-
-/* Every repeat would say the same, so only the last one speaks. */
-static void report_kernel_messages(const npu_launch *launch, struct report *report)
-{
-    size_t count = npu_launch_finding_count(launch);
-
-    buffer_puts(&report->output, npu_launch_output(launch));
-    for (size_t i = 0; i < count; i++)
-        report_finding(report, npu_launch_finding_rule(launch, i),
-                       npu_launch_finding_source(launch, i), npu_launch_finding_message(launch, i));
 }
 
 static void report_launches(const struct grid *grid, struct report *report)
@@ -259,7 +251,9 @@ static enum status run_job(struct run *run)
     TRY(prepare(run));
 
     enum status status = launch_repeatedly(run);
-    report_kernel_messages(run->launch, run->report);
+    /* Every repeat would say the same, so only the last one speaks. */
+    buffer_puts(&run->report->output, npu_launch_output(run->launch));
+    findings_of_launch(run->launch, run->request, run->report);
     if (status != STATUS_OK && status != STATUS_MISMATCH)
         return status;
 

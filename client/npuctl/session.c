@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "client/npuctl/findings.h"
 #include "client/npuctl/job/kernel_file.h"
 
 #define X(id, name, exit_code) \
@@ -131,9 +132,6 @@ static void report_kernel(const npu_kernel *kernel, struct report *report)
     report->memory_report = report_copy(report, npu_kernel_memory_report(kernel));
     if (npu_kernel_plan(kernel)[0])
         report->plan = report_copy(report, npu_kernel_plan(kernel));
-    for (size_t i = 0; i < npu_kernel_finding_count(kernel); i++)
-        report_finding(report, npu_kernel_finding_rule(kernel, i),
-                       npu_kernel_finding_source(kernel, i), npu_kernel_finding_message(kernel, i));
 
     report_detail(report, "compiled", "for %s (%s), cache %s", npu_kernel_soc(kernel),
                   npu_kernel_core_type(kernel), report->cache);
@@ -154,8 +152,10 @@ enum status session_open(struct session *session, const struct request *request,
         if (report->attempts)
             report->attempts[report->attempt_count++] = (struct report_attempt){"", status};
     }
-    if (session->kernel)
+    if (session->kernel) {
         report_kernel(session->kernel, report);
+        findings_of_kernel(session->kernel, request, report);
+    }
     TRY(status);
     return read_signature(session, error);
 }

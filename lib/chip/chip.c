@@ -93,12 +93,10 @@ void chip_kernel_free(struct chip_kernel *kernel)
     free(kernel);
 }
 
-/* The cost of starting a block is counted between blocks; the launch's own covers the first. */
-static uint64_t longest_place(const struct chip *chip, const struct program *program,
-                              unsigned version, unsigned places)
+static void add_places(const struct chip *chip, const struct program *program, unsigned version,
+                       unsigned places, struct load *load)
 {
-    uint64_t longest = 0;
-
+    load->cycles = load->total_cycles = 0;
     for (unsigned place = 0; place < places; place++) {
         uint64_t cycles = 0;
 
@@ -108,16 +106,33 @@ static uint64_t longest_place(const struct chip *chip, const struct program *pro
                 cycles += follower->trace.is_resident ? follower->models[version].blocks[place].time
                                                       : follower->cycles[version][place];
         }
-        advance(&longest, cycles);
+        load_add_place(load, program, cycles);
     }
-    return longest - MIN_OF(longest, program->cycles.block);
 }
 
-/* Gathers every thread's footprints in the first one's, and returns the bytes of them all. */
-static uint64_t gather_footprints(struct chip *chip)
+/* Gathers every thread's tally in that of the first which had something to do. */
+static const struct tally *gather_tallies(struct chip *chip, const struct schedule_header *header)
+{
+    struct tally *all = NULL;
+
+    for (unsigned i = 0; i < chip->thread_count; i++) {
+        struct follower *follower = &chip->followers[i];
+
+        if (!follower->has_started)
+            continue;
+        follower_finish(follower);
+        if (all)
+            tally_merge(all, &follower->tally, header);
+        else
+            all = &follower->tally;
+    }
+    return all;
+}
+
+/* Gathers every thread's footprints in the first one's. */
+static void gather_footprints(struct chip *chip)
 {
     const struct trace *first = chip->traces[0];
-    uint64_t bytes = 0;
 
     for (uint32_t site = 0; site < first->site_count; site++) {
         struct footprint *all = &first->footprints[site];
@@ -127,9 +142,7 @@ static uint64_t gather_footprints(struct chip *chip)
             *all = (struct footprint){all->bytes + own->bytes, MIN_OF(all->low, own->low),
                                       MAX_OF(all->high, own->high)};
         }
-        bytes += all->bytes;
     }
-    return bytes;
 }
 
 static void tell_time(struct chip *chip, const struct program *program, uint64_t program_count,
@@ -137,16 +150,21 @@ static void tell_time(struct chip *chip, const struct program *program, uint64_t
 {
     const struct schedule_header *header = &program->header;
     unsigned places = (unsigned)MIN_OF(program_count, header->places);
-    struct load load = {.cycles = longest_place(chip, program, 0, places),
-                        .active_cores = places * MAX_OF(header->vector_cores, 1),
-                        .bytes = gather_footprints(chip)};
+    const struct tally *tally = gather_tallies(chip, header);
 
+    if (!tally)
+        return;
+
+    struct load load = tally_load(tally, header, program_count);
+    add_places(chip, program, 0, places, &load);
+    gather_footprints(chip);
     load.missed_bytes = l2_admit(l2, (uint64_t)(header->timing.l2_mib * (1 << 20)),
                                  chip->traces[0]->footprints, header->site_count);
+    report->usage = (struct usage){program, tally, load, program_count};
     report->device_us = cost_launch_us(&header->timing, &load);
     chip->latest = (struct timed_launch){program, program_count, load, report->device_us};
     if (header->version_count > 1) {
-        load.cycles = longest_place(chip, program, 1, places);
+        add_places(chip, program, 1, places, &load);
         report->usual_us = cost_launch_us(&header->timing, &load);
     }
 }

@@ -6,16 +6,26 @@
 
 #include "chip/l2.h"
 #include "chip/profile/profile.h"
+#include "chip/tally.h"
 #include "exec/exec.h"
 
 struct chip;        /* an executor, and the model's working memory; runs one launch at a time */
 struct chip_kernel; /* an executable, and its verified schedule */
+
+/* Where a launch's time went. */
+struct usage {
+    const struct program *program; /* NULL unless the launch ran to its end */
+    const struct tally *tally;
+    struct load load;
+    uint64_t program_count;
+};
 
 /* Belongs to the chip, and is valid until its next launch. */
 struct chip_report {
     struct launch_report launch;
     double device_us; /* 0 unless the launch ran to its end */
     double usual_us;  /* the same without inject_barrier_all and inject_block_all; or 0 */
+    struct usage usage;
 };
 
 /* The executor must outlive the chip. */

@@ -28,6 +28,7 @@ static void work(struct core *core, enum pipe which, const struct order *order)
     if (which == PIPE_M)
         advance(&pipe->free, first_slice_of(feeder));
 
+    pipe->was_idle |= which == PIPE_MTE2 && pipe->free >= pipe->done && order->operation->latency;
     pipe->started = pipe->free;
     pipe->free += order->cycles;
     advance(&pipe->done, pipe->free + order->operation->latency);
@@ -42,12 +43,14 @@ static void work(struct core *core, enum pipe which, const struct order *order)
 static void set_event(struct core *core, const struct order *order)
 {
     const struct control *control = control_of(order);
-    const struct pipe_state *pipe = &core->pipes[control->pipe];
+    struct pipe_state *pipe = &core->pipes[control->pipe];
     struct event *event = &core->events[control->pipe][control->other_pipe][order->id];
     uint64_t time = control->traits & IS_UNIT_FLAG ? MAX_OF(first_slice_of(pipe), order->time)
                                                    : MAX_OF(pipe->done, pipe->free);
 
-    *event = (struct event){true, time + program_of(core)->cycles.event, pipe->done};
+    *event =
+        (struct event){true, pipe->was_idle, time + program_of(core)->cycles.event, pipe->done};
+    pipe->was_idle = false;
 }
 
 static bool wait_event(struct core *core, const struct order *order)
@@ -59,6 +62,7 @@ static bool wait_event(struct core *core, const struct order *order)
     if (!event->is_set)
         return false;
     event->is_set = false;
+    core->block->model->round_trips += event->ends_round_trip && event->time > pipe->free;
     advance(&pipe->free, event->time);
     advance(&pipe->done, event->end);
     return true;

@@ -6,7 +6,7 @@
 #include "base/dtype.h"
 
 enum {
-    BLOCK_BYTES = 32,   /* the least that a transfer moves */
+    LINE_BYTES = 512,   /* what L2 and HBM move at a time */
     REPEAT_BYTES = 256, /* what a vector instruction handles at a time */
     FRACTAL_SIDE = 16,
 };
@@ -33,10 +33,15 @@ static double path_gbps(const struct timing *timing, const struct action *action
 /* A step takes 32 bytes along K, but half as many at the full precision of f32. */
 double cube_steps(const struct action *action)
 {
-    double depth =
-        8.0 * BLOCK_BYTES / dtype_bits(action->dtype) / (action->dtype == DTYPE_F32 ? 2 : 1);
+    double depth = 8.0 * TRANSFER_BLOCK_BYTES / dtype_bits(action->dtype) /
+                   (action->dtype == DTYPE_F32 ? 2 : 1);
 
     return (double)action->elements / (FRACTAL_SIDE * FRACTAL_SIDE * depth);
+}
+
+static double repeats_of(const struct action *action, double bytes)
+{
+    return fmax(action->instructions, ceil(bytes / REPEAT_BYTES));
 }
 
 /* In the unit that the kind of work has its cost in. */
@@ -49,9 +54,28 @@ static double amount_of(const struct action *action)
         return (double)action->elements;
     case WORK_MATRIX:
         return cube_steps(action);
+    case WORK_DIVIDE: /* these take no more lanes of a narrow type than of f32 */
+    case WORK_EXPONENTIAL:
+    case WORK_CAST:
+    case WORK_GATHER:
+        return repeats_of(action, fmax(bytes_of(action), (double)action->elements * sizeof(float)));
     default:
-        return fmax(action->instructions, ceil(bytes_of(action) / REPEAT_BYTES));
+        return repeats_of(action, bytes_of(action));
     }
+}
+
+/* A reduction folds its tile in half, an instruction at a time; then each row's last repeat. */
+static double reduction_cycles(const struct timing *timing, const struct action *action)
+{
+    double results = MAX_OF(action->extent, 1);
+    double fold = timing->work[WORK_BINARY].start_up;
+
+    if (action->work == WORK_REDUCE)
+        return fold * log2(fmax((double)action->elements / results / 2, 1));
+    if (action->work == WORK_REDUCE_LAST || action->work == WORK_REDUCE_INDEX)
+        return fold * log2(fmax(bytes_of(action) / REPEAT_BYTES / results, 1)) +
+               timing->reduce_row_cycles * results;
+    return 0;
 }
 
 static void cost_work(const struct timing *timing, struct operation *operation)
@@ -64,9 +88,9 @@ static void cost_work(const struct timing *timing, struct operation *operation)
         operation->cycles_per_byte = timing->mhz / (1e3 * path_gbps(timing, action));
         cycles += bytes_of(action) * operation->cycles_per_byte;
     } else {
-        cycles += amount_of(action) * cost->each;
+        cycles += amount_of(action) * cost->each + reduction_cycles(timing, action);
     }
-    if (action->work == WORK_TRANSFER)
+    if (action->work == WORK_TRANSFER || action->control.traits & WRITES_MEMORY)
         operation->latency =
             whole_cycles(action->control.pipe == PIPE_MTE2 ? timing->load_latency_cycles
                                                            : timing->store_latency_cycles);
@@ -87,25 +111,63 @@ void cost_operation(const struct timing *timing, struct operation *operation)
         operation->scalar_cycles = whole_cycles(timing->issue_cycles);
 }
 
+struct traffic traffic_of(struct trace_record record)
+{
+    uint64_t run = MIN_OF(record.run, record.bytes);
+
+    if (run == 0)
+        return (struct traffic){0};
+
+    uint64_t runs = run == record.bytes ? 1 : (record.bytes + run - 1) / run;
+    uint64_t unaligned_runs = 1U << record.alignment_log2 < TRANSFER_BLOCK_BYTES ? runs : 0;
+    return (struct traffic){
+        .transfers = 1,
+        .runs = runs,
+        .bytes = record.bytes,
+        .block_bytes = runs * align_up(run, TRANSFER_BLOCK_BYTES),
+        .unaligned_bytes = unaligned_runs * MIN_OF(run, TRANSFER_BLOCK_BYTES),
+        .spilled_bytes = run < TRANSFER_BLOCK_BYTES ? 0 : unaligned_runs * LINE_BYTES,
+    };
+}
+
+struct transfer_cost cost_traffic(const struct timing *timing, const struct operation *operation,
+                                  const struct traffic *traffic)
+{
+    double part = operation->action.control.traits & IS_HALVED ? 0.5 : 1;
+    double padding = (double)(traffic->block_bytes - traffic->bytes);
+
+    return (struct transfer_cost){
+        .start_up = (double)traffic->transfers * timing->work[WORK_TRANSFER].start_up,
+        .bytes = part * (double)traffic->bytes * operation->cycles_per_byte,
+        .fragments = part * ((double)(traffic->runs - traffic->transfers) * timing->run_cycles +
+                             padding * operation->cycles_per_byte),
+        .unaligned = part * (double)traffic->unaligned_bytes / TRANSFER_BLOCK_BYTES *
+                     timing->unaligned_run_cycles,
+    };
+}
+
 uint32_t cost_access(const struct timing *timing, const struct operation *operation,
                      struct trace_record record)
 {
     const struct action *action = &operation->action;
-    double start_up = timing->work[WORK_TRANSFER].start_up;
-    uint32_t bytes = action->control.traits & IS_HALVED ? (record.bytes + 1) / 2 : record.bytes;
 
+    if (pads_load(action))
+        return record.bytes < action->extent ? operation->cycles : 0;
     if (action->work != WORK_TRANSFER || action->control.traits & IS_DISCRETE)
         return operation->cycles;
-    if (bytes == 0)
-        return whole_cycles(start_up);
+    if (record.bytes == 0)
+        return whole_cycles(timing->work[WORK_TRANSFER].start_up);
 
-    uint32_t run = MIN_OF(record.run, bytes);
-    double runs = (double)bytes / run;
-    double cycles = runs * (double)align_up(run, BLOCK_BYTES) * operation->cycles_per_byte;
-    if (1U << record.alignment_log2 < BLOCK_BYTES)
-        cycles *= action->control.half == HALF_CUBE ? timing->unaligned_l1_factor
-                                                    : timing->unaligned_ub_factor;
-    return whole_cycles(start_up + (runs - 1) * timing->run_cycles + cycles);
+    struct traffic traffic = traffic_of(record);
+    struct transfer_cost cost = cost_traffic(timing, operation, &traffic);
+    return whole_cycles(cost.start_up + cost.bytes + cost.fragments + cost.unaligned);
+}
+
+void load_add_place(struct load *load, const struct program *program, uint64_t cycles)
+{
+    cycles -= MIN_OF(cycles, program->cycles.block);
+    load->cycles = MAX_OF(load->cycles, cycles);
+    load->total_cycles += cycles;
 }
 
 /* Two limits that are near each other cost more than the greater, as neither is busy throughout. */
@@ -114,13 +176,30 @@ static double soft_maximum(double a, double b)
     return sqrt(sqrt(a * a * a * a + b * b * b * b));
 }
 
+static double memory_us(const struct timing *timing, const struct load *load)
+{
+    double core_gbps = load->is_cube_only ? timing->hbm_cube_gbps : timing->hbm_core_gbps;
+    double hbm_gbps = fmin(timing->hbm_gbps, MAX_OF(load->active_cores, 1) * core_gbps);
+    double moved = (double)(load->bytes + load->spilled_bytes);
+    /* A line that neighbouring runs share comes from HBM at most twice. */
+    double fetched = (double)load->missed_bytes * fmin(moved / (double)MAX_OF(load->bytes, 1), 2);
+
+    return fmax(fetched / hbm_gbps, moved / timing->l2_gbps) / 1e3;
+}
+
+/* The busiest core has its share of the round trips, and those that miss take longer. */
+static double core_us(const struct timing *timing, const struct load *load)
+{
+    double share = (double)load->cycles / (double)MAX_OF(load->total_cycles, 1);
+    double miss_rate = (double)load->missed_bytes / (double)MAX_OF(load->bytes, 1);
+
+    return (double)load->cycles / timing->mhz +
+           (double)load->round_trips * share * miss_rate * timing->hbm_latency_us;
+}
+
 double cost_launch_us(const struct timing *timing, const struct load *load)
 {
-    double hbm_gbps = fmin(timing->hbm_gbps, load->active_cores * timing->hbm_core_gbps);
-    double memory_us =
-        fmax((double)load->missed_bytes / hbm_gbps, (double)load->bytes / timing->l2_gbps) / 1e3;
-
     return timing->launch_us + load->active_cores * timing->launch_us_per_core +
-           (load->missed_bytes ? timing->hbm_latency_us : 0) +
-           soft_maximum((double)load->cycles / timing->mhz, memory_us);
+           timing->block_cycles / timing->mhz +
+           soft_maximum(core_us(timing, load), memory_us(timing, load));
 }

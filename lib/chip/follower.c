@@ -24,12 +24,16 @@ static bool start_models(struct follower *follower)
                          follower->trace.is_resident, follower->program_count))
             return false;
     }
-    follower->has_started = true;
-    return true;
+    follower->has_started = tally_start(&follower->tally, &follower->program->header);
+    return follower->has_started;
 }
 
 static enum status follow(struct follower *follower, size_t place, struct error *error)
 {
+    const struct trace *trace = &follower->trace;
+
+    tally_records(&follower->tally, &follower->program->header, trace->records, trace->count,
+                  trace->is_resident ? trace->cores : ~0U, 1);
     for (unsigned version = 0; version < version_count_of(follower); version++) {
         struct model *model = &follower->models[version];
 
@@ -43,13 +47,13 @@ static enum status follow(struct follower *follower, size_t place, struct error 
     return block_is_deadlocked(block) ? report_deadlock(model, follower->launch, error) : STATUS_OK;
 }
 
-static const struct memory_of_program *recall(struct follower *follower)
+static struct memory_of_program *recall(struct follower *follower)
 {
     const struct trace *trace = &follower->trace;
 
     for (unsigned i = 0; i < follower->remembered_count; i++) {
         unsigned at = (follower->latest + i) % follower->remembered_count;
-        const struct memory_of_program *memory = &follower->remembered[at];
+        struct memory_of_program *memory = &follower->remembered[at];
 
         if (memory->count == trace->count &&
             memcmp(memory->records, trace->records, trace->count * sizeof *trace->records) == 0) {
@@ -60,16 +64,30 @@ static const struct memory_of_program *recall(struct follower *follower)
     return NULL;
 }
 
-static void remember(struct follower *follower, const uint64_t cycles[MAX_VERSIONS])
+static void tally_recalls(struct follower *follower, const struct memory_of_program *memory)
+{
+    if (memory->recalls)
+        tally_records(&follower->tally, &follower->program->header, memory->records, memory->count,
+                      ~0U, memory->recalls);
+    follower->tally.round_trips += memory->recalls * memory->round_trips;
+}
+
+static void remember(struct follower *follower, const uint64_t cycles[MAX_VERSIONS],
+                     uint64_t round_trips)
 {
     const struct trace *trace = &follower->trace;
 
+    if (follower->remembered_count == REMEMBERED_PROGRAMS)
+        tally_recalls(follower,
+                      &follower->remembered[(follower->latest + 1) % REMEMBERED_PROGRAMS]);
     follower->latest = follower->remembered_count < REMEMBERED_PROGRAMS
                            ? follower->remembered_count++
                            : (follower->latest + 1) % REMEMBERED_PROGRAMS;
 
     struct memory_of_program *memory = &follower->remembered[follower->latest];
     memory->count = trace->count;
+    memory->round_trips = round_trips;
+    memory->recalls = 0;
     memcpy(memory->cycles, cycles, sizeof memory->cycles);
     memcpy(memory->records, trace->records, trace->count * sizeof *trace->records);
 }
@@ -85,10 +103,12 @@ static void count_program(struct follower *follower, const uint64_t cycles[MAX_V
 static enum status follow_alone(struct follower *follower, struct error *error)
 {
     bool is_from_start = !follower->is_mid_program;
-    const struct memory_of_program *memory = is_from_start ? recall(follower) : NULL;
+    struct memory_of_program *memory = is_from_start ? recall(follower) : NULL;
     uint64_t cycles[MAX_VERSIONS] = {0};
+    uint64_t earlier_round_trips = follower->models[0].round_trips;
 
     if (memory) {
+        memory->recalls++;
         count_program(follower, memory->cycles);
         return STATUS_OK;
     }
@@ -103,7 +123,7 @@ static enum status follow_alone(struct follower *follower, struct error *error)
     }
     count_program(follower, cycles);
     if (is_from_start)
-        remember(follower, cycles);
+        remember(follower, cycles, follower->models[0].round_trips - earlier_round_trips);
     return STATUS_OK;
 }
 
@@ -144,8 +164,16 @@ bool follower_start(struct follower *follower, const struct program *program,
     return true;
 }
 
+void follower_finish(struct follower *follower)
+{
+    for (unsigned i = 0; i < follower->remembered_count; i++)
+        tally_recalls(follower, &follower->remembered[i]);
+    follower->tally.round_trips += follower->models[0].round_trips;
+}
+
 void follower_release(struct follower *follower)
 {
+    tally_release(&follower->tally);
     for (unsigned version = 0; version < MAX_VERSIONS; version++) {
         model_release(&follower->models[version]);
         free(follower->cycles[version]);

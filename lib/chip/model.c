@@ -37,6 +37,7 @@ void block_rewind(struct block_state *block)
 
         for (enum pipe which = 0; which < PIPE_COUNT; which++)
             core->pipes[which].started = core->pipes[which].free = core->pipes[which].done = 0;
+        core->pipes[PIPE_MTE2].was_idle = false;
         core->l0_free[0] = core->l0_free[1] = 0;
     }
 }
@@ -77,6 +78,7 @@ bool model_start(struct model *model, const struct program *program, unsigned ve
     model->is_whole_chip = is_whole_chip;
     model->forgives = version > 0;
     model->program_count = program_count;
+    model->round_trips = 0;
     model->unordered = NULL;
     for (size_t i = 0; i < model->block_count; i++) {
         struct block_state *block = &model->blocks[i];

@@ -20,12 +20,14 @@ struct pipe_state {
     uint64_t started; /* its latest work */
     uint64_t free;    /* for the next instruction */
     uint64_t done;    /* with everything so far */
+    bool was_idle;    /* when a load since its last set started: nothing hid that latency */
     struct queue held;
 };
 
 /* One bit. Sets and waits meet in the order in which they were issued. */
 struct event {
     bool is_set;
+    bool ends_round_trip;
     uint64_t time;
     uint64_t end; /* of the setter's work, which a unit flag does not wait for */
 };
@@ -94,6 +96,7 @@ struct model {
     struct meeting meetings[HALF_COUNT][FLAG_COUNT];
     bool has_news; /* for another block */
 
+    uint64_t round_trips;              /* as in struct tally */
     const struct operation *unordered; /* the first that ran */
     bool is_out_of_memory;
 };

@@ -5,6 +5,7 @@
 #include "base/dtype.h"
 #include "chip/costs.h"
 #include "compile/compile.h"
+#include "compile/device/quirks.h"
 #include "ir/cores.h"
 
 enum {
@@ -19,7 +20,7 @@ static bool is_valid_header(const struct schedule_header *header, size_t size)
            header->places - 1 < MAX_PLACES && header->vector_cores <= 2 &&
            (header->vector_cores == 0) == (header->core_type == CORE_AIC) &&
            header->site_count - 1 <= header->action_count && header->lock_count <= UINT16_MAX + 1 &&
-           header->text_size > 0 && timing_is_valid(&header->timing) &&
+           header->grid_place.file < header->text_size && timing_is_valid(&header->timing) &&
            size == sizeof *header + segments * sizeof(struct segment) +
                        (uint64_t)header->action_count * sizeof(struct action) + header->text_size;
 }
@@ -54,7 +55,8 @@ static bool is_valid_action(const struct schedule_header *header, const struct a
     return is_valid_control(header, &action->control) && action->name < header->text_size &&
            action->place.file < header->text_size && action->signaller.file < header->text_size &&
            action->work < WORK_KIND_COUNT && action->dtype < DTYPE_COUNT &&
-           action->site < header->site_count;
+           action->site < header->site_count && action->cause < CAUSE_COUNT &&
+           action->quirk < QUIRK_COUNT;
 }
 
 static enum status damaged(struct error *error)

@@ -27,3 +27,9 @@ lib_libreport_la_SOURCES = \
 	lib/report/summary.c lib/report/summary.h \
 	lib/report/trace_json.c lib/report/trace_json.h \
 	lib/report/verdict.c lib/report/verdict.h
+
+noinst_LTLIBRARIES += lib/libadvice.la
+lib_libadvice_la_SOURCES = \
+	lib/report/advice.c lib/report/advice.h lib/report/adviser.h \
+	lib/report/advice_grid.c lib/report/advice_kernel.c lib/report/advice_operations.c \
+	lib/report/rules.h

@@ -26,13 +26,14 @@
     X(store_latency_cycles) \
     X(run_cycles)           \
     X(discrete_trip_cycles) \
-    X(unaligned_ub_factor)  \
-    X(unaligned_l1_factor)  \
+    X(unaligned_run_cycles) \
     X(hbm_gbps)             \
     X(hbm_core_gbps)        \
+    X(hbm_cube_gbps)        \
     X(hbm_latency_us)       \
     X(l2_gbps)              \
-    X(l2_mib)
+    X(l2_mib)               \
+    X(reduce_row_cycles)
 
 struct work_cost {
     double start_up; /* cycles for each instruction */

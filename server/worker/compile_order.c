@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "compile/compile.h"
+#include "server/worker/findings.h"
 #include "server/worker/orders.h"
 
 /* So that no kernel, however it unrolls or inlines, takes the host's memory with it. */
@@ -21,11 +22,8 @@ static char *or_empty(const char *text)
 static enum status encode_plan(const struct kernel_summary *summary, struct arena *arena,
                                Wire__Summary *wire, struct error *error)
 {
-    Wire__Finding *findings = arena_array(arena, summary->finding_count, sizeof *findings);
-
-    wire->findings = arena_array(arena, summary->finding_count, sizeof *wire->findings);
     wire->needed = arena_alloc(arena, sizeof summary->needed);
-    if (!findings || !wire->findings || !wire->needed)
+    if (!wire->needed)
         return error_out_of_memory(error);
     wire->n_needed = COUNT_OF(summary->needed);
     memcpy(wire->needed, summary->needed, sizeof summary->needed);
@@ -34,14 +32,32 @@ static enum status encode_plan(const struct kernel_summary *summary, struct aren
     wire->buffer_list = or_empty(summary->buffer_list);
     wire->displays_memory = summary->displays_memory;
     wire->takes_any_grid = summary->takes_any_grid;
-    wire->n_findings = summary->finding_count;
+    return STATUS_OK;
+}
+
+static enum status encode_findings(const struct compiled_kernel *kernel, struct arena *arena,
+                                   Wire__Summary *wire, struct error *error)
+{
+    const struct kernel_summary *summary = &kernel->summary;
+    struct advice_list advice = {0};
+
+    if (kernel->schedule)
+        TRY(advise_on_kernel(kernel, arena, &advice, error));
+
+    size_t count = summary->finding_count + advice.count;
+    Wire__Finding *findings = arena_array(arena, count, sizeof *findings);
+    wire->findings = arena_array(arena, count, sizeof *wire->findings);
+    if (!findings || !wire->findings)
+        return error_out_of_memory(error);
+    wire->n_findings = count;
     for (size_t i = 0; i < summary->finding_count; i++) {
-        wire__finding__init(&findings[i]);
-        findings[i].rule = or_empty(summary->findings[i].rule);
-        findings[i].source = or_empty(summary->findings[i].source);
-        findings[i].message = or_empty(summary->findings[i].message);
-        wire->findings[i] = &findings[i];
+        const struct compile_finding *finding = &summary->findings[i];
+        findings[i] = wire_warning(finding->rule, finding->source, finding->message);
     }
+    for (size_t i = 0; i < advice.count; i++)
+        findings[summary->finding_count + i] = wire_advice(&advice.items[i]);
+    for (size_t i = 0; i < count; i++)
+        wire->findings[i] = &findings[i];
     return STATUS_OK;
 }
 
@@ -59,9 +75,10 @@ static enum status encode_retries(const struct kernel_summary *summary, struct a
     return STATUS_OK;
 }
 
-static enum status encode_summary(const struct kernel_summary *summary, struct arena *arena,
+static enum status encode_summary(const struct compiled_kernel *kernel, struct arena *arena,
                                   Wire__Summary *wire, struct error *error)
 {
+    const struct kernel_summary *summary = &kernel->summary;
     Wire__Param *params = arena_array(arena, summary->param_count, sizeof *params);
 
     wire->params = arena_array(arena, summary->param_count, sizeof *wire->params);
@@ -78,6 +95,7 @@ static enum status encode_summary(const struct kernel_summary *summary, struct a
         params[i].is_pointer = summary->params[i].is_pointer;
         wire->params[i] = &params[i];
     }
+    TRY(encode_findings(kernel, arena, wire, error));
     TRY(encode_retries(summary, arena, wire, error));
     return encode_plan(summary, arena, wire, error);
 }
@@ -118,10 +136,10 @@ static enum status compile(const Wire__CompileOrder *order, struct soc_catalog *
     fputs(buffer_text(&dump), stderr);
     buffer_release(&dump);
     if (status_is_overflow(status))
-        TRY(encode_summary(&kernel.summary, arena, artifact->summary, error));
+        TRY(encode_summary(&kernel, arena, artifact->summary, error));
     TRY(status);
     artifact->blob = (ProtobufCBinaryData){.len = kernel.blob_size, .data = (uint8_t *)kernel.blob};
-    return encode_summary(&kernel.summary, arena, artifact->summary, error);
+    return encode_summary(&kernel, arena, artifact->summary, error);
 }
 
 enum status worker_compile(struct worker_state *worker, const Wire__CompileOrder *order,

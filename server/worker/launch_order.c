@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "server/space.h"
+#include "server/worker/findings.h"
 #include "server/worker/orders.h"
 
 /* ---- Clients' memory, which stays mapped between launches ---- */
@@ -121,25 +122,29 @@ static enum status prepare(struct worker_state *worker, const Wire__LaunchOrder 
 }
 
 static enum status answer_with_report(struct worker_state *worker, const struct chip_report *timed,
-                                      struct l2_contents *l2, const struct buffer *profile,
-                                      enum status status, struct error *error)
+                                      const struct advice_list *advice, struct l2_contents *l2,
+                                      const struct buffer *profile, enum status status,
+                                      struct error *error)
 {
     const struct launch_report *report = &timed->launch;
-    Wire__Finding findings[LAUNCH_MAX_FINDINGS], *finding_pointers[LAUNCH_MAX_FINDINGS];
+    Wire__Finding findings[LAUNCH_MAX_FINDINGS + MAX_ADVICE], *finding_pointers[COUNT_OF(findings)];
     Wire__Outcome outcome = WIRE__OUTCOME__INIT;
     Wire__Report wire = WIRE__REPORT__INIT;
 
     wire.output.data = (uint8_t *)report->output;
     wire.output.len = report->output_size;
     wire.findings = finding_pointers;
-    wire.n_findings = report->finding_count;
     for (size_t i = 0; i < report->finding_count; i++) {
-        wire__finding__init(&findings[i]);
-        findings[i].rule = (char *)report->findings[i].rule;
-        findings[i].source = (char *)report->findings[i].source;
-        findings[i].message = (char *)report->findings[i].message;
-        finding_pointers[i] = &findings[i];
+        const struct finding *finding = &report->findings[i];
+        findings[wire.n_findings++] =
+            wire_warning(finding->rule, finding->source, finding->message);
     }
+    for (size_t i = 0; i < advice->count; i++) {
+        findings[wire.n_findings++] = wire_advice(&advice->items[i]);
+        wire.given_advice |= 1U << advice->items[i].rule;
+    }
+    for (size_t i = 0; i < wire.n_findings; i++)
+        finding_pointers[i] = &findings[i];
     wire.device_us = timed->device_us;
     wire.profile = (ProtobufCBinaryData){profile->size, (uint8_t *)profile->data};
     outcome.report = &wire;
@@ -155,6 +160,8 @@ static enum status run(struct worker_state *worker, const Wire__LaunchOrder *ord
     const struct chip_kernel *kernel = worker->slots[order->slot];
     const Wire__ProfileRequest *wanted = order->launch->profile;
     struct buffer profile = {0};
+    struct arena arena = {0};
+    struct advice_list advice = {0};
     struct chip_report report;
     struct l2_contents l2;
 
@@ -164,7 +171,11 @@ static enum status run(struct worker_state *worker, const Wire__LaunchOrder *ord
                               &(struct profile_request){wanted->wants_detail, wanted->cores},
                               &profile, &report, error)
                : chip_run(worker->chip, kernel, launch, &l2, &report, error);
-    status = answer_with_report(worker, &report, &l2, &profile, status, error);
+    if (status == STATUS_OK && order->launch->wants_advice && report.usage.program)
+        advise_on_launch(&report.usage, ALL_RULES & ~order->launch->known_advice, order->ir_name,
+                         &arena, &advice);
+    status = answer_with_report(worker, &report, &advice, &l2, &profile, status, error);
+    arena_release(&arena);
     buffer_release(&profile);
     return status;
 }

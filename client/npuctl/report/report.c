@@ -24,8 +24,7 @@ void *report_array(struct report *report, size_t count, size_t size)
     return array;
 }
 
-void report_finding(struct report *report, const char *rule, const char *source,
-                    const char *message)
+void report_finding(struct report *report, struct report_finding finding)
 {
     size_t count = report->finding_count;
     struct report_finding *findings = report_array(report, count + 1, sizeof *findings);
@@ -34,8 +33,10 @@ void report_finding(struct report *report, const char *rule, const char *source,
         return;
     if (count)
         memcpy(findings, report->findings, count * sizeof *findings);
-    findings[count] = (struct report_finding){
-        report_copy(report, rule), report_copy(report, source), report_copy(report, message)};
+    finding.rule = report_copy(report, finding.rule);
+    finding.source = report_copy(report, finding.source);
+    finding.message = report_copy(report, finding.message);
+    findings[count] = finding;
     report->findings = findings;
     report->finding_count++;
 }

@@ -19,6 +19,8 @@ enum {
 
 struct report_finding {
     const char *rule, *source, *message;
+    bool is_advice;
+    double share; /* of the simulated time; 0 if unknown */
 };
 
 struct report_attempt {
@@ -77,8 +79,7 @@ const char *report_copy(struct report *report, const char *text);
 void *report_array(struct report *report, size_t count, size_t size);
 
 /* Adds a copy of a finding. */
-void report_finding(struct report *report, const char *rule, const char *source,
-                    const char *message);
+void report_finding(struct report *report, struct report_finding finding);
 
 /* Adds a line of detail, in two columns. */
 void report_detail(struct report *report, const char *label, const char *format, ...)

@@ -113,6 +113,8 @@ static void put_findings(const struct report *report, struct buffer *out)
         put_string(out, "rule", report->findings[i].rule);
         put_string(out, "source", report->findings[i].source);
         put_string(out, "message", report->findings[i].message);
+        if (report->findings[i].share > 0)
+            buffer_printf(out, ", \"share\": %.3f", report->findings[i].share);
         buffer_puts(out, "}");
     }
     buffer_puts(out, "]");

@@ -61,8 +61,8 @@ void report_as_text(const struct report *report, struct buffer *out, struct buff
 
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct report_finding *finding = &report->findings[i];
-        print_complaint(report, complaints, finding->source, COLOUR_WARNING, "warning",
-                        finding->message);
+        print_complaint(report, complaints, finding->source, COLOUR_WARNING,
+                        finding->is_advice ? "advice" : "warning", finding->message);
         buffer_puts(complaints, " [");
         quote_terminal(complaints, finding->rule, false);
         buffer_puts(complaints, "]\n");

@@ -3,6 +3,6 @@
 PyTorch and Triton import this package in the middle of their own imports, so it imports neither.
 """
 
-from npud.client import FindingWarning, NpuError
+from npud.client import AdviceWarning, FindingWarning, NpuError
 
-__all__ = ["FindingWarning", "NpuError"]
+__all__ = ["AdviceWarning", "FindingWarning", "NpuError"]

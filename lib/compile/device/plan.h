@@ -66,6 +66,7 @@ enum cause {
 #define X(id, text) CAUSE_##id,
     CAUSE_TABLE(X)
 #undef X
+    CAUSE_COUNT
 };
 
 struct work {

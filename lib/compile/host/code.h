@@ -18,7 +18,7 @@
 enum {
     CODE_MAGIC = 0x6475706e, /* "npud" */
     /* Raise this when anything here changes, or a position in the op, dtype or math tables. */
-    CODE_VERSION = 3,
+    CODE_VERSION = 4,
     MAX_FRAME_SIZE = 1 << 30,
     MAX_OPERANDS = 5,
     FRAME_ALIGNMENT = 64,

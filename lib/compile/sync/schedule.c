@@ -1,4 +1,5 @@
 /* Flattens the synchronised plan into segments, and marks their ends in the kernel's IR. */
+#include "compile/device/quirks.h"
 #include "compile/sync/describe.h"
 #include "ir/builder.h"
 #include "ir/cores.h"
@@ -6,6 +7,7 @@
 struct scheduler {
     struct context *context;
     const struct plan *plan;
+    enum soc_family family;
     bool marks; /* only the first version does */
     struct {
         VECTOR_OF(struct action);
@@ -18,6 +20,8 @@ struct scheduler {
     } text;
     struct map texts;
     uint32_t segment_start, site_count;
+    const struct op *filled; /* the op of the latest fill, */
+    size_t fill;             /* and its position among the actions */
 };
 
 static uint32_t add_text(struct scheduler *scheduler, const char *text)
@@ -61,6 +65,28 @@ static uint8_t traits_of(const struct step *step)
            (step->work.writes_memory ? WRITES_MEMORY : 0);
 }
 
+static uint32_t result_elements(const struct step *step)
+{
+    uint64_t count = step->op->results.count ? shape_count(&op_result(step->op)->type->shape) : 0;
+
+    return (uint32_t)count;
+}
+
+/* Ties a load to the fill that pads it, if the trace will tell of the two together. */
+static void note_padding(struct scheduler *scheduler, const struct step *step, uint32_t site)
+{
+    if (step->work.kind == WORK_FILL) {
+        scheduler->filled = step->op;
+        scheduler->fill = scheduler->actions.count;
+    } else if (site && step->op == scheduler->filled && step->op->opcode == OP_LOAD &&
+               !step->work.ignores_mask && scheduler->fill >= scheduler->segment_start) {
+        struct action *fill = &scheduler->actions.items[scheduler->fill];
+
+        fill->site = site;
+        fill->extent = result_elements(step) * (uint32_t)dtype_size(step->work.dtype);
+    }
+}
+
 static void add_work(struct scheduler *scheduler, const struct step *step)
 {
     bool reaches_tensors = step->work.access != ACCESS_NONE;
@@ -84,7 +110,11 @@ static void add_work(struct scheduler *scheduler, const struct step *step)
         .instructions = MAX_OF(step->work.instructions, 1),
         .passes = MAX_OF(step->work.passes, 1),
         .elements = step->work.elements,
+        .cause = step->cause,
+        .quirk = quirk_of(step, scheduler->family),
+        .extent = result_elements(step) / MAX_OF(step->work.vector_share, 1),
     };
+    note_padding(scheduler, step, action.site);
     PUSH(scheduler->context, scheduler->actions, action);
 }
 
@@ -164,12 +194,27 @@ static void encode(const struct scheduler *scheduler, struct schedule_header *he
     put(bytes, scheduler->text.items, header->text_size);
 }
 
+static void find_program_id(void *first, struct op *op)
+{
+    if (op->opcode == OP_PROGRAM_ID && (*(struct op **)first)->opcode != OP_PROGRAM_ID)
+        *(struct op **)first = op;
+}
+
+static struct place find_grid_place(struct scheduler *scheduler, struct op *kernel)
+{
+    struct op *first = kernel;
+
+    op_walk(kernel, find_program_id, (void *)&first);
+    return place_of(scheduler, first->origin);
+}
+
 void schedule_kernel(struct context *context, const struct compile_request *request,
                      const struct plan *plan, struct compiled_kernel *compiled)
 {
     const struct soc *soc = request->soc;
     struct sync_settings settings = sync_settings_of(request->options, soc);
-    struct scheduler scheduler = {.context = context, .plan = plan, .marks = true, .site_count = 1};
+    struct scheduler scheduler = {
+        .context = context, .plan = plan, .family = soc->family, .marks = true, .site_count = 1};
     const struct synced_plan *synced = insert_sync(context, plan, &settings);
     struct schedule_header header = {
         .timing = soc->timing,
@@ -182,6 +227,8 @@ void schedule_kernel(struct context *context, const struct compile_request *requ
         .has_handshakes = settings.inject_block_all,
         .version_count = 1 + (settings.inject_barrier_all || settings.inject_block_all),
         .lock_count = synced->lock_count,
+        .ub_needed = plan->needed[MEMORY_UB],
+        .ub_capacity = soc->ub_bytes,
     };
 
     compiled->synced_plan = synced;
@@ -189,6 +236,7 @@ void schedule_kernel(struct context *context, const struct compile_request *requ
     if (option_flag(request->options, soc, OPTION_DUMP_PLAN))
         compiled->summary.dump = describe_synced_plan(context, synced);
     add_text(&scheduler, "");
+    header.grid_place = find_grid_place(&scheduler, plan->root.op);
     add_bodies(&scheduler, &synced->root);
     if (header.version_count > 1) {
         struct sync_settings usual = {.omits_block_sync = settings.omits_block_sync,

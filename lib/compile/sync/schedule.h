@@ -93,7 +93,17 @@ struct action {
     uint32_t site; /* 0 if it does not reach the kernel's tensors */
     uint32_t instructions, passes;
     uint64_t elements;
+
+    uint16_t cause, quirk;
+    /* Of a reduction, the elements of its result. Where pads_load(), the bytes of the tile. */
+    uint32_t extent;
 };
+
+/* A fill with `other` ahead of a masked load. The chip skips it if the mask trims nothing. */
+static inline bool pads_load(const struct action *action)
+{
+    return action->work == WORK_FILL && action->site;
+}
 
 struct segment {
     uint32_t first, count;
@@ -113,4 +123,7 @@ struct schedule_header {
      */
     uint32_t version_count;
     uint32_t action_count, site_count, lock_count, text_size;
+
+    struct place grid_place; /* where a program first asks which one it is */
+    uint64_t ub_needed, ub_capacity;
 };

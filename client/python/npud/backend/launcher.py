@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from npud import client, settings
-from npud.backend import arguments, clock, plans, recording, reports
+from npud.backend import arguments, clock, plans, recompiles, recording, reports
 from npud.device.selection import current
 
 Grid = tuple[int, int, int]
@@ -26,6 +26,7 @@ class Launcher:
         self._pointers: list[int] = []
         self._flags: list[int] = []
         self._thread = _PerThread()
+        recompiles.note_compile(source)
 
     def __call__(
         self,

@@ -36,10 +36,20 @@ def deliver(launch: client.Launch) -> None:
 
 def warn(kernel: client.Kernel, findings: Iterable[client.Finding]) -> None:
     for finding in findings:
-        path, line = _locate(kernel, finding.source)
-        if _is_news(kernel.name, path, line, finding.rule):
-            message = f"{finding.rule} in {kernel.name}: {finding.message}"
-            warnings.warn_explicit(message, client.FindingWarning, path, line)
+        if finding.kind != client.FindingKind.ESTIMATE:
+            warn_at(kernel.name, *_locate(kernel, finding.source), finding)
+
+
+def warn_at(kernel: str, path: str, line: int, finding: client.Finding, subject: str = "") -> None:
+    """Speaks once of each rule, line and subject."""
+    silenced = settings.SILENCE.text().replace(",", " ").split()
+    is_advice = finding.kind != client.FindingKind.WARNING
+    if finding.rule in silenced or (is_advice and "all" in silenced):
+        return
+    if _is_news(kernel, path, line, finding.rule, subject):
+        category = client.AdviceWarning if is_advice else client.FindingWarning
+        message = f"{finding.rule} in {kernel}: {finding.message}"
+        warnings.warn_explicit(message, category, path, line)
 
 
 def warn_of_large_grid(kernel: client.Kernel, grid: tuple[int, int, int]) -> None:

@@ -2,16 +2,18 @@
 
 from npud.client.chips import Chip, chip, current_soc
 from npud.client.connection import Connection, Device, connection
-from npud.client.errors import Finding, FindingWarning, NpuError
+from npud.client.errors import AdviceWarning, Finding, FindingKind, FindingWarning, NpuError
 from npud.client.kernels import Kernel, Launch, Parameter, Profiling, compile
 from npud.client.library import version
 from npud.client.profiles import Profile
 
 __all__ = [
+    "AdviceWarning",
     "Chip",
     "Connection",
     "Device",
     "Finding",
+    "FindingKind",
     "FindingWarning",
     "Kernel",
     "Launch",

@@ -1,5 +1,6 @@
 """What the daemon reports: failures and findings."""
 
+import enum
 from typing import NamedTuple
 
 from npud.client.library import decode, library
@@ -20,14 +21,25 @@ class NpuError(RuntimeError):
         return f"{place}{self.status}: {self.message}\n{self.details}".rstrip()
 
 
+class FindingKind(enum.IntEnum):
+    WARNING = 0
+    ADVICE = 1
+    ESTIMATE = 2  # advice on time, from a compile; a launch knows better
+
+
 class Finding(NamedTuple):
     rule: str
     source: str | None
     message: str
+    kind: FindingKind = FindingKind.WARNING
 
 
 class FindingWarning(UserWarning):
     """A kernel ran, but did something that may go wrong on a board."""
+
+
+class AdviceWarning(FindingWarning):
+    """A kernel could be faster or more exact. The message starts with the rule's name."""
 
 
 def latest_error(status: int) -> NpuError:

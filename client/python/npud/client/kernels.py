@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from npud.client.chips import chip
 from npud.client.connection import connection
-from npud.client.errors import Finding, NpuError, check, latest_error
+from npud.client.errors import Finding, FindingKind, NpuError, check, latest_error
 from npud.client.library import decode, library
 from npud.client.signals import SignalWatch
 
@@ -17,6 +17,7 @@ from npud.client.signals import SignalWatch
 _POINTER, _INT, _UINT, _FLOAT = 1, 2, 3, 4
 
 _UB = 0  # npu_chip_memory
+_NEW_ADVICE = 1  # npu_advice
 
 _pack_grid = struct.Struct("3I").pack
 
@@ -76,6 +77,7 @@ class Kernel:
                 decode(npu.npu_kernel_finding_rule(handle, index)),
                 decode(npu.npu_kernel_finding_source(handle, index) or b"") or None,
                 decode(npu.npu_kernel_finding_message(handle, index)),
+                FindingKind(npu.npu_kernel_finding_kind(handle, index)),
             )
             for index in range(npu.npu_kernel_finding_count(handle))
         )
@@ -122,6 +124,7 @@ class Launch:
     def configure(
         self, device: int = 0, strict: bool = False, timeout_seconds: float = 0, retry: bool = True
     ) -> None:
+        self._npu.npu_launch_set_advice(self.handle, _NEW_ADVICE)
         self._npu.npu_launch_set_retry(self.handle, retry)
         self._npu.npu_launch_set_device(self.handle, device)
         self._npu.npu_launch_set_strict(self.handle, strict)
@@ -169,7 +172,8 @@ class Launch:
             rule = decode(npu.npu_launch_finding_rule(handle, index))
             source = npu.npu_launch_finding_source(handle, index)
             message = decode(npu.npu_launch_finding_message(handle, index))
-            findings.append(Finding(rule, source and decode(source), message))
+            kind = FindingKind(npu.npu_launch_finding_kind(handle, index))
+            findings.append(Finding(rule, source and decode(source), message, kind))
         return findings
 
 

@@ -52,6 +52,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "npu_kernel_finding_count": (c_size_t, _handle),
     "npu_kernel_finding_rule": (c_char_p, _handle, c_size_t),
     "npu_kernel_finding_source": (c_char_p, _handle, c_size_t),
+    "npu_kernel_finding_kind": (c_int, _handle, c_size_t),
     "npu_kernel_finding_message": (c_char_p, _handle, c_size_t),
     "npu_kernel_param_count": (c_size_t, _handle),
     "npu_kernel_param_name": (c_char_p, _handle, c_size_t),
@@ -77,6 +78,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "npu_launch_finding_count": (c_size_t, _handle),
     "npu_launch_finding_rule": (c_char_p, _handle, c_size_t),
     "npu_launch_finding_source": (c_char_p, _handle, c_size_t),
+    "npu_launch_finding_kind": (c_int, _handle, c_size_t),
+    "npu_launch_set_advice": (None, _handle, c_int),
     "npu_launch_finding_message": (c_char_p, _handle, c_size_t),
 }
 

@@ -29,12 +29,12 @@ static const struct routine {
     [MATH_FMOD] = {"vfmod", WORK_DIVIDE, 2, 1},
     [MATH_ISNAN] = {"visnan", WORK_BINARY, 6, 1},
     [MATH_ISINF] = {"visinf", WORK_BINARY, 6, 1},
-    [MATH_ERF] = {"verf", WORK_ROUTINE, 1, 2},
+    [MATH_ERF] = {"verf", WORK_ROUTINE, 4, 2},
     [MATH_TANH] = {"vtanh", WORK_ROUTINE, 1, 1},
     [MATH_SIN] = {"vsin", WORK_ROUTINE, 2, 4},
     [MATH_COS] = {"vcos", WORK_ROUTINE, 2, 4},
     [MATH_TAN] = {"vtan", WORK_ROUTINE, 2, 4},
-    [MATH_POW] = {"vpow", WORK_ROUTINE, 2, 5},
+    [MATH_POW] = {"vpow", WORK_ROUTINE, 4, 5},
 };
 
 static const struct routine other_routine = {"vmath", WORK_ROUTINE, 1, 2};

@@ -1,0 +1,15 @@
+/* Takes the library's findings into a report, but for those that the user has silenced. */
+#pragma once
+
+#include <npuclient.h>
+
+#include "client/npuctl/report/report.h"
+#include "client/npuctl/request.h"
+
+/* `rules` has commas between them. One that looks like a misspelt rule is STATUS_BAD_INPUT. */
+MUST_USE enum status findings_check_rules(const char *rules, struct error *error);
+
+void findings_of_kernel(const npu_kernel *kernel, const struct request *request,
+                        struct report *report);
+void findings_of_launch(const npu_launch *launch, const struct request *request,
+                        struct report *report);

@@ -1,0 +1,70 @@
+#include "chip/tally.h"
+
+#include <stdlib.h>
+
+#include "chip/model.h"
+
+bool tally_start(struct tally *tally, const struct schedule_header *header)
+{
+    tally_release(tally);
+    tally->passes = calloc(header->segment_count + 1, sizeof *tally->passes);
+    tally->sites = calloc(header->site_count, sizeof *tally->sites);
+    return tally->passes && tally->sites;
+}
+
+void tally_release(struct tally *tally)
+{
+    free(tally->passes);
+    free(tally->sites);
+    *tally = (struct tally){0};
+}
+
+void traffic_add(struct traffic *sum, struct traffic traffic, uint64_t times)
+{
+    sum->transfers += times * traffic.transfers;
+    sum->runs += times * traffic.runs;
+    sum->bytes += times * traffic.bytes;
+    sum->block_bytes += times * traffic.block_bytes;
+    sum->unaligned_bytes += times * traffic.unaligned_bytes;
+    sum->spilled_bytes += times * traffic.spilled_bytes;
+}
+
+void tally_records(struct tally *tally, const struct schedule_header *header,
+                   const struct trace_record *records, size_t count, unsigned cores, uint64_t times)
+{
+    for (const struct trace_record *record = records; record < records + count; record++) {
+        if (record->is_access && record->id < header->site_count) {
+            traffic_add(&tally->sites[record->id], traffic_of(*record), times);
+        } else if (!record->is_access && record->id < header->segment_count) {
+            tally->passes[record->id][HALF_CUBE] += times * (cores >> CUBE_CORE & 1);
+            tally->passes[record->id][HALF_VECTOR] += times * (cores >> FIRST_VECTOR_CORE & 1);
+        }
+    }
+}
+
+void tally_merge(struct tally *tally, const struct tally *other,
+                 const struct schedule_header *header)
+{
+    for (uint32_t segment = 0; segment < header->segment_count; segment++) {
+        for (enum half half = 0; half < HALF_COUNT; half++)
+            tally->passes[segment][half] += other->passes[segment][half];
+    }
+    for (uint32_t site = 0; site < header->site_count; site++)
+        traffic_add(&tally->sites[site], other->sites[site], 1);
+    tally->round_trips += other->round_trips;
+}
+
+struct load tally_load(const struct tally *tally, const struct schedule_header *header,
+                       uint64_t program_count)
+{
+    unsigned places = (unsigned)MIN_OF(program_count, header->places);
+    struct load load = {.active_cores = places * MAX_OF(header->vector_cores, 1),
+                        .is_cube_only = header->vector_cores == 0,
+                        .round_trips = tally->round_trips};
+
+    for (uint32_t site = 0; site < header->site_count; site++) {
+        load.bytes += tally->sites[site].bytes;
+        load.spilled_bytes += tally->sites[site].spilled_bytes;
+    }
+    return load;
+}
