@@ -7,9 +7,9 @@
 mhz: 1800                     # msopprof
 
 # A launch, and each block of it.
-launch_us: 0.7                # boards: task duration less the longest core's time
+launch_us: 0.59               # boards: task duration less the longest core's time
 launch_us_per_core: 0.03      # boards: one reduction on 8 and on 32 blocks
-block_cycles: 1300            # boards: core time of a small block, less its scalar work
+block_cycles: 1500            # boards: core time of a small block, less its scalar work
 looped_block_cycles: 40       # a guess: the same, under TRITON_ALL_BLOCKS_PARALLEL
 
 # Control.
@@ -37,7 +37,7 @@ unaligned_run_cycles: 34
 hbm_gbps: 1300                # msopprof
 hbm_core_gbps: 86.5           # devkit: what one core streams from HBM
 hbm_cube_gbps: 141
-hbm_latency_us: 0.18          # devkit: a cold load, less a warm one
+hbm_latency_us: 0.064          # devkit: a cold load, less a warm one
 l2_gbps: 5000                 # devkit
 l2_mib: 192
 
@@ -55,7 +55,7 @@ fill_each: 1
 unary_start_up: 21
 unary_each: 1
 binary_start_up: 21
-binary_each: 2                # mskpp: with the usual bank conflicts
+binary_each: 1.5                # mskpp: with the usual bank conflicts
 divide_start_up: 29
 divide_each: 2.9
 exponential_start_up: 28

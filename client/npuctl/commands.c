@@ -30,6 +30,15 @@ const struct command commands[] = {
         .run = command_profile,
     },
     {
+        .name = "tune",
+        .level = LEVEL_LAUNCH,
+        .operands = "JOB.yaml|KERNEL.ttir [[NAME=]VALUE]...",
+        .summary = "try the compile options, and rank them by simulated time",
+        .examples = "  npuctl tune job.yaml\n"
+                    "  npuctl tune job.yaml -O multibuffer=true --json\n",
+        .run = command_tune,
+    },
+    {
         .name = "status",
         .level = LEVEL_DAEMON,
         .operands = "",

@@ -28,6 +28,7 @@ enum status command_run(const struct request *request, struct report *report);
 enum status command_check(const struct request *request, struct report *report);
 enum status command_profile(const struct request *request, struct report *report);
 enum status command_stand_ins(const struct request *request, struct report *report);
+enum status command_tune(const struct request *request, struct report *report);
 enum status command_status(const struct request *request, struct report *report);
 enum status command_devices(const struct request *request, struct report *report);
 enum status command_jobs(const struct request *request, struct report *report);

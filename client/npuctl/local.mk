@@ -60,4 +60,5 @@ client_npuctl_npuctl_SOURCES = \
 	client/npuctl/profile/stand_ins.c \
 	client/npuctl/request.h \
 	client/npuctl/run.c \
-	client/npuctl/session.c client/npuctl/session.h
+	client/npuctl/session.c client/npuctl/session.h \
+	client/npuctl/tune.c

@@ -1,6 +1,7 @@
 /* What the command line asks for. Strings point into argv. */
 #pragma once
 
+#include <npuclient.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -26,5 +27,7 @@ struct request {
     uint64_t timeout_ms; /* 0 for the daemon's own */
     const char *defect;
     struct profile_settings profile;
+    npu_client *client; /* to use, and leave open; NULL to connect */
+    bool saves_nothing; /* whatever the job asks */
     bool private_daemon, json, strict, no_retry, dump, help, version;
 };

@@ -216,7 +216,7 @@ static enum status save_tensors(struct run *run)
 {
     for (size_t i = 0; i < run->count; i++) {
         const struct argument *argument = &run->arguments[i];
-        if (!argument->save)
+        if (!argument->save || run->request->saves_nothing)
             continue;
 
         /* Integers are saved with the sign that the user's own files have. */
@@ -263,12 +263,23 @@ static enum status run_job(struct run *run)
     return status == STATUS_OK ? report_success(run) : status;
 }
 
+/* For a connection that outlasts the run. */
+static void free_tensors(const struct run *run)
+{
+    for (size_t i = 0; run->values && i < run->count; i++) {
+        if (argument_has_tensor(&run->arguments[i]) && run->values[i].value.pointer)
+            npu_free(run->session.client, device_memory(run, i));
+    }
+}
+
 enum status command_run(const struct request *request, struct report *report)
 {
     struct run run = {.request = request, .report = report, .error = &report->outcome};
     enum status status = run_job(&run);
 
     npu_launch_free(run.launch);
+    if (!run.session.owns_client)
+        free_tensors(&run);
     session_close(&run.session);
     return status;
 }

@@ -143,7 +143,10 @@ enum status session_open(struct session *session, const struct request *request,
     struct error *error = &report->outcome;
 
     TRY(read_job(session, request, error));
-    TRY(connect_as_asked(request, &session->client, error));
+    session->client = request->client;
+    session->owns_client = !request->client;
+    if (session->owns_client)
+        TRY(connect_as_asked(request, &session->client, error));
 
     enum status status = compile(session, error);
     /* A kernel that the compiler rejects ends the first attempt. */
@@ -163,7 +166,8 @@ enum status session_open(struct session *session, const struct request *request,
 void session_close(struct session *session)
 {
     npu_kernel_free(session->kernel);
-    npu_disconnect(session->client);
+    if (session->owns_client)
+        npu_disconnect(session->client);
     job_release(&session->job);
     arena_release(&session->arena);
 }

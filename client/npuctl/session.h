@@ -11,6 +11,7 @@ struct session {
     struct arena arena;
     struct job job;
     npu_client *client;
+    bool owns_client;
     npu_kernel *kernel;
     struct signature signature;
 };

@@ -24,6 +24,6 @@ socs:
     vector_cores: 40
     names: [Ascend910B4, Ascend910B4_1]
     timing:
-      {mhz: 1650, hbm_gbps: 800, l2_gbps: 3000, l2_mib: 96, gm_to_ub_gbps: 195.27,
+      {mhz: 1650, hbm_gbps: 800, l2_gbps: 3900, l2_mib: 96, gm_to_ub_gbps: 195.27,
        ub_to_gm_gbps: 176.75, gm_to_l1_gbps: 222, l0c_to_gm_gbps: 190.7, l1_to_l0_gbps: 236.15,
        on_chip_gbps: 190.7}

@@ -184,7 +184,7 @@ static double memory_us(const struct timing *timing, const struct load *load)
     /* A line that neighbouring runs share comes from HBM at most twice. */
     double fetched = (double)load->missed_bytes * fmin(moved / (double)MAX_OF(load->bytes, 1), 2);
 
-    return fmax(fetched / hbm_gbps, moved / timing->l2_gbps) / 1e3;
+    return (fetched / hbm_gbps + fmax(moved - fetched, 0) / timing->l2_gbps) / 1e3;
 }
 
 /* The busiest core has its share of the round trips, and those that miss take longer. */

@@ -82,7 +82,7 @@ uint64_t l2_admit(struct l2_contents *l2, uint64_t capacity, struct footprint *f
         if (after.count < L2_MAX_RANGES)
             after.ranges[after.count++] = footprints[i];
     }
-    if (touched > capacity) {
+    if (touched >= capacity) {
         l2->count = 0;
         return touched;
     }

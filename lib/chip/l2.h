@@ -25,7 +25,7 @@ void l2_contents_read(struct l2_contents *l2, const void *bytes, size_t size);
 
 /*
  * Takes a launch's footprints, which it reorders and merges, and returns how many bytes missed.
- * Data that a launch goes back to is still there; but if it all exceeds `capacity`, none of it
+ * Data that a launch goes back to is still there; but if it all fills `capacity`, none of it
  * is there for the next launch.
  */
 uint64_t l2_admit(struct l2_contents *l2, uint64_t capacity, struct footprint *footprints,

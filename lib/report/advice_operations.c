@@ -7,6 +7,7 @@
 
 enum {
     SMALL_TRANSFER_BYTES = 2048,     /* which run at under a tenth of their path's rate */
+    LONGEST_FRAGMENT_BYTES = 128,    /* longer runs are what any tile of a matrix has */
     FULL_RATE_BYTES = 16384,         /* by the vendor's guidance */
     LEAST_TRANSFERS_OF_EACH_CORE = 4 /* with fewer, there is little to join */
 };
@@ -178,12 +179,14 @@ static void advise_on_layout(struct adviser *adviser, const struct group *group)
     bool is_by_element = run < TRANSFER_BLOCK_BYTES && traffic->runs > traffic->transfers;
     double fragments = group->transfer.fragments + (is_by_element ? group->transfer.unaligned : 0);
 
-    advise(adviser, RULE_STRIDED_ACCESS, action->place, saving_of_cycles(adviser, fragments),
-           "this access breaks into runs of %" PRIu64 " bytes; %s", run,
-           run > dtype_size(action->dtype)
-               ? "make the tile wider along the axis that is contiguous in memory"
-               : "make the last axis contiguous, with a constant stride of 1, or load whole rows "
-                 "and pick from them with tl.split or tl.gather");
+    if (run <= LONGEST_FRAGMENT_BYTES)
+        advise(
+            adviser, RULE_STRIDED_ACCESS, action->place, saving_of_cycles(adviser, fragments),
+            "this access breaks into runs of %" PRIu64 " bytes; %s", run,
+            run > dtype_size(action->dtype)
+                ? "make the tile wider along the axis that is contiguous in memory"
+                : "make the last axis contiguous, with a constant stride of 1, or load whole rows "
+                  "and pick from them with tl.split or tl.gather");
     if (is_by_element || !traffic->unaligned_bytes)
         return;
 

@@ -63,7 +63,8 @@ START_TEST(a_full_report_is_shown_in_both_forms)
         .attempt_count = 2,
         .launches = (struct report_launch[]){{0.5, 12.25}, {2, 0}},
         .launch_count = 2,
-        .findings = (struct report_finding[]){{"a", "k.py:1", "one"}, {"b", NULL, "two"}},
+        .findings =
+            (struct report_finding[]){{"a", "k.py:1", .message = "one"}, {"b", .message = "two"}},
         .finding_count = 2,
         .daemon = (struct report_value[]){{"pid", "7", true}, {"isa", "avx2", false}},
         .daemon_count = 2,

@@ -2,17 +2,25 @@
 
 import importlib
 import runpy
+import warnings
 from pathlib import Path
 
 import pytest
 import torch
+
+import npud
 
 FOLDER = Path(__file__).parents[2] / "examples" / "operators"
 TEMPLATES = sorted(path.stem for path in FOLDER.glob("*.py") if path.stem != "chip")
 TOLERANCES = {torch.float32: 1e-4, torch.float16: 2e-3, torch.bfloat16: 2e-2}
 
 each_float = pytest.mark.parametrize("dtype", TOLERANCES, ids=str)
-pytestmark = pytest.mark.filterwarnings("error::npud.FindingWarning")
+# Most sizes here are awkward on purpose, and the caller's sizes are what these two rules blame.
+pytestmark = pytest.mark.filterwarnings(
+    "error::npud.FindingWarning",
+    "ignore:unaligned-transfer:npud.AdviceWarning",
+    "ignore:unbalanced-cores:npud.AdviceWarning",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -38,8 +46,9 @@ def test_there_are_nine():
 
 
 @pytest.mark.parametrize("template", TEMPLATES)
-def test_runs_as_a_script(template, capsys):
-    runpy.run_path(FOLDER / f"{template}.py", run_name="__main__")
+def test_runs_as_a_script_and_draws_no_advice(template, capsys):
+    with warnings.catch_warnings(action="error", category=npud.FindingWarning):
+        runpy.run_path(FOLDER / f"{template}.py", run_name="__main__")
     assert capsys.readouterr().out.endswith(" is right\n")
 
 
