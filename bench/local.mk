@@ -14,3 +14,21 @@ $(BENCH_VENV)/ready: $(srcdir)/bench/requirements.txt
 .PHONY: bench
 bench: all $(if $(findstring $(BENCH_VENV)/,$(BENCH_PYTHON)),$(BENCH_VENV)/ready)
 	@$(BENCH_PYTHON) -B $(srcdir)/bench/compare.py --build $(builddir) $(BENCH_ARGS)
+
+# make calibrate [BENCH_ARGS=--quick]: see docs/timing.md.
+EXTRA_DIST += bench/timing/fit.py bench/timing/kernels.py bench/timing/plot.py \
+	bench/timing/rows.py bench/timing/jobs
+
+check_PROGRAMS += bench/timing/replay
+bench_timing_replay_CPPFLAGS = $(NPUCTL_CPPFLAGS)
+bench_timing_replay_LDADD = $(ENGINE_LIBS) lib/liboptions.la lib/libsoc.la \
+	client/npuctl/libparts.la lib/libbasehash.la -lm
+bench_timing_replay_SOURCES = \
+	bench/timing/inputs.c bench/timing/inputs.h \
+	bench/timing/recording.c bench/timing/recording.h \
+	bench/timing/replay.c
+
+.PHONY: calibrate
+calibrate: all bench/timing/replay \
+		$(if $(findstring $(BENCH_VENV)/,$(BENCH_PYTHON)),$(BENCH_VENV)/ready)
+	@$(BENCH_PYTHON) -B $(srcdir)/bench/timing/fit.py bench/timing/replay $(BENCH_ARGS)

@@ -1,0 +1,168 @@
+"""Fits the clock's few free constants to board times, and reports its error.
+
+make calibrate
+"""
+
+import argparse
+import itertools
+import subprocess
+import tempfile
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import plot
+import torch_npu  # noqa: F401
+from numpy.typing import NDArray
+from rows import B1, B4, JOB, SPREADS, Row, all_rows
+
+Vector = NDArray[np.float64]
+
+
+class Constant(NamedTuple):
+    name: str
+    prior: float
+    spread: float  # of its logarithm
+    soc: str | None = None  # None for every chip
+
+
+# No prior comes from a row that is scored, so a family that is left out leaves nothing behind.
+CONSTANTS = (
+    Constant("launch_us", 1.0, 0.7),  # an order of magnitude
+    Constant("launch_us_per_core", 0.018, 1.0),  # GE: 33 cycles for each block
+    Constant("block_cycles", 1180, 0.4),  # GE: 300 for a kernel, and 882 for its first load
+    Constant("scalar_each", 2, 0.5),  # a guess
+    Constant("scalar_loop_each", 34, 0.4),  # devkit: an addition in UB, an element at a time
+    Constant("binary_each", 1.65, 0.2),  # between GE's 1.34 and mskpp's 2
+    Constant("load_latency_cycles", 216, 0.3),  # mskpp
+    Constant("store_latency_cycles", 144, 0.3),  # mskpp
+    Constant("run_cycles", 2, 0.7),  # a guess
+    Constant("unaligned_run_cycles", 21, 0.7),  # as much as one more transfer
+    Constant("hbm_latency_us", 0.083, 0.7),  # triton-ascend's cost model: 200 cycles, less 50
+    Constant("l2_gbps", 5000, 0.3),  # devkit's quoted peak
+    Constant("hbm_gbps", 800, 0.1, B4),  # msopprof
+    Constant("l2_gbps", 2500, 0.3, B4),  # msopprof's 4000, and the 5/8 of it that devkit quotes
+    Constant("hbm_gbps", 1600, 0.1, B1),  # the lower of two nominal rates
+)
+PRIORS = np.log([constant.prior for constant in CONSTANTS])
+PRIOR_WEIGHTS = np.array([constant.spread**-2 for constant in CONSTANTS])
+
+NUDGE = 0.05  # of a logarithm; cycles are whole numbers, so it cannot be tiny
+CLEAR_DIFFERENCE = 1.15  # between two board times that have an order
+
+
+class Model:
+    """The daemon's own model, replayed on traces that are recorded once."""
+
+    def __init__(self, replay: "subprocess.Popen[str]", rows: Sequence[Row]) -> None:
+        self.replay, self.rows = replay, rows
+        self.boards = np.array([row.board_us for row in rows])
+
+    @staticmethod
+    def _constants(row: Row, logs: Vector | None) -> str:
+        fitted = [] if logs is None else zip(CONSTANTS, np.exp(logs), strict=True)
+        values = {each.name: value for each, value in fitted if each.soc in (None, row.soc)}
+        return ", ".join(f"{name}: {value:f}" for name, value in (values | row.constants).items())
+
+    def _read_time(self, row: Row) -> float:
+        assert self.replay.stdout
+        cold, warm, fixed = map(float, self.replay.stdout.readline().split())
+        return fixed + row.scale * ((cold if row.is_cold else warm) - fixed)
+
+    def times(self, logs: Vector | None) -> Vector:
+        """With None, by the constants that npud was built with."""
+        lines = [f"{i} {{{self._constants(row, logs)}}}" for i, row in enumerate(self.rows)]
+        print("\n".join(lines), file=self.replay.stdin, flush=True)
+        times = {row.name: self._read_time(row) for row in self.rows}
+        hosts = {row.name: row.board_us - times[row.name] for row in self.rows}
+        return np.array([times[r.name] + hosts.get(r.host_timed_with or "", 0) for r in self.rows])
+
+    def errors(self, logs: Vector) -> Vector:
+        return np.log(self.times(logs) / self.boards)
+
+    def slopes(self, logs: Vector) -> Vector:
+        errors = self.errors(logs)
+        steps = NUDGE * np.eye(len(logs))
+        return np.array([self.errors(logs + step) - errors for step in steps]).T / NUDGE
+
+
+def fit(model: Model, left_out: str | None, rounds: int = 3, steps: int = 3) -> Vector:
+    """Gauss-Newton from the priors. A Cauchy loss keeps one odd row from bending the rest."""
+    spreads = np.array([SPREADS[row.group] or np.inf for row in model.rows])
+    spreads[[row.family == left_out for row in model.rows]] = np.inf
+    logs = PRIORS.copy()
+    for _ in range(rounds):
+        slopes = model.slopes(logs)
+        for _ in range(steps):
+            errors = model.errors(logs)
+            weights = 1 / (spreads**2 + errors**2 / 4)
+            curvature = slopes.T @ (weights[:, None] * slopes) + np.diag(PRIOR_WEIGHTS)
+            gradient = slopes.T @ (weights * errors) + PRIOR_WEIGHTS * (logs - PRIORS)
+            logs -= np.clip(np.linalg.solve(curvature, gradient), -0.5, 0.5)
+    return logs
+
+
+def left_out_times(model: Model) -> Vector:
+    times = np.zeros(len(model.rows))
+    for family in sorted({row.family for row in model.rows}):
+        inside = [row.family == family for row in model.rows]
+        times[inside] = model.times(fit(model, family, rounds=2))[inside]
+    return times
+
+
+def summarise(rows: Sequence[Row], times: dict[str, float]) -> str:
+    rows = [row for row in rows if row.host_timed_with != row.name]
+    errors = [abs(times[row.name] / row.board_us - 1) for row in rows]
+    orders = [
+        times[a.name] > times[b.name]
+        for a, b in itertools.permutations(rows, 2)
+        if a.series == b.series and a.board_us > CLEAR_DIFFERENCE * b.board_us
+    ]
+    return f"{np.median(errors):.1%} | {max(errors):.0%} | {sum(orders)} of {len(orders)}"
+
+
+def report(model: Model, quick: bool, picture: Path | None) -> None:
+    names = [row.name for row in model.rows]
+    logs = fit(model, None)
+    print("| Constant | Chip | Prior | Fitted |\n|---|---|--:|--:|")
+    for constant, value in zip(CONSTANTS, np.exp(logs), strict=True):
+        print(f"| `{constant.name}` | {constant.soc or 'all'} | {constant.prior} | {value:.4g} |")
+
+    built = dict(zip(names, model.times(None), strict=True))
+    unseen = dict(zip(names, model.times(logs) if quick else left_out_times(model), strict=True))
+    other = "Fitted" if quick else "Left out"
+    print(f"\n| Row | Board, us | As built | {other} | Error |\n|---|--:|--:|--:|--:|")
+    for row in model.rows:
+        times = " | ".join(f"{us:.2f}" for us in (row.board_us, built[row.name], unseen[row.name]))
+        print(f"| {row.name} | {times} | {unseen[row.name] / row.board_us - 1:+.0%} |")
+
+    print(f"\n| Rows | {other}: median | worst | pairs in order | As built: median | worst | pairs |")
+    print("|---" + "|--:" * 6 + "|")
+    families = sorted({row.family for row in model.rows if row.group == JOB})
+    for label in (*families, *SPREADS):
+        rows = [row for row in model.rows if label in (row.family, row.group)]
+        print(f"| {label} | {summarise(rows, unseen)} | {summarise(rows, built)} |")
+    if picture:
+        picture.write_text(plot.draw([(r.group, r.board_us, unseen[r.name]) for r in model.rows]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("replay", type=Path, help="the program that make builds from replay.c")
+    parser.add_argument("--quick", action="store_true", help="leave no family out")
+    parser.add_argument("--plot", type=Path, help="write this SVG file")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", UserWarning)  # the kernels are as published, not as advised
+
+    with tempfile.TemporaryDirectory() as folder:
+        rows = all_rows(Path(folder))
+        command = [arguments.replay, *(row.job for row in rows)]
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as replay:
+            report(Model(replay, rows), arguments.quick, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()

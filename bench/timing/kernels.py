@@ -1,0 +1,114 @@
+"""Kernels rebuilt from the published descriptions of board runs. rows.py gives their sizes."""
+
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def multiply_add(a_ptr, a_out, b_ptr, b_out, a_count, b_count, BARRIER: tl.constexpr):
+    i = tl.program_id(0) * 2048 + tl.arange(0, 2048)
+    tl.store(a_out + i, tl.load(a_ptr + i, i < a_count), i < a_count)
+    if BARRIER:
+        tl.debug_barrier()
+    b = tl.load(b_ptr + i, i < b_count, other=0.0)
+    for _ in range(512):
+        b = b * 1.0001 + 0.0001
+    tl.store(b_out + i, b, i < b_count)
+
+
+@triton.jit
+def copy(x_ptr, out_ptr, slab, TILE: tl.constexpr):
+    for start in range(0, slab, TILE):
+        i = tl.program_id(0) * slab + start + tl.arange(0, TILE)
+        tl.store(out_ptr + i, tl.load(x_ptr + i))
+
+
+@triton.jit
+def scalar_chain(out_ptr, trips):
+    total = tl.load(out_ptr)
+    for _ in range(trips):
+        total = total * 1.0001 + 0.0001
+    tl.store(out_ptr, total)
+
+
+@triton.jit
+def short_add(x_ptr, y_ptr, trips):
+    i = tl.arange(0, 256)
+    x, y = tl.load(x_ptr + i), tl.load(y_ptr + i)
+    for _ in range(trips):
+        x += y
+    tl.store(x_ptr + i, x)
+
+
+@triton.jit
+def three_pass_norm(x_ptr, out_ptr, w_ptr, b_ptr, mean_ptr, scale_ptr, columns):
+    row = tl.program_id(0)
+    x_ptr += row * columns
+    total = tl.zeros([128], tl.float32)
+    for start in range(0, columns, 128):
+        c = start + tl.arange(0, 128)
+        total += tl.load(x_ptr + c, c < columns, other=0.0).to(tl.float32)
+    mean = tl.sum(total, 0) / columns
+    squares = tl.zeros([128], tl.float32)
+    for start in range(0, columns, 128):
+        c = start + tl.arange(0, 128)
+        x = tl.load(x_ptr + c, c < columns, other=0.0).to(tl.float32)
+        x = tl.where(c < columns, x - mean, 0.0)
+        squares += x * x
+    scale = 1 / tl.sqrt(tl.sum(squares, 0) / columns + 1e-5)
+    tl.store(mean_ptr + row, mean)
+    tl.store(scale_ptr + row, scale)
+    for start in range(0, columns, 128):
+        c = start + tl.arange(0, 128)
+        w, b = tl.load(w_ptr + c, c < columns), tl.load(b_ptr + c, c < columns)
+        x = tl.load(x_ptr + c, c < columns, other=0.0).to(tl.float32)
+        tl.store(out_ptr + row * columns + c, (x - mean) * scale * w + b, c < columns)
+
+
+@triton.jit
+def one_pass_norm(x_ptr, out_ptr, mean_ptr, scale_ptr, columns, AS_FLOAT: tl.constexpr):
+    row, c = tl.program_id(0), tl.arange(0, 512)
+    x = tl.load(x_ptr + row * columns + c, c < columns, other=0.0)
+    mean = tl.sum(x, 0) / columns
+    tl.store(mean_ptr + row, mean)
+    centred = tl.where((c.to(tl.float32) if AS_FLOAT else c) < columns, x - mean, 0.0)
+    scale = 1 / tl.sqrt(tl.sum(centred * centred, 0) / columns + 1e-5)
+    tl.store(scale_ptr + row, scale)
+    tl.store(out_ptr + row * columns + c, (x - mean) * scale, c < columns)
+
+
+@triton.jit
+def tiled_add(x_ptr, y_ptr, out_ptr, count, TILE: tl.constexpr, ADDS: tl.constexpr):
+    for start in range(tl.program_id(0) * TILE, count, tl.num_programs(0) * TILE):
+        i = start + tl.arange(0, TILE)
+        x, y = tl.load(x_ptr + i), tl.load(y_ptr + i)
+        for _ in tl.static_range(ADDS):
+            x += y
+        tl.store(out_ptr + i, x)
+
+
+@triton.jit
+def read(x_ptr, rows, columns, part, rounds, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    """Reads each `part` of the columns `rounds` times. Only a volatile load is kept unused."""
+    share = rows // tl.num_programs(0)
+    for left in range(0, columns, part):
+        for _ in range(rounds):
+            for top in range(tl.program_id(0) * share, (tl.program_id(0) + 1) * share, ROWS):
+                r = top + tl.arange(0, ROWS)[:, None]
+                for start in range(left, left + part, COLUMNS):
+                    c = start + tl.arange(0, COLUMNS)[None, :]
+                    tl.load(x_ptr + r * columns + c, c < columns, volatile=True)
+
+
+@triton.jit
+def matmul(a_ptr, b_ptr, c_ptr, rows, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    side: tl.constexpr = 8192
+    for tile in range(tl.program_id(0), rows // BM * (side // BN), tl.num_programs(0)):
+        m = tile // (side // BN) * BM + tl.arange(0, BM)[:, None]
+        n = tile % (side // BN) * BN + tl.arange(0, BN)[None, :]
+        total = tl.zeros((BM, BN), tl.float32)
+        for start in range(0, side, BK):
+            k = start + tl.arange(0, BK)
+            a = tl.load(a_ptr + m * side + k[None, :])
+            total = tl.dot(a, tl.load(b_ptr + k[:, None] * side + n), total)
+        tl.store(c_ptr + m * side + n, total.to(tl.float16))

@@ -1,0 +1,123 @@
+#include "bench/timing/recording.h"
+
+#include <string.h>
+
+#include "base/list.h"
+#include "bench/timing/inputs.h"
+#include "compile/compile.h"
+
+struct recorder {
+    struct trace trace;
+    struct buffer *programs; /* the records of each */
+};
+
+static enum status keep_records(struct trace *trace, struct error *error)
+{
+    struct buffer *records = &CONTAINER_OF(trace, struct recorder, trace)->programs[trace->program];
+
+    buffer_append(records, trace->records, trace->count * sizeof *trace->records);
+    return records->failed ? error_out_of_memory(error) : STATUS_OK;
+}
+
+/* Takes `records` over if they are of a new kind. */
+static struct kind *find_kind(struct recording *recording, struct buffer *records, unsigned places)
+{
+    struct kind *kind = recording->kinds;
+
+    while (kind && (kind->records.size != records->size ||
+                    memcmp(kind->records.data, records->data, records->size) != 0))
+        kind = kind->next;
+    if (kind)
+        return kind;
+
+    uint64_t *programs = arena_array(&recording->arena, places, sizeof *programs);
+    kind = programs ? arena_alloc(&recording->arena, sizeof *kind) : NULL;
+    if (kind) {
+        *kind = (struct kind){*records, programs, recording->kinds};
+        *records = (struct buffer){0};
+        recording->kinds = kind;
+    }
+    return kind;
+}
+
+static enum status condense(struct recorder *recorder, const struct schedule_header *header,
+                            struct recording *recording, struct error *error)
+{
+    size_t size = header->site_count * sizeof(struct footprint);
+    struct footprint *footprints = arena_alloc(&recording->arena, size);
+    struct l2_contents l2 = {0};
+
+    if (!footprints)
+        return error_out_of_memory(error);
+    for (size_t i = 0; i < COUNT_OF(recording->missed_bytes); i++) {
+        memcpy(footprints, recorder->trace.footprints, size);
+        recording->missed_bytes[i] = l2_admit(&l2, (uint64_t)(header->timing.l2_mib * (1 << 20)),
+                                              footprints, header->site_count);
+    }
+    for (uint64_t program = 0; program < recording->program_count; program++) {
+        struct kind *kind = find_kind(recording, &recorder->programs[program], header->places);
+
+        if (!kind)
+            return error_out_of_memory(error);
+        kind->programs[program % header->places]++;
+    }
+    return STATUS_OK;
+}
+
+static enum status execute(struct executor *executor, const struct executable *executable,
+                           struct launch launch, struct recording *recording, struct error *error)
+{
+    struct schedule_header header;
+    struct recorder recorder = {.trace.consume = keep_records};
+    struct trace *trace = &recorder.trace;
+    struct launch_report report;
+
+    memcpy(&header, recording->schedule.data, sizeof header);
+    recording->program_count = (uint64_t)launch.grid[0] * launch.grid[1] * launch.grid[2];
+    recorder.programs =
+        arena_array(&recording->arena, recording->program_count, sizeof *recorder.programs);
+    trace->site_count = header.site_count;
+    trace->footprints = arena_array(&recording->arena, header.site_count, sizeof(struct footprint));
+    if (!recorder.programs || !trace->footprints)
+        return error_out_of_memory(error);
+    for (uint32_t site = 0; site < header.site_count; site++)
+        trace->footprints[site].low = UINT64_MAX;
+    launch.cores = header.places;
+    launch.traces = &trace;
+
+    enum status status = executor_run(executor, executable, &launch, &report, error);
+    if (status == STATUS_OK)
+        status = condense(&recorder, &header, recording, error);
+    for (uint64_t program = 0; program < recording->program_count; program++)
+        buffer_release(&recorder.programs[program]);
+    return status;
+}
+
+enum status record_job(struct executor *executor, const char *path, struct recording *recording,
+                       struct error *error)
+{
+    struct inputs inputs = {0};
+    struct executable *executable = NULL;
+
+    enum status status = inputs_read(&inputs, path, error);
+    if (status == STATUS_OK) {
+        buffer_append(&recording->schedule, inputs.kernel.schedule, inputs.kernel.schedule_size);
+        status = recording->schedule.failed
+                     ? error_out_of_memory(error)
+                     : executable_load(executor, inputs.kernel.blob, inputs.kernel.blob_size,
+                                       &executable, error);
+    }
+    if (status == STATUS_OK)
+        status = execute(executor, executable, inputs.launch, recording, error);
+    executable_free(executable);
+    inputs_release(&inputs);
+    return status;
+}
+
+void recording_release(struct recording *recording)
+{
+    for (struct kind *kind = recording->kinds; kind; kind = kind->next)
+        buffer_release(&kind->records);
+    buffer_release(&recording->schedule);
+    arena_release(&recording->arena);
+}
