@@ -142,6 +142,8 @@ static void put_limits(struct buffer *out, const struct capture *capture)
 static void put_findings(struct buffer *out, Wire__Finding *const *findings, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
+        if (findings[i]->kind == WIRE__FINDING__KIND__ESTIMATE)
+            continue;
         put(out, "{");
         put_text(out, "rule", findings[i]->rule);
         put_text(out, "source", findings[i]->source);

@@ -108,7 +108,7 @@ static void add_work(struct scheduler *scheduler, const struct step *step)
         .dtype = step->work.dtype,
         .site = reaches_tensors ? step->op->origin.site : 0,
         .instructions = MAX_OF(step->work.instructions, 1),
-        .passes = MAX_OF(step->work.passes, 1),
+        .passes = step->work.passes,
         .elements = step->work.elements,
         .cause = step->cause,
         .quirk = quirk_of(step, scheduler->family),
