@@ -167,7 +167,7 @@ bool launch_capture(const npu_launch *launch, uint64_t step, struct buffer *list
 /* A profile has all of it. */
 static void choose_advice(npu_launch *launch)
 {
-    npu_advice advice = launch->wire.profile ? NPU_ADVICE_ALL : launch->advice;
+    npu_advice advice = launch->profile.wants_detail ? NPU_ADVICE_ALL : launch->advice;
 
     launch->wire.wants_advice = advice != NPU_ADVICE_NONE;
     launch->wire.known_advice = advice == NPU_ADVICE_NEW ? launch->given_advice : 0;

@@ -51,9 +51,14 @@ static bool is_silenced(const struct request *request, const char *name)
     return has_word(getenv("NPUD_SILENCE"), name);
 }
 
+bool findings_are_silenced(const struct request *request, const char *rule, bool is_advice)
+{
+    return is_silenced(request, rule) || (is_advice && is_silenced(request, "all"));
+}
+
 static void add(const struct request *request, struct report *report, struct report_finding finding)
 {
-    if (!is_silenced(request, finding.rule) && !(finding.is_advice && is_silenced(request, "all")))
+    if (!findings_are_silenced(request, finding.rule, finding.is_advice))
         report_finding(report, finding);
 }
 

@@ -9,6 +9,8 @@
 /* `rules` has commas between them. One that looks like a misspelt rule is STATUS_BAD_INPUT. */
 MUST_USE enum status findings_check_rules(const char *rules, struct error *error);
 
+bool findings_are_silenced(const struct request *request, const char *rule, bool is_advice);
+
 void findings_of_kernel(const npu_kernel *kernel, const struct request *request,
                         struct report *report);
 void findings_of_launch(const npu_launch *launch, const struct request *request,

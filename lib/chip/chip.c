@@ -12,7 +12,6 @@ struct chip {
     unsigned thread_count;
     struct follower *followers;
     struct trace **traces;
-    struct timed_launch latest;
     struct finding findings[LAUNCH_MAX_FINDINGS];
 };
 
@@ -162,7 +161,6 @@ static void tell_time(struct chip *chip, const struct program *program, uint64_t
                                  chip->traces[0]->footprints, header->site_count);
     report->usage = (struct usage){program, tally, load, program_count};
     report->device_us = cost_launch_us(&header->timing, &load);
-    chip->latest = (struct timed_launch){program, program_count, load, report->device_us};
     if (header->version_count > 1) {
         add_places(chip, program, 1, places, &load);
         report->usual_us = cost_launch_us(&header->timing, &load);
@@ -261,11 +259,13 @@ enum status chip_profile(struct chip *chip, const struct chip_kernel *kernel,
     for (unsigned i = 0; i < chip->thread_count; i++)
         chip->followers[i].recording = &whole[1 + i];
 
-    chip->latest.program_count = 0;
     enum status status = chip_run(chip, kernel, launch, l2, out_report, error);
-    if (status == STATUS_OK && chip->latest.program_count > 0)
+    const struct usage *usage = &out_report->usage;
+    struct timed_launch timed = {usage->program, usage->program_count, usage->load,
+                                 out_report->device_us};
+    if (status == STATUS_OK && usage->program)
         status = recording_merge(whole, whole + 1, chip->thread_count)
-                     ? profile_make(&chip->latest, whole, request, profile, error)
+                     ? profile_make(&timed, whole, request, profile, error)
                      : error_out_of_memory(error);
 
     for (unsigned i = 0; i < chip->thread_count; i++) {

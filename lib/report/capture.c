@@ -154,3 +154,19 @@ uint64_t capture_blocks_of(const struct capture *capture, enum half half)
     }
     return blocks;
 }
+
+const Wire__Finding *capture_next_finding(const struct capture *capture, size_t *at)
+{
+    const Wire__Report *report = capture->wire->report;
+
+    while (*at < report->n_findings + capture->summary->n_findings) {
+        size_t index = (*at)++;
+        const Wire__Finding *finding = index < report->n_findings
+                                           ? report->findings[index]
+                                           : capture->summary->findings[index - report->n_findings];
+
+        if (finding->kind != WIRE__FINDING__KIND__ESTIMATE)
+            return finding;
+    }
+    return NULL;
+}

@@ -64,3 +64,6 @@ unsigned capture_chip_cores(const struct capture *capture, enum half half);
 
 /* How many times the whole launch runs that half: a mix block may have two vector cores. */
 uint64_t capture_blocks_of(const struct capture *capture, enum half half);
+
+/* The launch's findings, then the compiler's, less its estimates; then NULL. `*at` starts at 0. */
+const Wire__Finding *capture_next_finding(const struct capture *capture, size_t *at);

@@ -114,19 +114,20 @@ static void put_limits(struct buffer *out, const struct capture *capture)
     if (header->is_cut_short)
         scale = 0;
 
-    double us_per_byte = verdict_memory_us(capture) / (double)MAX_OF(header->bytes, 1);
     double loaded =
         scale * (double)(cube[COUNT_BYTES + PIPE_MTE2] + vector[COUNT_BYTES + PIPE_MTE2]);
     double stored =
         scale * (double)(cube[COUNT_BYTES + PIPE_FIX] + vector[COUNT_BYTES + PIPE_MTE3]);
+    double miss_rate = fmin((double)header->missed_bytes / fmax(loaded + stored, 1), 1);
+    double us_per_byte = fmax(miss_rate / header->hbm_gbps, 1 / header->l2_gbps) / 1e3;
     double vector_bytes = scale * (double)vector[COUNT_VECTOR_BYTES];
 
     put(out, "\"limits\":[");
-    put_limit(out, "Whole launch, by its transfers", "B", (double)header->bytes,
+    put_limit(out, "Whole launch, by its tensors", "B", (double)header->bytes,
               verdict_memory_us(capture), header->device_us);
-    put_limit(out, "Loads", "B", loaded, fmin(loaded, (double)header->bytes) * us_per_byte,
+    put_limit(out, "Loads", "B", loaded, loaded * us_per_byte,
               verdict_busiest_us(capture, COUNT_BUSY + PIPE_MTE2));
-    put_limit(out, "Stores", "B", stored, fmin(stored, (double)header->bytes) * us_per_byte,
+    put_limit(out, "Stores", "B", stored, stored * us_per_byte,
               fmax(verdict_busiest_us(capture, COUNT_BUSY + PIPE_MTE3),
                    verdict_busiest_us(capture, COUNT_BUSY + PIPE_FIX)));
     put_limit(out, "Vector unit", "B", vector_bytes,
@@ -139,17 +140,22 @@ static void put_limits(struct buffer *out, const struct capture *capture)
     buffer_puts(out, "]");
 }
 
-static void put_findings(struct buffer *out, Wire__Finding *const *findings, size_t count)
+static void put_findings(struct buffer *out, const struct capture *capture,
+                         struct finding_filter filter)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (findings[i]->kind == WIRE__FINDING__KIND__ESTIMATE)
+    const Wire__Finding *finding;
+
+    put(out, "\"findings\":[");
+    for (size_t at = 0; (finding = capture_next_finding(capture, &at));) {
+        if (filter.admits && !filter.admits(filter.context, finding))
             continue;
         put(out, "{");
-        put_text(out, "rule", findings[i]->rule);
-        put_text(out, "source", findings[i]->source);
-        put_text(out, "message", findings[i]->message);
+        put_text(out, "rule", finding->rule);
+        put_text(out, "source", finding->source);
+        put_text(out, "message", finding->message);
         buffer_puts(out, "}");
     }
+    buffer_puts(out, "]");
 }
 
 static void put_memory(struct buffer *out, const struct capture *capture)
@@ -169,6 +175,7 @@ static void put_cores(struct buffer *out, const struct capture *capture)
     FOR_EACH_IN(profile_core, core, capture, cores) {
         put(out, "{\"name\":\"%s\",\"cycles\":%" PRIu64 ",\"isWhole\":%d",
             core_name(capture, core).text, core->counters[COUNT_CYCLES], core->is_traced_in_full);
+        put(out, "\"place\":%" PRIu32, core->place);
         put_by_pipe(out, "busy", &core->counters[COUNT_BUSY]);
         buffer_puts(out, "}");
     }
@@ -313,7 +320,7 @@ static void embed(struct buffer *out, const char *json)
     }
 }
 
-void page_write(struct draft *draft, const struct capture *capture)
+void page_write(struct draft *draft, const struct capture *capture, struct finding_filter filter)
 {
     const char *mark = strstr(page, DATA_MARK);
     struct buffer json = {0};
@@ -321,10 +328,7 @@ void page_write(struct draft *draft, const struct capture *capture)
     buffer_puts(&json, "{");
     put_launch(&json, capture);
     put_limits(&json, capture);
-    put(&json, "\"findings\":[");
-    put_findings(&json, capture->wire->report->findings, capture->wire->report->n_findings);
-    put_findings(&json, capture->summary->findings, capture->summary->n_findings);
-    buffer_puts(&json, "]");
+    put_findings(&json, capture, filter);
     put_memory(&json, capture);
     put_sources(&json, capture);
     put_cores(&json, capture);

@@ -9,7 +9,6 @@
 
 #include "report/hotspots.h"
 #include "report/names.h"
-#include "report/page.h"
 #include "report/summary.h"
 #include "report/trace_json.h"
 
@@ -108,7 +107,7 @@ static void write_launch(struct publisher *publisher, const struct capture *capt
     publication->announce(publication->context, capture, buffer_text(&draft->within));
     draft_save(draft, "dump/");
     metrics_write(draft, capture, publication->metrics, suffix);
-    page_write(draft, capture);
+    page_write(draft, capture, publication->findings);
 
     buffer_puts(&draft->within, "simulator/");
     trace_json_write(draft, capture);

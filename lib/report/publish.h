@@ -2,11 +2,13 @@
 #pragma once
 
 #include "report/metrics.h"
+#include "report/page.h"
 
 struct publication {
     const char *parent; /* in which the folder is made */
     metric_set metrics;
     uint64_t cores; /* whose files to write, a bit for each; 0 for all */
+    struct finding_filter findings;
 
     /* Is told of each launch, and of its folder within the whole, such as "add_kernel/0/". */
     void (*announce)(void *context, const struct capture *capture, const char *within);

@@ -137,6 +137,27 @@ static void put_arrow(const struct writer *writer, char phase, uint32_t number)
                   pipe_label(set->pipe)->name, pipe_label(wait->pipe)->name);
 }
 
+/*
+ * Perfetto points an arrow at whichever slice began later. So a wait that began before its set
+ * gets a short slice within it, at its end.
+ */
+static void put_arrival(const struct writer *writer, uint32_t number)
+{
+    const struct profile_span *wait = &writer->capture->spans[number - 1];
+    const struct slice *slice = &writer->slices[number - 1];
+    const struct slice *set = &writer->slices[wait->answers - 1];
+
+    if (set->answered_by[0] != number && set->answered_by[1] != number)
+        return;
+    if (slice->start <= set->start) {
+        begin_timed_event(writer, 'X', wait, slice->end - LEAST_SIGNAL_NS);
+        put_name(writer, wait);
+        put_time(writer, "dur", LEAST_SIGNAL_NS);
+        buffer_puts(writer->out, "}");
+    }
+    put_arrow(writer, 't', number);
+}
+
 static void put_span(struct writer *writer, const struct profile_span *span)
 {
     uint32_t number = (uint32_t)(span - writer->capture->spans) + 1;
@@ -153,12 +174,8 @@ static void put_span(struct writer *writer, const struct profile_span *span)
     buffer_printf(writer->out, ",\"id\":%" PRIu32 "}", number);
     for (size_t i = 0; i < COUNT_OF(slice->answered_by) && slice->answered_by[i]; i++)
         put_arrow(writer, 's', slice->answered_by[i]);
-    if (span->answers) {
-        const uint32_t *answers = writer->slices[span->answers - 1].answered_by;
-
-        if (answers[0] == number || answers[1] == number)
-            put_arrow(writer, 't', number);
-    }
+    if (span->answers)
+        put_arrival(writer, number);
     begin_timed_event(writer, 'E', span, slice->end);
     put_name(writer, span);
     buffer_printf(writer->out, ",\"id\":%" PRIu32 "}", number);

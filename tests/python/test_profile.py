@@ -90,31 +90,35 @@ def test_the_verdict_and_the_hottest_line_blame_the_integer_compare(profile):
     assert f"kernel.py:{number} " in report["profiles"][0]["verdict"]
     core = folder / "simulator/core0.veccore0"
     assert table(core, "core0.veccore0_code_exe.csv")[0]["code"] == f"kernel.py:{number}"
-    assert "tl.where(" in (folder / "report.html").read_text()
+    page = (folder / "report.html").read_text()
+    assert "tl.where(" in page and '"scalar-compare"' in page
+    _, folder = profile(case / "job.yaml", "--silence=scalar-compare")
+    assert '"scalar-compare"' not in (folder / "report.html").read_text()
 
 
-@pytest.mark.parametrize("case", ["flash_attention", "grid_barrier"])
-def test_slices_nest_and_each_arrow_runs_forward_from_a_set_to_a_wait(profile, case):
-    _, folder = profile(CASES / case / "job.yaml")
+@pytest.mark.parametrize("options", [[], ["--strict"]], ids=["alone", "resident"])
+def test_slices_nest_and_each_arrow_runs_forward_from_a_set_to_a_wait(profile, options):
+    _, folder = profile(CASES / "flash_attention/job.yaml", *options)
     events = json.loads((folder / "simulator/trace.json").read_text())["traceEvents"]
     now, opened, arrows = defaultdict(float), {}, defaultdict(dict)
     for event in (each for each in events if each["ph"] != "M"):
         lane = event["pid"], event["tid"]
         assert event["ts"] >= now[lane]
-        now[lane] = round(event["ts"] + event.get("dur", 0), 3)
-        assert (lane in opened) == (event["ph"] in "Est")
-        if event["ph"] == "B":
-            opened[lane] = event["name"]
+        is_inner = event["ph"] == "X" and "WAIT" in event["name"]
+        now[lane] = event["ts"] if is_inner else round(event["ts"] + event.get("dur", 0), 3)
+        assert (lane in opened) == (event["ph"] in "Est" or is_inner)
+        if event["ph"] == "B" or is_inner:
+            opened[lane] = event["ts"], event["name"]
         elif event["ph"] == "E":
             del opened[lane]
         elif event["ph"] in "st":
-            arrows[event["id"], event["cat"]][event["ph"]] = event["ts"], opened[lane]
+            arrows[event["id"], event["cat"]][event["ph"]] = opened[lane]
 
     assert arrows and not opened
+    # Perfetto goes by when the slices began.
     assert all(ends["s"][0] < ends["t"][0] for ends in arrows.values())
     pairs = {(ends["s"][1], ends["t"][1]) for ends in arrows.values()}
-    assert pairs <= {("SET_FLAG", "WAIT_FLAG"), ("SYNC_BLOCK_SET", "SYNC_BLOCK_WAIT")}
-    assert (case == "flash_attention") == (("SYNC_BLOCK_SET", "SYNC_BLOCK_WAIT") in pairs)
+    assert pairs == {("SET_FLAG", "WAIT_FLAG"), ("SYNC_BLOCK_SET", "SYNC_BLOCK_WAIT")}
 
 
 def test_a_large_grid_says_what_was_left_out(profile):

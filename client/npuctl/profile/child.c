@@ -20,6 +20,20 @@ struct child {
     bool was_interrupted, had_enough;
 };
 
+static bool pass_silences(const struct word_list *silenced)
+{
+    const char *inherited = getenv("NPUD_SILENCE");
+    struct buffer rules = {0};
+
+    buffer_puts(&rules, inherited ? inherited : "");
+    for (size_t i = 0; i < silenced->count; i++)
+        buffer_printf(&rules, "%s%s", rules.size ? "," : "", silenced->words[i]);
+
+    bool is_set = !rules.failed && setenv("NPUD_SILENCE", buffer_text(&rules), true) == 0;
+    buffer_release(&rules);
+    return is_set;
+}
+
 /* The options of a launch reach a Python program as the variables that it reads anyway. */
 static enum status pass_options(const struct request *request, struct error *error)
 {
@@ -46,7 +60,7 @@ static enum status pass_options(const struct request *request, struct error *err
         if (variables[i][1] && setenv(variables[i][0], variables[i][1], true) != 0)
             return error_out_of_memory(error);
     }
-    return STATUS_OK;
+    return pass_silences(&request->silenced) ? STATUS_OK : error_out_of_memory(error);
 }
 
 /* Returns 0 or an errno. */

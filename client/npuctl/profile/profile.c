@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "client/npuctl/commands.h"
+#include "client/npuctl/findings.h"
 #include "client/npuctl/profile/child.h"
 #include "report/names.h"
 #include "report/publish.h"
@@ -127,12 +128,37 @@ static struct report_value text_value(struct report *report, const char *name, c
     return (struct report_value){name, report_copy(report, text), false};
 }
 
+static bool admits(const void *request, const Wire__Finding *finding)
+{
+    return !findings_are_silenced(request, finding->rule,
+                                  finding->kind != WIRE__FINDING__KIND__WARNING);
+}
+
+/* A job's own are in the report already. */
+static void take_findings(struct profiling *profiling, const struct capture *capture)
+{
+    const Wire__Finding *finding;
+
+    for (size_t at = 0; (finding = capture_next_finding(capture, &at));) {
+        if (admits(&profiling->request, finding))
+            report_finding(
+                profiling->report,
+                (struct report_finding){.rule = finding->rule,
+                                        .source = finding->source[0] ? finding->source : NULL,
+                                        .message = finding->message,
+                                        .is_advice = finding->kind != WIRE__FINDING__KIND__WARNING,
+                                        .share = finding->share});
+    }
+}
+
 static void show_launch(struct profiling *profiling, const struct capture *capture,
                         const struct report_value *row)
 {
     struct report *report = profiling->report;
     bool has_chosen_core = false;
 
+    if (profiling->request.profile.program)
+        take_findings(profiling, capture);
     report_detail(report, "profiled", "%s: %.2f us simulated, %s", capture->summary->name,
                   capture->header->device_us, row[COLUMN_BOUND].text);
     report_detail(report, "", "%s", row[COLUMN_VERDICT].text);
@@ -192,6 +218,7 @@ static enum status publish(struct profiling *profiling, struct spool *spool, str
     };
     if (!report->table.cells)
         return error_out_of_memory(error);
+    publication->findings = (struct finding_filter){admits, &profiling->request};
     publication->announce = announce;
     publication->context = profiling;
 

@@ -5,12 +5,13 @@
 
 #include "chip/profile/replay.h"
 
+#define NEAR_ENOUGH 0.999
+
 enum {
     MAX_ROWS = 8192,
     MAX_SPANS = 40000,
     MAX_TALLIES = 1 << 18,
-    MAX_STRETCH = 1024,
-    BISECTIONS = 12,
+    MAX_REPLAYS = 16,
 };
 
 struct profiler {
@@ -34,42 +35,51 @@ static size_t core_count_of(const struct profiler *profiler)
 
 /* ---- Making the cores agree with the launch ---- */
 
-static bool stays_within(struct replay *replay, double stretch, struct pace limit)
+/* How near the pace comes to its limits: 1 if it reaches one of them. */
+static double fill_of(struct pace pace, struct pace limit)
 {
-    struct pace pace = replay_time(replay, stretch);
+    return fmax((double)pace.cycles / (double)MAX_OF(limit.cycles, 1),
+                (double)pace.transfer_cycles / (double)MAX_OF(limit.transfer_cycles, 1));
+}
 
-    return pace.cycles <= limit.cycles && pace.transfer_cycles <= limit.transfer_cycles;
+/* The memory explains transfers that last as long as it is busy, or that wait longer for misses. */
+static struct pace limit_of(const struct profiler *profiler, struct pace unstretched)
+{
+    const struct timed_launch *launch = profiler->launch;
+    const struct timing *timing = timing_of(profiler);
+    struct load only_memory = launch->load, no_memory = {.active_cores = launch->load.active_cores};
+    double per_us = timing->mhz * profiler->share, fixed_us = profiler->header.launch_us;
+
+    only_memory.cycles = 0;
+    no_memory.cycles = launch->load.cycles;
+    double memory_us = cost_launch_us(timing, &only_memory) - fixed_us;
+    double added_us = launch->device_us - cost_launch_us(timing, &no_memory);
+    return (struct pace){(uint64_t)((launch->device_us - fixed_us) * per_us),
+                         (uint64_t)fmax(memory_us * per_us, (double)unstretched.transfer_cycles +
+                                                                fmax(added_us, 0) * per_us)};
 }
 
 /*
  * A launch is timed with lone cores, and then held to the rates of the memory that they share. So
  * here the transfers are slowed until the cores take as long as the launch did, but never so far
- * that a pipe is busy for longer than the memory was: that would blame it for the wrong thing.
+ * that a pipe is busy for longer than the memory explains: that would blame the wrong thing.
  */
-static double find_stretch(struct profiler *profiler)
+static double find_stretch(struct profiler *profiler, struct pace unstretched)
 {
-    const struct timed_launch *launch = profiler->launch;
-    const struct timing *timing = timing_of(profiler);
-    struct replay *replay = &profiler->replay;
-    struct load memory = launch->load;
+    struct pace limit = limit_of(profiler, unstretched);
+    double low = 1, high = INFINITY, fill = fill_of(unstretched, limit);
 
-    memory.cycles = 0;
-    double per_us = timing->mhz * profiler->share, fixed_us = profiler->header.launch_us;
-    struct pace limit = {(uint64_t)((launch->device_us - fixed_us) * per_us),
-                         (uint64_t)(fmax(cost_launch_us(timing, &memory) - fixed_us, 0) * per_us)};
-    double low = 1, high = 2;
-    if (!stays_within(replay, low, limit))
-        return low;
-    while (high <= MAX_STRETCH && stays_within(replay, high, limit)) {
-        low = high;
-        high *= 2;
-    }
-    if (high > MAX_STRETCH)
-        return 1; /* it has no transfers to slow */
-    for (unsigned i = 0; i < BISECTIONS; i++) {
-        double middle = (low + high) / 2;
+    for (unsigned i = 0; i < MAX_REPLAYS && unstretched.transfer_cycles && fill < NEAR_ENOUGH;
+         i++) {
+        double trial = isinf(high) ? 2 * low : (low + high) / 2;
+        double trial_fill = fill_of(replay_time(&profiler->replay, trial), limit);
 
-        *(stays_within(replay, middle, limit) ? &low : &high) = middle;
+        if (trial_fill > 1) {
+            high = trial;
+        } else {
+            low = trial;
+            fill = trial_fill;
+        }
     }
     return low;
 }
@@ -96,11 +106,13 @@ static void describe_launch(struct profiler *profiler)
              [HALF_VECTOR] =
                  {[PIPE_MTE2] = timing->gm_to_ub_gbps, [PIPE_MTE3] = timing->ub_to_gm_gbps}},
     };
+
+    struct pace unstretched = replay_time(&profiler->replay, 1);
     profiler->share = 1;
     if (profiler->replay.recording->is_full || launch->program_count > MAX_RECORDED_PROGRAMS)
-        profiler->share = fmin(1, (double)replay_time(&profiler->replay, 1).cycles /
-                                      fmax((double)launch->load.cycles, 1));
-    profiler->header.stretch = find_stretch(profiler);
+        profiler->share =
+            fmin(1, (double)unstretched.cycles / fmax((double)launch->load.cycles, 1));
+    profiler->header.stretch = find_stretch(profiler, unstretched);
 }
 
 /* ---- What to keep ---- */

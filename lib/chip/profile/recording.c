@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MAX_RECORDED_BYTES = 16 << 20 /* of records and pieces */
+    MAX_RECORDED_BYTES = 8 << 20 /* of records and pieces */
 };
 
 struct recorded_program {

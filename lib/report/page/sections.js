@@ -50,7 +50,7 @@ function showVerdict() {
   const facts = [
     `${whole(profile.blockCount)} block${profile.blockCount === 1 ? "" : "s"}`,
     `${profile.cores.length} of ${profile.chipCores} cores`,
-    `${scaled(profile.bytes, "B")} moved`,
+    `${scaled(profile.bytes, "B")} of tensors moved`,
   ];
   if (profile.bytes) facts.push(`${percent(1 - profile.missedBytes / profile.bytes)} of it found in L2`);
   byId("facts").textContent = facts.join(" \u00b7 ");

@@ -216,13 +216,14 @@ byId("open-all").addEventListener("click", () => {
   layOut();
 });
 
-// It opens on the first cores that were traced, and on few enough instructions to tell apart.
-const first = cores.find((core) => core.tracedUntil) ?? cores[0];
-const opened = cores.slice(cores.indexOf(first)).slice(0, 2);
+// It opens on the place that is traced furthest, and on few enough instructions to tell apart.
+const furthest = most(cores.map((core) => core.tracedUntil));
+const { place } = cores.find((core) => core.tracedUntil >= 0.95 * furthest);
+const opened = cores.filter((core) => core.place === place).slice(0, 2);
 for (const core of opened) core.isOpen = true;
-const readable = first.lanes.map((lane) => lane[150]?.end ?? Infinity);
-view.length = Math.max(Math.min(lastCycle, ...readable.slice(1)), LEAST_CYCLES);
+const readable = opened.flatMap((core) => core.lanes.slice(1)).map((lane) => lane[150]?.end ?? Infinity);
+view.length = Math.max(Math.min(lastCycle, ...readable), LEAST_CYCLES);
 layOut();
-scroller.scrollTop = cores.indexOf(first) * ROW;
+scroller.scrollTop = cores.indexOf(opened[0]) * ROW;
 new ResizeObserver(layOut).observe(scroller);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);

@@ -41,7 +41,7 @@ try {
   expect("a click goes to the line", location.hash === `#${rowsBySource.get(load.source).id}`);
 
   const before = rows.length;
-  pointAt("click", 20, yOf(0) + ROW / 2);
+  pointAt("click", 20, yOf(rows.findIndex((row) => row.core.isOpen)) + ROW / 2);
   expect("a core closes", rows.length < before);
 } catch (error) {
   failures.push(error);

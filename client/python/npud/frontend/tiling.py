@@ -87,6 +87,9 @@ def find_parameters(
     tree: ast.AST, names: Sequence[str], axes: Mapping[str, str], hints: Mapping[str, Any]
 ) -> list[Parameter]:
     """`axes` maps the names that hints use for axes to the arguments that hold their lengths."""
+    for key in ("split_params", "tiling_params"):
+        if unknown := set(hints.get(key) or ()) - set(axes):
+            raise ValueError(f"{key} names the axes {sorted(unknown)}, which `key` lacks")
     hinted = {
         name: Parameter(name, role, axes[axis])
         for key, role in (("split_params", Role.SPLIT), ("tiling_params", Role.STEP))
