@@ -2,22 +2,23 @@
 # `timing`, for its family or for one group of chips. A rate is in 10^9 bytes a second.
 #
 # Sources: "msopprof" is Ascend/msopprof, "mskpp" Ascend/mskpp, "GE" the cost model of hicann/ge,
-# "devkit" the board figures in the Ascend C samples, and "boards" published Triton timings.
+# "devkit" the board figures in the Ascend C samples, and "vTriton" that project's board runs.
+# "Fitted" ones come from `make calibrate`: see docs/timing.md.
 
 mhz: 1800                     # msopprof
 
 # A launch, and each block of it.
-launch_us: 0.59               # boards: task duration less the longest core's time
-launch_us_per_core: 0.03      # boards: one reduction on 8 and on 32 blocks
-block_cycles: 1500            # boards: core time of a small block, less its scalar work
+launch_us: 0.67               # fitted: task duration less the longest core's time
+launch_us_per_core: 0.0315    # fitted
+block_cycles: 1525            # fitted: the scalar unit's work to start any block
 looped_block_cycles: 40       # a guess: the same, under TRITON_ALL_BLOCKS_PARALLEL
 
 # Control.
 issue_cycles: 3               # mskpp: the least time between two instructions
-trip_cycles: 2                # devkit: a scalar loop
+trip_cycles: 2                # a guess
 event_cycles: 10              # a guess: from a set to its wait
 barrier_cycles: 20            # a guess
-flag_cycles: 500              # boards: a vector core ends 0.5 us after its cube core
+flag_cycles: 500              # vTriton: a vector core ends 0.5 us after its cube core
 lock_cycles: 500              # a guess: two scalar accesses to global memory
 
 # Transfers by one core.
@@ -27,25 +28,25 @@ gm_to_l1_gbps: 256.86
 l0c_to_gm_gbps: 203.66
 l1_to_l0_gbps: 276.56         # the harmonic mean of L0A's and L0B's
 on_chip_gbps: 211.00          # L0C to L1
-load_latency_cycles: 216      # mskpp: 1 KiB takes 0.12 us
-store_latency_cycles: 144     # mskpp: 0.08 us
-run_cycles: 2                 # a guess: each run of neighbouring bytes after the first
+load_latency_cycles: 196      # fitted
+store_latency_cycles: 139     # fitted
+run_cycles: 2                 # fitted: each run of neighbouring bytes after the first
 discrete_trip_cycles: 30      # a guess: the scalar work round one transfer of a discrete access
-unaligned_run_cycles: 34
+unaligned_run_cycles: 39      # fitted: each run that starts off a 32-byte boundary
 
 # Memory, which all cores share.
 hbm_gbps: 1300                # msopprof
-hbm_core_gbps: 86.5           # devkit: what one core streams from HBM
-hbm_cube_gbps: 141
-hbm_latency_us: 0.064          # devkit: a cold load, less a warm one
-l2_gbps: 5000                 # devkit
-l2_mib: 192
+hbm_core_gbps: 86.5           # vTriton: what one vector core streams from HBM
+hbm_cube_gbps: 141            # vTriton: and one cube core
+hbm_latency_us: 0.083         # fitted: a load that misses L2, less one that hits
+l2_gbps: 5000                 # devkit: its quoted peak
+l2_mib: 192                   # vTriton
 
 # Work: cycles to start an instruction, and for each 256 bytes (GE, for f32). Scalar work counts
 # elements, and a matrix product steps of the cube unit.
-scalar_each: 2                # devkit: a dependent multiply and add take 6
-scalar_access_each: 34        # devkit
-scalar_loop_each: 26          # boards: an integer compare
+scalar_each: 2                # fitted
+scalar_access_each: 34        # devkit: an addition in UB, an element at a time
+scalar_loop_each: 25          # fitted
 transfer_start_up: 21         # devkit: a stream of 128-byte loads
 move_start_up: 20             # a guess
 matrix_start_up: 20           # devkit: 62 alone, and 9 in a tuned pipeline
@@ -55,7 +56,7 @@ fill_each: 1
 unary_start_up: 21
 unary_each: 1
 binary_start_up: 21
-binary_each: 1.5                # mskpp: with the usual bank conflicts
+binary_each: 1.46             # fitted: between 1 and, with bank conflicts, 2
 divide_start_up: 29
 divide_each: 2.9
 exponential_start_up: 28
@@ -73,8 +74,8 @@ broadcast_each: 1
 transpose_start_up: 44        # a guess
 transpose_each: 4
 reduce_last_start_up: 32
-reduce_row_cycles: 7
-reduce_last_each: 2           # mskpp: a sum of f32
+reduce_row_cycles: 7          # mskpp: the last repeat of each row
+reduce_last_each: 2           # mskpp: as a binary op, which folds the rows
 reduce_start_up: 21           # as a binary op
 reduce_each: 2
 reduce_index_start_up: 32

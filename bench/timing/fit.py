@@ -41,7 +41,6 @@ CONSTANTS = (
     Constant("run_cycles", 2, 0.7),  # a guess
     Constant("unaligned_run_cycles", 21, 0.7),  # as much as one more transfer
     Constant("hbm_latency_us", 0.083, 0.7),  # triton-ascend's cost model: 200 cycles, less 50
-    Constant("l2_gbps", 5000, 0.3),  # devkit's quoted peak
     Constant("hbm_gbps", 800, 0.1, B4),  # msopprof
     Constant("l2_gbps", 2500, 0.3, B4),  # msopprof's 4000, and the 5/8 of it that devkit quotes
     Constant("hbm_gbps", 1600, 0.1, B1),  # the lower of two nominal rates
@@ -138,7 +137,9 @@ def report(model: Model, quick: bool, picture: Path | None) -> None:
         times = " | ".join(f"{us:.2f}" for us in (row.board_us, built[row.name], unseen[row.name]))
         print(f"| {row.name} | {times} | {unseen[row.name] / row.board_us - 1:+.0%} |")
 
-    print(f"\n| Rows | {other}: median | worst | pairs in order | As built: median | worst | pairs |")
+    print(
+        f"\n| Rows | {other}: median | worst | pairs in order | As built: median | worst | pairs |"
+    )
     print("|---" + "|--:" * 6 + "|")
     families = sorted({row.family for row in model.rows if row.group == JOB})
     for label in (*families, *SPREADS):

@@ -61,7 +61,9 @@ class Builder:
         """Keywords in capitals are constexprs, and the others are options."""
         sizes = {key: value for key, value in given.items() if key.isupper()}
         types = [f"*{arg[0]}" if isinstance(arg, tuple) else "i32" for arg in args]
-        signature = dict(zip(self.kernel.arg_names, types + ["constexpr"] * len(sizes), strict=True))
+        signature = dict(
+            zip(self.kernel.arg_names, types + ["constexpr"] * len(sizes), strict=True)
+        )
         options = {key: value for key, value in given.items() if key not in sizes}
         source = ASTSource(self.kernel, signature, sizes)
         job = {

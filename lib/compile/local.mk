@@ -45,6 +45,7 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/device/select/reductions.c \
 	lib/compile/device/select/select.h \
 	lib/compile/device/select/tile_ops.c \
+	lib/compile/device/blame.c lib/compile/device/blame.h \
 	lib/compile/device/quirks.c lib/compile/device/quirks.h \
 	lib/compile/device/steps.c \
 	lib/compile/device/types.c \

@@ -5,10 +5,9 @@ import runpy
 import warnings
 from pathlib import Path
 
+import npud
 import pytest
 import torch
-
-import npud
 
 FOLDER = Path(__file__).parents[2] / "examples" / "operators"
 TEMPLATES = sorted(path.stem for path in FOLDER.glob("*.py") if path.stem != "chip")

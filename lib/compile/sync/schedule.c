@@ -1,4 +1,5 @@
 /* Flattens the synchronised plan into segments, and marks their ends in the kernel's IR. */
+#include "compile/device/blame.h"
 #include "compile/device/quirks.h"
 #include "compile/sync/describe.h"
 #include "ir/builder.h"
@@ -81,9 +82,11 @@ static void note_padding(struct scheduler *scheduler, const struct step *step, u
     } else if (site && step->op == scheduler->filled && step->op->opcode == OP_LOAD &&
                !step->work.ignores_mask && scheduler->fill >= scheduler->segment_start) {
         struct action *fill = &scheduler->actions.items[scheduler->fill];
+        bool is_careless = step->op->operands.count == 2; /* a mask, and no `other` */
 
         fill->site = site;
-        fill->extent = result_elements(step) * (uint32_t)dtype_size(step->work.dtype);
+        fill->extent =
+            is_careless ? 0 : result_elements(step) * (uint32_t)dtype_size(step->work.dtype);
     }
 }
 
@@ -103,7 +106,7 @@ static void add_work(struct scheduler *scheduler, const struct step *step)
                     .traits = traits_of(step),
                     .slots = 1},
         .name = add_text(scheduler, step->name),
-        .place = place_of(scheduler, step->op->origin),
+        .place = place_of(scheduler, origin_to_blame(step)),
         .work = step->work.kind,
         .dtype = step->work.dtype,
         .site = reaches_tensors ? step->op->origin.site : 0,
