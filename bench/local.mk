@@ -29,6 +29,6 @@ bench_timing_replay_SOURCES = \
 	bench/timing/replay.c
 
 .PHONY: calibrate
-calibrate: all bench/timing/replay \
-		$(if $(findstring $(BENCH_VENV)/,$(BENCH_PYTHON)),$(BENCH_VENV)/ready)
+calibrate: all $(if $(findstring $(BENCH_VENV)/,$(BENCH_PYTHON)),$(BENCH_VENV)/ready)
+	@$(MAKE) $(AM_MAKEFLAGS) bench/timing/replay
 	@$(BENCH_PYTHON) -B $(srcdir)/bench/timing/fit.py bench/timing/replay $(BENCH_ARGS)
