@@ -23,7 +23,11 @@ def commands_of(page):
 def test_a_walkthrough_goes_as_its_page_says(page, tmp_path):
     folder = shutil.copytree(ROOT / "examples/walkthroughs", tmp_path / "walkthroughs")
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "XDG_CACHE_HOME": str(tmp_path)}
+    environment = os.environ | {
+        "PATH": path,
+        "XDG_CACHE_HOME": str(tmp_path),
+        "PYTHONUNBUFFERED": "1",
+    }
     commands = list(commands_of(ROOT / "docs/walkthroughs" / page))
     assert len(commands) >= 3
 

@@ -1,4 +1,6 @@
 /* Combiners that the executor has kernels for: one commutative op, and argmax and argmin. */
+#include <math.h>
+
 #include "compile/lower/combiners.h"
 #include "ir/accessors.h"
 #include "ir/eval.h"
@@ -49,12 +51,13 @@ static bool combine_with_one_op(struct builder *builder, const struct op *op,
 
 /*
  * A combiner of (value, index) pairs that only compares one pair's part with the other's, and
- * selects. It cannot tell which side has a NaN, so it gives no one answer where there is one.
+ * selects. Unless it also tests its values for NaN, it gives no one answer where there is one.
  */
 struct picker {
     const struct block *body;
     const struct value *values[4 + MAX_PICKER_OPS]; /* its arguments, then its ops' results */
     size_t count;
+    bool tests_for_nan;
 };
 
 static size_t position_in(const struct picker *picker, const struct value *value)
@@ -66,7 +69,7 @@ static size_t position_in(const struct picker *picker, const struct value *value
     return position;
 }
 
-static bool is_picker_op(const struct picker *picker, const struct op *op)
+static bool is_picker_op(struct picker *picker, const struct op *op)
 {
     uint64_t bits;
 
@@ -79,7 +82,10 @@ static bool is_picker_op(const struct picker *picker, const struct op *op)
     if (op->opcode == OP_CMPI || op->opcode == OP_CMPF) {
         size_t a = position_in(picker, op_operand(op, 0)),
                b = position_in(picker, op_operand(op, 1));
-        return a < 4 && b == (a ^ 2);
+        bool is_nan_test = op->opcode == OP_CMPF && a == b;
+
+        picker->tests_for_nan |= is_nan_test;
+        return a < 4 && (b == (a ^ 2) || is_nan_test);
     }
     return op->opcode == OP_SELECT || op_is(op, TERMINATOR) ||
            (op_is(op, SAME_TYPE) && op_result(op)->type->dtype == DTYPE_I1);
@@ -123,10 +129,10 @@ static void run_picker(const struct picker *picker, uint64_t *bits, uint64_t out
     }
 }
 
-static uint64_t sample(enum dtype dtype, int number)
+static uint64_t sample(enum dtype dtype, double number)
 {
     return dtype_is_float(dtype) ? dtype_from_double(dtype, number)
-                                 : dtype_wrap(dtype, (uint64_t)number);
+                                 : dtype_wrap(dtype, (uint64_t)(int64_t)number);
 }
 
 /*
@@ -135,15 +141,17 @@ static uint64_t sample(enum dtype dtype, int number)
  */
 static bool picks_by(const struct picker *picker, enum opcode best)
 {
-    static const int values[] = {-1, 1, 2}, indices[] = {-3, 4, 5};
+    static const double values[] = {-1, 1, 2, NAN};
+    static const int indices[] = {-3, 4, 5};
+    int count = 3 + picker->tests_for_nan;
     enum dtype dtype = picker->values[0]->type->dtype, index_dtype = picker->values[1]->type->dtype;
     struct lane_op choose = {best, 0, {dtype, dtype}, dtype};
 
-    for (int trial = 0; trial < 3 * 3 * 3 * 3; trial++) {
-        int left = indices[trial / 9 % 3], right = indices[trial / 27];
+    for (int trial = 0; trial < count * count * 3 * 3; trial++) {
+        int left = indices[trial % 3], right = indices[trial / 3 % 3];
         uint64_t bits[COUNT_OF(picker->values) + 1] = {
-            sample(dtype, values[trial % 3]), sample(index_dtype, left),
-            sample(dtype, values[trial / 3 % 3]), sample(index_dtype, right)};
+            sample(dtype, values[trial / 9 % count]), sample(index_dtype, left),
+            sample(dtype, values[trial / 9 / count]), sample(index_dtype, right)};
         uint64_t value = eval_lane(&choose, (uint64_t[MAX_LANE_OPERANDS]){bits[0], bits[2]});
         bool keeps_left = bits[0] == bits[2] ? left < right : value == bits[0];
         uint64_t picked[2] = {0};

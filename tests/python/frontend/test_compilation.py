@@ -113,3 +113,24 @@ def test_the_forks_host_modules(monkeypatch):
     assert callable(do_bench_npu) and not get_ascend_devices.is_compile_on_910_95
     monkeypatch.setenv("TRITON_ASCEND_ARCH", "Ascend910_9589")
     assert get_ascend_devices.is_compile_on_910_95
+
+
+@triton.jit
+def fill_with_ones(out, SIZE: tl.constexpr):
+    at = tl.arange(0, SIZE)
+    tl.store(out + at, tl.load(out + at) * 0 + 1)
+
+
+def test_a_switch_takes_effect_between_two_launches(monkeypatch):
+    out = torch.zeros(8).npu()
+    with pytest.raises(RuntimeError, match="coreDim=65536"):
+        fill_with_ones[(65536,)](out, 8)
+    monkeypatch.setenv("TRITON_ALL_BLOCKS_PARALLEL", "1")
+    fill_with_ones[(65536,)](out, 8)
+    assert out.tolist() == [1] * 8
+
+
+def test_the_arch_option_chooses_the_chip_of_the_launch_too():
+    out = torch.zeros(60000).npu()  # too much for the UB of the default chip
+    fill_with_ones[(1,)](out, 60000, arch="Ascend310B1")
+    assert out.sum().item() == 60000

@@ -246,7 +246,9 @@ def test_an_error_in_a_combiner_reaches_the_outermost_message():
 
 @triton.jit
 def smaller_with_index(a, a_index, b, b_index):
-    takes_a = (a < b) | ((a == b) & (a_index < b_index))
+    a_is_nan, b_is_nan = a != a, b != b
+    is_tie = (a == b) | (a_is_nan & b_is_nan)
+    takes_a = (a < b) | (a_is_nan & ~b_is_nan) | (is_tie & (a_index < b_index))
     return tl.where(takes_a, a, b), tl.where(takes_a, a_index, b_index)
 
 
@@ -261,7 +263,7 @@ def label_of_smallest(source, out):
     ("options", "wanted"), [({}, [2, 1]), ({"argmax_by_position": False}, [102, 105])]
 )
 def test_an_argmin_gives_positions_as_a_board_does_and_says_so(options, wanted):
-    source = torch.tensor([4.0, 3, 1, 2, 9, 5, 6, 7]).npu()
+    source = torch.tensor([4.0, 3, 1, 2, 9, torch.nan, 6, torch.nan]).npu()
     out = torch.zeros(2, dtype=torch.int32).npu()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

@@ -91,7 +91,7 @@ class Launcher:
     def _compile(self, ir: bytes) -> client.Kernel:
         metadata = self._metadata
         name = f"{metadata.name}.ttir"
-        kernel = client.compile(ir, name, metadata.target.arch, metadata.npu_options)
+        kernel = client.compile(ir, name, metadata.arch, metadata.npu_options)
         plans.announce(kernel)
         self._pointers = [index for index, each in enumerate(kernel.parameters) if each.is_pointer]
         self._flags = [

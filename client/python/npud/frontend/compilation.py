@@ -6,15 +6,22 @@ from typing import Any
 
 import triton
 from triton.compiler import compiler, errors
-from triton.runtime.jit import JITFunction
+from triton.runtime import jit
 
-from npud import client
+from npud import client, settings
 from npud.backend import plans
 from npud.backend.compiler import BINARY_STAGE, NpuBackend
 from npud.frontend.errors import MLIRCompilationError
-from npud.settings import Setting
 
-COMPILE_ONLY = Setting("TRITON_COMPILE_ONLY")
+COMPILE_ONLY = settings.Setting("TRITON_COMPILE_ONLY")
+_READ_WHEN_COMPILING = (
+    COMPILE_ONLY,
+    settings.ALL_BLOCKS_PARALLEL,
+    settings.DEFECT,
+    settings.MEMORY_DISPLAY,
+    settings.PERMISSIVE,
+    settings.PRINT_UB_BITS,
+)
 
 
 def _cache_key(stock: Callable[..., str]) -> Callable[..., str]:
@@ -27,6 +34,20 @@ def _cache_key(stock: Callable[..., str]) -> Callable[..., str]:
         return f"{'-'.join(parts)}-{sorted(env_vars.items())}-{_place(source)}"
 
     return get_cache_key
+
+
+def _launch_key(stock: Callable[..., str]) -> Callable[..., str]:
+    """A script may turn a switch on or off between two launches of one kernel."""
+
+    @functools.wraps(stock)
+    def compute_cache_key(*arguments: Any) -> str:
+        key = stock(*arguments)
+        for setting in _READ_WHEN_COMPILING:
+            if value := setting.text():
+                key += f" {setting.name}={value}"
+        return key
+
+    return compute_cache_key
 
 
 def _place(source: Any) -> str:
@@ -65,7 +86,7 @@ def _load_kernel(stock: Callable[[Any], None]) -> Callable[[Any], None]:
     def load_kernel(kernel: Any) -> None:
         if kernel.module is None and BINARY_STAGE in kernel.asm and COMPILE_ONLY.is_on():
             metadata = kernel.metadata
-            name, soc = f"{metadata.name}.ttir", metadata.target.arch
+            name, soc = f"{metadata.name}.ttir", metadata.arch
             plans.announce(
                 client.compile(kernel.asm[BINARY_STAGE], name, soc, metadata.npu_options)
             )
@@ -80,5 +101,6 @@ def install() -> None:
     errors.MLIRCompilationError = triton.compiler.MLIRCompilationError = MLIRCompilationError
     compiler.get_cache_key = _cache_key(compiler.get_cache_key)
     compiler.AsmDict.__missing__ = _missing_stage(compiler.AsmDict.__missing__)
-    JITFunction._pack_args = _pack_args(JITFunction._pack_args)
+    jit.compute_cache_key = _launch_key(jit.compute_cache_key)
+    jit.JITFunction._pack_args = _pack_args(jit.JITFunction._pack_args)
     compiler.CompiledKernel._init_handles = _load_kernel(compiler.CompiledKernel._init_handles)
