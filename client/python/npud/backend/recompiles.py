@@ -34,7 +34,7 @@ def _is_rounded(value: float) -> bool:
 
 def note_compile(source: Any) -> None:
     """Takes Triton's description of a kernel that is about to be launched for the first time."""
-    function = getattr(source, "fn", None)
+    function: Any = getattr(source, "fn", None)
     if not hasattr(function, "arg_names"):
         return
     history, tuned = _histories.setdefault(function.fn, {}), set(_tuned_names())
