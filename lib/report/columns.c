@@ -126,7 +126,7 @@ static double value_of(const struct capture *capture, const struct meaning *mean
     case FORM_ACTIVE_BANDWIDTH:
         return count / (double)sample->counters[COUNT_BUSY + meaning->pipe] * hertz / GIB;
     case FORM_USAGE:
-        return fmin(100, 100 * count / cycles * hertz /
+        return fmin(100, 100 * count / fmax(cycles, 1) * hertz /
                              (capture->header->path_gbps[sample->half][meaning->pipe] * 1e9));
     default:
         return count / 1024;

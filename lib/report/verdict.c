@@ -8,9 +8,10 @@
 #include "report/hotspots.h"
 #include "report/names.h"
 
-#define DOMINANT_SHARE 0.4 /* of the cores' time; a pipe that is busy for less does not bound it \
-                            */
-#define NEAR_PEAK 0.6      /* of the memory's rate */
+#define DOMINANT_SHARE                                                                      \
+    0.4               /* of the cores' time; a pipe that is busy for less does not bound it \
+                       */
+#define NEAR_PEAK 0.6 /* of the memory's rate */
 
 static const struct {
     const char *bound, *doing;

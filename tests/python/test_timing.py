@@ -67,10 +67,16 @@ def test_autotune_picks_by_simulated_time_and_keeps_its_trials_out_of_profiles(v
     assert [row["Block Dim"] for row in details(tmp_path)] == ["128"]
 
 
-def test_generated_tilings_are_ranked_too(values):
-    tuned = triton.autotune(configs=[], key=["n"])(increment)
-    tuned[grid](values, SIZE)
-    assert tuned.best_config.kwargs["BLOCK"] >= 4096
+def test_generated_tilings_are_ranked_too_and_the_losers_get_no_advice(values, recwarn):
+    @triton.autotune(configs=[], key=["n"])
+    @triton.jit
+    def clear(values, n, BLOCK: tl.constexpr):
+        offsets = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+        tl.store(values + offsets, 0, offsets < n)
+
+    clear[grid](values, SIZE // 2)
+    assert clear.best_config.kwargs == {"BLOCK": 16384}
+    assert not any("grid-too-large" in str(each.message) for each in recwarn)
 
 
 def test_the_profiler_lists_the_launches_of_its_active_steps(values, tmp_path):

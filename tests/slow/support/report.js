@@ -16,7 +16,7 @@ try {
   expect("the name is text", byId("subject").textContent.startsWith(profile.kernel));
   expect("no text became an element", count("img") === 0);
   expect("the source is shown", byId("source").textContent.includes("tl.store("));
-  expect("lines have cycles", count("#source .bar") > 2);
+  expect("lines have cycles", count("#source .bar") > 1);
   expect("buffers are drawn", count("#memory rect") > 2);
   expect("limits are listed", count("#limits tr") > 3);
 

@@ -17,7 +17,7 @@ from npud.client.signals import SignalWatch
 _POINTER, _INT, _UINT, _FLOAT = 1, 2, 3, 4
 
 _UB = 0  # npu_chip_memory
-_NEW_ADVICE = 1  # npu_advice
+_NO_ADVICE, _NEW_ADVICE = 0, 1  # npu_advice
 
 _pack_grid = struct.Struct("3I").pack
 
@@ -131,6 +131,9 @@ class Launch:
         self._npu.npu_launch_set_timeout(self.handle, round(timeout_seconds * 1000))
 
     def set_measuring(self, is_cold: bool, profiling: Profiling) -> None:
+        """A launch that no profile wants is a trial, and advice on it would be noise."""
+        is_trial = profiling is Profiling.NEVER
+        self._npu.npu_launch_set_advice(self.handle, _NO_ADVICE if is_trial else _NEW_ADVICE)
         self._npu.npu_launch_set_cold_l2(self.handle, is_cold)
         self._npu.npu_launch_set_profiling(self.handle, profiling)
 
