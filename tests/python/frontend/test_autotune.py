@@ -67,3 +67,11 @@ def test_automatic_tiling_covers_an_axis_that_has_no_loop(key, hints):
     assert len(tuner.configs) > 1
     for config in tuner.configs:
         assert config.kwargs["WIDTH"] == 512 and config.kwargs["SHARE"] % config.kwargs["STEP"] == 0
+
+
+def test_automatic_tiling_leaves_room_for_a_side_that_the_launch_gives():
+    tuner = triton.autotune(configs=[], key=["rows", "columns"])(row_sums)
+    x, out = torch.ones(700, 300), torch.empty(700, device="npu")
+    tuner[lambda meta: (triton.cdiv(700, meta["SHARE"]),)](x.npu(), out, 700, 300, WIDTH=2048)
+    assert out.tolist() == [300] * 700
+    assert {config.kwargs["STEP"] for config in tuner.configs} == {1, 2, 8}

@@ -52,7 +52,12 @@ class AutoTilingTuner(Autotuner):
             and not parameter.has_default
             and parameter.name not in supplied
         ]
-        parameters = tiling.find_parameters(kernel.parse(), names, self.axes, self.hints)
+        constants = {
+            p.name: arguments.get(p.name, p.default) for p in kernel.params if p.is_constexpr
+        }
+        tree = kernel.parse()
+        parameters = tiling.find_parameters(tree, names, self.axes, self.hints)
+        parameters += tiling.find_given(tree, constants, self.axes)
         properties = driver.active.utils.get_device_properties(driver.active.get_current_device())
         found = tiling.candidates(parameters, arguments, properties["num_vectorcore"])
         return [Config(sizes) for sizes in found]

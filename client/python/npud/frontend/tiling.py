@@ -20,6 +20,7 @@ class Parameter(NamedTuple):
     name: str
     role: Role
     axis: str | None  # the argument that holds the axis's length
+    size: int | None = None  # if the launch gives it, so that the others must leave it room
 
 
 def _names(node: ast.AST) -> set[str]:
@@ -102,6 +103,16 @@ def find_parameters(
     ]
 
 
+def find_given(
+    tree: ast.AST, constants: Mapping[str, Any], axes: Mapping[str, str]
+) -> list[Parameter]:
+    """Those of the launch's own constexprs that are a side of a tile."""
+    sides = {ast.unparse(bound) for call in _calls(tree, "arange") for bound in call.args}
+    names = [name for name, size in constants.items() if name in sides and isinstance(size, int)]
+    found = find_parameters(tree, names, axes, {})
+    return [each._replace(size=max(constants[each.name], 1)) for each in found]
+
+
 def _power_of_two_from(number: int) -> int:
     return 1 << max(number - 1, 0).bit_length()
 
@@ -114,21 +125,25 @@ def _tiling(
             raise ValueError(f"autotune cannot tell what {parameter.name} tiles: give it configs")
         return int(arguments[parameter.axis]) if parameter.axis else tile_size
 
-    sizes = {p.name: _power_of_two_from(length(p)) for p in parameters}
+    sizes = {p.name: p.size or _power_of_two_from(length(p)) for p in parameters}
     steps = {p.axis: p.name for p in parameters if p.role is Role.STEP}
-    outer = [p for p in parameters if p.role is Role.SPLIT and p.axis in steps]
+    outer = [p for p in parameters if p.role is Role.SPLIT and p.axis in steps and not p.size]
     tile = [p for p in parameters if p not in outer]
 
-    # Axes that must be whole come first, then the innermost, which is taken to be declared last.
+    def is_free(parameter: Parameter) -> bool:
+        return parameter.role is not Role.WHOLE and not parameter.size
+
+    # Sides that cannot shrink come first, then the innermost, which is taken to be declared last.
     room = tile_size
-    for parameter in sorted(reversed(tile), key=lambda p: p.role is not Role.WHOLE):
-        if parameter.role is not Role.WHOLE:
+    for parameter in sorted(reversed(tile), key=is_free):
+        if is_free(parameter):
             sizes[parameter.name] = min(sizes[parameter.name], room)
         room = max(room // sizes[parameter.name], 1)
     for parameter in outer:
         share = _power_of_two_from(-(-length(parameter) // cores))
-        sizes[parameter.name] = max(share, sizes[steps[parameter.axis]])
-    return sizes
+        step = sizes[steps[parameter.axis]]
+        sizes[parameter.name] = -(-share // step) * step
+    return {p.name: sizes[p.name] for p in parameters if not p.size}
 
 
 def candidates(
