@@ -228,7 +228,8 @@ def test_permissive_gives_the_values(monkeypatch):
         warnings.simplefilter("always")
         add[(1,)](x, x, 40000)
     assert x.cpu().eq(2).all()
-    assert {str(each.message).split()[0] for each in caught} == {"missing-type", "overflow"}
+    findings = [each for each in caught if each.category is client.FindingWarning]
+    assert {str(each.message).split()[0] for each in findings} == {"missing-type", "overflow"}
 
 
 def test_the_grid_has_a_limit_that_can_be_lifted(monkeypatch):

@@ -17,6 +17,7 @@ each_float = pytest.mark.parametrize("dtype", TOLERANCES, ids=str)
 # Most sizes here are awkward on purpose, and the caller's sizes are what these two rules blame.
 pytestmark = pytest.mark.filterwarnings(
     "error::npud.FindingWarning",
+    "error::npud.AdviceWarning",
     "ignore:unaligned-transfer:npud.AdviceWarning",
     "ignore:unbalanced-cores:npud.AdviceWarning",
 )
@@ -46,7 +47,7 @@ def test_there_are_nine():
 
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_runs_as_a_script_and_draws_no_advice(template, capsys):
-    with warnings.catch_warnings(action="error", category=npud.FindingWarning):
+    with warnings.catch_warnings(action="error", category=npud.AdviceWarning):
         runpy.run_path(FOLDER / f"{template}.py", run_name="__main__")
     assert capsys.readouterr().out.endswith(" is right\n")
 

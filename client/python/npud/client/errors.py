@@ -38,7 +38,7 @@ class FindingWarning(UserWarning):
     """A kernel ran, but did something that may go wrong on a board."""
 
 
-class AdviceWarning(FindingWarning):
+class AdviceWarning(UserWarning):
     """A kernel could be faster or more exact. The message starts with the rule's name."""
 
 
