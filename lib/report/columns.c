@@ -137,9 +137,9 @@ void column_put(struct buffer *out, const struct capture *capture, struct column
                 const struct sample *sample, int decimals)
 {
     bool applies = column.meaning && (column.half == sample->half || column.half == HALF_COUNT);
-    double value = applies ? value_of(capture, column.meaning, sample) : NAN;
+    double value = applies ? value_of(capture, column.meaning, sample) : 0;
 
-    if (!isfinite(value) || (column.meaning->form == FORM_SUM && sample->is_partial))
+    if (!applies || !isfinite(value) || (column.meaning->form == FORM_SUM && sample->is_partial))
         buffer_puts(out, "NA");
     else if (column.meaning->form == FORM_SUM)
         buffer_printf(out, "%" PRIu64, sample->counters[column.meaning->counter]);
