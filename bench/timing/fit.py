@@ -58,6 +58,7 @@ class Model:
     def __init__(self, replay: "subprocess.Popen[str]", rows: Sequence[Row]) -> None:
         self.replay, self.rows = replay, rows
         self.boards = np.array([row.board_us for row in rows])
+        self.slopes_at_priors = self.slopes(PRIORS)
 
     @staticmethod
     def _constants(row: Row, logs: Vector | None) -> str:
@@ -79,7 +80,7 @@ class Model:
         return np.array([times[r.name] + hosts.get(r.host_timed_with or "", 0) for r in self.rows])
 
     def errors(self, logs: Vector) -> Vector:
-        return np.log(self.times(logs) / self.boards)
+        return np.asarray(np.log(self.times(logs) / self.boards))
 
     def slopes(self, logs: Vector) -> Vector:
         errors = self.errors(logs)
@@ -92,8 +93,8 @@ def fit(model: Model, left_out: str | None, rounds: int = 3, steps: int = 3) -> 
     spreads = np.array([SPREADS[row.group] or np.inf for row in model.rows])
     spreads[[row.family == left_out for row in model.rows]] = np.inf
     logs = PRIORS.copy()
-    for _ in range(rounds):
-        slopes = model.slopes(logs)
+    for done in range(rounds):
+        slopes = model.slopes(logs) if done else model.slopes_at_priors
         for _ in range(steps):
             errors = model.errors(logs)
             weights = 1 / (spreads**2 + errors**2 / 4)
