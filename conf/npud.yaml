@@ -74,9 +74,12 @@ user_connections: 256
 user_queue: 4096           # compiles and launches in flight
 user_workers: 12           # of those, how many run at once; the rest wait
 user_compile_seconds: 60   # for one compile
-user_launch_seconds: 3600  # the longest time-out that a launch may set
+user_launch_seconds: 3600  # the longest time-out that a launch may have
 user_buffer_mib: 1024      # of npud's own memory: held kernels, requests, unread replies
 user_regions: 2048         # of device memory; each takes a descriptor
+
+# How many devices run its launches at once; the rest wait. The default is all but one.
+#user_devices: 7
 
 # Device memory, touched or not, in the regions that hold it. The default is half the host's memory.
 #user_memory_mib: 16384

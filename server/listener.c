@@ -14,6 +14,7 @@
 
 enum {
     PAUSE_MS = 200,
+    QUIET_MS = 60000,
     SOCKET_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC,
 };
 
@@ -134,8 +135,11 @@ static void on_connection(uv_poll_t *poll, int result, int events)
     if (fd >= 0) {
         listener->on_accept(listener, fd);
     } else if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
+        if (uv_now(poll->loop) >= listener->quiet_until) {
+            log_warning("cannot accept a client: %s", strerror(errno));
+            listener->quiet_until = uv_now(poll->loop) + QUIET_MS;
+        }
         /* The client stays in the backlog, so trying again at once would spin. */
-        log_warning("cannot accept a client: %s", strerror(errno));
         uv_poll_stop(poll);
         uv_timer_start(&listener->pause, resume, PAUSE_MS, 0);
     }

@@ -15,6 +15,7 @@ struct listener {
     char lock_path[sizeof(struct sockaddr_un) + sizeof ".lock"];
     int fd, lock_fd; /* there is no lock on a socket that was adopted */
     uv_poll_t poll;
+    uint64_t quiet_until; /* by uv_now(): failures to accept are not logged before then */
     uv_timer_t pause;
 };
 

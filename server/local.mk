@@ -15,6 +15,7 @@ server_libserver_la_SOURCES = \
 	server/clients/kernels.c server/clients/kernels.h \
 	server/clients/memory.c server/clients/memory.h \
 	server/clients/mirrors.c server/clients/mirrors.h \
+	server/closer.c server/closer.h \
 	server/extra_options.c server/extra_options.h \
 	server/host.c server/host.h \
 	server/listener.c server/listener.h \

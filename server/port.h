@@ -13,6 +13,10 @@ struct port_type {
     /* No frame is taken while more than this waits to be sent; 0 for no limit. */
     size_t max_backlog;
 
+    /* As in a channel. */
+    size_t max_fds_in;
+    fd_closer *close_fd;
+
     /* The frame is released afterwards, less what the callback took from it. */
     void (*on_frame)(struct port *port, struct frame *frame);
 
@@ -31,6 +35,10 @@ struct port {
     struct channel channel;
     uv_poll_t poll;
     int events; /* that are being polled for */
+
+    bool has_untaken;    /* its last turn ended early, so nothing more is read for now */
+    uv_idle_t next_turn; /* for what is untaken, of which the socket will give no sign */
+    unsigned open_handles;
 };
 
 /* Takes the socket, on failure too, when no callback will come. */

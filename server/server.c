@@ -1,9 +1,11 @@
 #include "server/server.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "base/log.h"
@@ -84,12 +86,39 @@ static void after_trim(uv_work_t *work, int result)
     free(CONTAINER_OF(work, struct trim, work));
 }
 
+static void check_open_file_limit(const struct settings *settings)
+{
+    uint64_t wanted = settings->user_connections * (1 + MAX_WAITING_FDS) + settings->user_regions;
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur <= wanted)
+        log_warning("one user can take all of npud's %" PRIu64
+                    " open files; raise that limit, or lower user_connections and user_regions",
+                    (uint64_t)limit.rlim_cur);
+}
+
+static void send_outsiders_away(struct server *server)
+{
+    struct error error;
+
+    for (struct list *at = server->clients.next, *next; at != &server->clients; at = next) {
+        struct client *client = CONTAINER_OF(at, struct client, in_server);
+
+        next = at->next;
+        if (peer_check_may_connect(&client->peer, &server->settings, &error) != STATUS_OK)
+            client_send_away(client, &error);
+    }
+}
+
 static void apply_settings(struct server *server)
 {
     const struct settings *settings = &server->settings;
     bool has_one_group =
         settings->admin_group == NO_GROUP || settings->admin_group == settings->group;
 
+    if (!server->source->is_private)
+        check_open_file_limit(settings);
+    send_outsiders_away(server);
     listener_restrict(&server->listener, has_one_group ? settings->group : NO_GROUP);
     cache_configure(&server->cache, mib_to_bytes(settings->cache_memory_mib),
                     (struct disk_cache){server->first_settings.cache_dir,

@@ -41,6 +41,7 @@ static const struct setting {
     {LIMIT(user_queue, MAX_COUNT, 4096)},          {LIMIT(user_workers, MAX_WORKERS, 12)},
     {LIMIT(user_regions, MAX_COUNT, 2048)},        {LIMIT(user_buffer_mib, MAX_MIB, 1024)},
     {LIMIT(user_compile_seconds, A_YEAR, 60)},     {LIMIT(user_launch_seconds, A_YEAR, 3600)},
+    {LIMIT(user_devices, MAX_DEVICES, 0)}, /* 0 is all but one */
 };
 
 static const char *const default_rungs[] = {
@@ -177,6 +178,19 @@ static enum status read_file(struct settings *settings, const struct settings_so
 
 /* ---- The whole ---- */
 
+static enum status override_threads(struct settings *settings, struct error *error)
+{
+    const char *text = getenv("NPUD_THREADS");
+    wide_int count = settings->threads;
+
+    if (text && *text && (!number_parse_integer(text, &count) || count < 0 || count > MAX_THREADS))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "NPUD_THREADS must be a whole number from 0 to %d, not '%s'", MAX_THREADS,
+                         text);
+    settings->threads = count;
+    return STATUS_OK;
+}
+
 enum status settings_load(struct settings *settings, const struct settings_source *source,
                           struct error *error)
 {
@@ -189,7 +203,7 @@ enum status settings_load(struct settings *settings, const struct settings_sourc
         settings->socket = source->socket;
     if (source->cache_dir)
         settings->cache_dir = source->cache_dir;
-    return STATUS_OK;
+    return override_threads(settings, error);
 }
 
 void settings_release(struct settings *settings)

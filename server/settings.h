@@ -48,7 +48,7 @@ struct settings {
     int64_t workers, threads, worker_idle_seconds, worker_memory_mib;
     int64_t launch_timeout_seconds, drain_seconds;
     int64_t total_connections, total_threads, total_memory_mib;
-    int64_t user_connections, user_queue, user_workers, user_memory_mib, user_regions;
+    int64_t user_connections, user_queue, user_workers, user_devices, user_memory_mib, user_regions;
     int64_t user_buffer_mib, user_compile_seconds, user_launch_seconds;
 };
 

@@ -17,12 +17,13 @@ struct user {
     struct list in_server;
 
     /* Held now. */
-    int64_t connections, jobs, busy_workers, regions;
+    int64_t connections, jobs, busy_workers, busy_devices, regions;
     uint64_t memory_bytes; /* of its regions */
     uint64_t buffer_bytes; /* of the daemon's own memory */
 
     /* Since the daemon started. */
     uint64_t launches, compiles, refusals, busy_ns;
+    uint64_t cache_clears; /* that took its entries */
 
     /* For the pool's choice of who goes next. */
     struct list queue;      /* tasks that need only a worker and a device */

@@ -66,10 +66,11 @@ enum status endpoint_connect(const char *path, int *out_socket, struct error *er
         *out_socket = fd;
         return STATUS_OK;
     }
-    error_set(error, STATUS_UNAVAILABLE, "cannot reach npud at %s: %s", path, strerror(errno));
+    enum status status = errno == EACCES ? STATUS_REFUSED : STATUS_UNAVAILABLE;
+    error_set(error, status, "cannot reach npud at %s: %s", path, strerror(errno));
     if (fd >= 0)
         close(fd);
-    return STATUS_UNAVAILABLE;
+    return status;
 }
 
 static enum status find_daemon(char out_path[static PATH_MAX], struct error *error)

@@ -217,6 +217,12 @@ enum status exchange_send(npu_client *client, Wire__Request *request, const stru
     uint32_t serial = NO_SERIAL;
 
     TRY(exchange_check(client, error));
+
+    /* The daemon keeps only a few descriptors ahead of their frames. */
+    if (fds && fds->count > 0) {
+        flush_all(client);
+        TRY(exchange_check(client, error));
+    }
     while (ticket && serial == NO_SERIAL)
         serial = ++exchange->last_serial;
     TRY(queue_with_news(client, serial, request, fds, error));

@@ -15,15 +15,17 @@ enum {
     MIN_READ_BYTES = 4096,
     MAX_READ_BYTES = 64 << 10,    /* bounds the frames that one read can bring */
     KEPT_QUEUE_BYTES = 256 << 10, /* a queue that grew larger is freed once it is empty */
+    MAX_SENT_FDS = 253,           /* Linux's SCM_MAX_FD */
 };
 
 struct frame_header {
     uint32_t size, serial, fd_count;
 };
 
+/* With less room, recvmsg() would itself close the rest, and not by `close_fd`. */
 union fd_control {
     struct cmsghdr header;
-    char bytes[CMSG_SPACE(MAX_FRAME_FDS * sizeof(int))];
+    char bytes[CMSG_SPACE(MAX_SENT_FDS * sizeof(int))];
 };
 
 static size_t queue_size(const struct byte_queue *queue)
@@ -64,11 +66,19 @@ static void queue_drop(struct byte_queue *queue, size_t size)
     }
 }
 
-static void close_all(struct fd_list *list)
+static void close_by(fd_closer *close_fd, int fd)
+{
+    if (close_fd)
+        close_fd(fd);
+    else
+        close(fd);
+}
+
+static void close_all(struct fd_list *list, fd_closer *close_fd)
 {
     for (size_t i = 0; i < list->count; i++) {
         if (list->fds[i] >= 0)
-            close(list->fds[i]);
+            close_by(close_fd, list->fds[i]);
     }
     list->count = 0;
 }
@@ -83,10 +93,13 @@ static enum status fail_from_errno(struct error *error)
 
 void channel_close(struct channel *channel)
 {
+    /* The peer should not have to wait for a close that is put off. */
+    if (channel->fd >= 0 && channel->close_fd)
+        shutdown(channel->fd, SHUT_RDWR);
     if (channel->fd >= 0)
-        close(channel->fd);
-    close_all(&channel->fds_in);
-    close_all(&channel->fds_out);
+        close_by(channel->close_fd, channel->fd);
+    close_all(&channel->fds_in, channel->close_fd);
+    close_all(&channel->fds_out, NULL);
     free(channel->in.bytes);
     free(channel->out.bytes);
     *channel = (struct channel){.fd = -1};
@@ -96,7 +109,7 @@ void frame_release(struct frame *frame)
 {
     message_free(frame->message);
     frame->message = NULL;
-    close_all(&frame->attached);
+    close_all(&frame->attached, frame->close_fd);
 }
 
 /* ---- Sending ---- */
@@ -171,7 +184,7 @@ enum status channel_flush(struct channel *channel, struct error *error)
             continue;
         if (sent < 0)
             return errno == EAGAIN ? STATUS_OK : fail_from_errno(error);
-        close_all(&channel->fds_out);
+        close_all(&channel->fds_out, NULL);
         queue_drop(&channel->out, sent);
     }
     return STATUS_OK;
@@ -189,15 +202,17 @@ size_t channel_output_size(const struct channel *channel)
 
 void channel_discard_output(struct channel *channel)
 {
-    close_all(&channel->fds_out);
+    close_all(&channel->fds_out, NULL);
     queue_drop(&channel->out, queue_size(&channel->out));
 }
 
 /* ---- Receiving ---- */
 
 /* Says whether every descriptor that was sent could be kept. */
-static bool keep_fds(struct fd_list *list, struct msghdr *header)
+static bool keep_fds(struct channel *channel, struct msghdr *header)
 {
+    struct fd_list *list = &channel->fds_in;
+    size_t limit = channel->max_fds_in ? channel->max_fds_in : MAX_FRAME_FDS;
     bool kept_all = !(header->msg_flags & MSG_CTRUNC);
 
     for (struct cmsghdr *part = CMSG_FIRSTHDR(header); part; part = CMSG_NXTHDR(header, part)) {
@@ -207,10 +222,10 @@ static bool keep_fds(struct fd_list *list, struct msghdr *header)
             int fd;
 
             memcpy(&fd, CMSG_DATA(part) + at, sizeof fd);
-            if (list->count < MAX_FRAME_FDS) {
+            if (list->count < limit) {
                 list->fds[list->count++] = fd;
             } else {
-                close(fd);
+                close_by(channel->close_fd, fd);
                 kept_all = false;
             }
         }
@@ -239,9 +254,14 @@ enum status channel_fill(struct channel *channel, struct error *error)
     if (size == 0)
         return error_set(error, STATUS_UNAVAILABLE, "the connection was closed");
     in->tail += size;
-    if (!keep_fds(&channel->fds_in, &header))
+    if (!keep_fds(channel, &header))
         return error_set(error, STATUS_BAD_INPUT, "more descriptors came than can be kept");
     return STATUS_OK;
+}
+
+bool channel_has_input(const struct channel *channel)
+{
+    return queue_size(&channel->in) > 0 || channel->fds_in.count > 0;
 }
 
 static void move_first_fds(struct fd_list *from, size_t count, struct fd_list *to)
@@ -262,6 +282,7 @@ enum status channel_take(struct channel *channel, const ProtobufCMessageDescript
 
     out_frame->message = NULL;
     out_frame->attached.count = 0;
+    out_frame->close_fd = channel->close_fd;
     if (queue_size(in) == 0 && channel->fds_in.count > 0)
         return error_set(error, STATUS_BAD_INPUT, "descriptors came that no frame claims");
     if (queue_size(in) < sizeof header)

@@ -21,11 +21,15 @@ struct fd_list {
     int fds[MAX_FRAME_FDS];
 };
 
+/* Stands in for close(). NULL is close() itself. */
+typedef void fd_closer(int fd);
+
 struct frame {
     uint32_t serial;
     void *message;
     size_t memory;           /* that the message takes */
     struct fd_list attached; /* whoever keeps one of these leaves -1 in its place */
+    fd_closer *close_fd;
 };
 
 struct byte_queue {
@@ -39,6 +43,10 @@ struct channel {
     struct byte_queue in, out;
     struct fd_list fds_in, fds_out;
     bool may_lose_fds; /* a frame none of whose descriptors came is taken without them */
+
+    /* For a peer that is not trusted. */
+    size_t max_fds_in;   /* that may wait for their frames; 0 for MAX_FRAME_FDS */
+    fd_closer *close_fd; /* for the socket, and the descriptors that came through it */
 };
 
 void channel_close(struct channel *channel);
@@ -59,6 +67,9 @@ void channel_discard_output(struct channel *channel);
 
 /* Reads from the socket once. */
 MUST_USE enum status channel_fill(struct channel *channel, struct error *error);
+
+/* Whether anything that has been read is yet to be taken. */
+bool channel_has_input(const struct channel *channel);
 
 /* Takes the next frame that has been read. Its message is NULL if no whole one has. */
 MUST_USE enum status channel_take(struct channel *channel, const ProtobufCMessageDescriptor *type,

@@ -7,6 +7,12 @@
 #include "base/log.h"
 #include "wire/message.h"
 
+enum {
+    REFRESH_MS = 60000
+};
+
+static void write_to_disk(struct cache *cache, struct cache_entry *entry, bool only_if_missing);
+
 /* ---- In memory ---- */
 
 /* An entry starts with its key, so this compares either with either. */
@@ -53,6 +59,12 @@ struct cache_entry *cache_find_in_memory(struct cache *cache, const struct diges
         return NULL;
     list_remove(&(*found)->by_use);
     list_append(&cache->by_use, &(*found)->by_use);
+
+    /* Or the disk, which never hears of the entries that are used most, would drop them first. */
+    if (uv_now(cache->loop) >= (*found)->refresh_at) {
+        (*found)->refresh_at = uv_now(cache->loop) + REFRESH_MS;
+        write_to_disk(cache, *found, true);
+    }
     return cache_entry_ref(*found);
 }
 
@@ -72,7 +84,8 @@ static struct cache_entry *add_to_memory(struct cache *cache, const struct diges
     *entry = (struct cache_entry){.key = *key,
                                   .artifact = artifact,
                                   .size = sizeof *entry + wire__artifact__get_packed_size(artifact),
-                                  .references = 1};
+                                  .references = 1,
+                                  .refresh_at = uv_now(cache->loop) + REFRESH_MS};
     if (entry->size > cache->limit)
         return entry;
 
@@ -121,6 +134,7 @@ struct disk_write {
     struct cache *cache;
     struct disk_cache disk;
     struct cache_entry *entry;
+    bool only_if_missing; /* reading the one that is there marks it as used */
     enum status status;
     struct error error;
 };
@@ -128,9 +142,13 @@ struct disk_write {
 static void write_off_loop(uv_work_t *work)
 {
     struct disk_write *write = CONTAINER_OF(work, struct disk_write, work);
+    const struct cache_entry *entry = write->entry;
+    Wire__Artifact *present =
+        write->only_if_missing ? disk_cache_read(&write->disk, &entry->key) : NULL;
 
-    write->status =
-        disk_cache_write(&write->disk, &write->entry->key, write->entry->artifact, &write->error);
+    if (!present)
+        write->status = disk_cache_write(&write->disk, &entry->key, entry->artifact, &write->error);
+    message_free(present);
 }
 
 static void after_write(uv_work_t *work, int result)
@@ -145,6 +163,19 @@ static void after_write(uv_work_t *work, int result)
     free(write);
 }
 
+static void write_to_disk(struct cache *cache, struct cache_entry *entry, bool only_if_missing)
+{
+    struct disk_write *write = cache->disk.folder ? malloc(sizeof *write) : NULL;
+
+    if (!write)
+        return;
+    *write = (struct disk_write){.cache = cache,
+                                 .disk = cache->disk,
+                                 .entry = cache_entry_ref(entry),
+                                 .only_if_missing = only_if_missing};
+    uv_queue_work(cache->loop, &write->work, write_off_loop, after_write);
+}
+
 struct cache_entry *cache_add(struct cache *cache, const struct digest *key,
                               Wire__Artifact *artifact)
 {
@@ -154,13 +185,8 @@ struct cache_entry *cache_add(struct cache *cache, const struct digest *key,
         cache_evict(cache, *old);
 
     struct cache_entry *entry = add_to_memory(cache, key, artifact);
-    struct disk_write *write = entry && cache->disk.folder ? malloc(sizeof *write) : NULL;
-
-    if (write) {
-        *write = (struct disk_write){
-            .cache = cache, .disk = cache->disk, .entry = cache_entry_ref(entry)};
-        uv_queue_work(cache->loop, &write->work, write_off_loop, after_write);
-    }
+    if (entry)
+        write_to_disk(cache, entry, false);
     return entry;
 }
 

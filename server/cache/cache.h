@@ -13,6 +13,7 @@ struct cache_entry {
     Wire__Artifact *artifact; /* with a summary, and a blob or a cure */
     size_t size;
     unsigned references;
+    uint64_t refresh_at; /* by uv_now(): from then on, a use is passed on to the disk */
     struct list by_use;
 };
 

@@ -2,15 +2,15 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "server/clients/memory.h"
+#include "server/closer.h"
 #include "server/requests/requests.h"
 #include "wire/message.h"
 
 enum {
     MAX_UNREAD_BYTES = 1 << 20, /* of replies, before the daemon stops reading a client */
-    COPY_BACK_MS = 1000,        /* for a client that copies to ask for a launch's results */
+    COPY_BACK_MS = 1000,        /* for a client that copies to ask for the rest of its results */
 };
 
 /* ---- Ending ---- */
@@ -88,7 +88,8 @@ static void on_port_broken(struct port *port, const struct error *error)
 {
     struct client *client = CONTAINER_OF(port, struct client, port);
 
-    if (error->status == STATUS_UNAVAILABLE)
+    client->has_left = error->status == STATUS_UNAVAILABLE;
+    if (client->has_left)
         hang_up(client);
     else
         drop(client, *error);
@@ -97,6 +98,7 @@ static void on_port_broken(struct port *port, const struct error *error)
 bool client_is_idle(const struct client *client)
 {
     return list_is_empty(&client->jobs) && !channel_has_output(&client->port.channel) &&
+           !client->is_owed_results &&
            (!client->must_copy ||
             uv_now(client->server->loop) - client->last_traffic > COPY_BACK_MS);
 }
@@ -172,6 +174,8 @@ static void on_request(struct port *port, struct frame *frame)
 static const struct port_type client_port = {
     .incoming = &wire__request__descriptor,
     .max_backlog = MAX_UNREAD_BYTES,
+    .max_fds_in = MAX_WAITING_FDS,
+    .close_fd = closer_take,
     .on_frame = on_request,
     .on_settled = account_for_buffers,
     .on_broken = on_port_broken,
@@ -204,7 +208,7 @@ static void add_client(struct server *server, const struct peer *peer, struct us
     struct error error;
 
     if (!client) {
-        close(peer->socket_fd);
+        closer_take(peer->socket_fd);
         return;
     }
     *client = (struct client){
@@ -232,7 +236,7 @@ void client_open(struct server *server, int socket_fd)
         getsockopt(socket_fd, SOL_SOCKET, SO_PEERCRED, &peer.credentials, &size) == 0
             ? users_find_or_add(&server->users, peer.credentials.uid)
             : NULL;
-    struct channel channel = {.fd = socket_fd};
+    struct channel channel = {.fd = socket_fd, .close_fd = closer_take};
     struct error error;
 
     if (user && admit(server, &peer, user, &error) == STATUS_OK) {

@@ -6,6 +6,10 @@
 #include "server/clients/mirrors.h"
 #include "server/server.h"
 
+enum {
+    MAX_WAITING_FDS = 4 /* of one connection, for the ends of their frames; a request takes one */
+};
+
 struct client {
     struct server *server;
     struct list in_server; /* until it is closed */
@@ -15,8 +19,10 @@ struct client {
 
     struct port port;
     bool port_is_gone;
+    bool has_left; /* of its own accord */
     bool has_greeted;
-    bool must_copy; /* its descriptors do not arrive */
+    bool must_copy;       /* its descriptors do not arrive */
+    bool is_owed_results; /* it copies, and has read nothing since a launch ended */
     uint32_t last_serial;
     uint64_t last_traffic; /* by uv_now() */
     uint64_t buffer_bytes; /* what it is known to add to its user's */

@@ -16,6 +16,7 @@ struct kernel {
     struct recipe *recipe;
     struct cache_entry *cure; /* or NULL */
     bool has_looked_on_disk;  /* for a cure */
+    uint64_t cache_clears;    /* its user's, as of its last launch */
 
     char ir_name[];
 };

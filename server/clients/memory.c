@@ -1,5 +1,6 @@
 #include "server/clients/memory.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -118,21 +119,50 @@ enum status client_check_region(const struct client *client, uint64_t size, stru
     return STATUS_OK;
 }
 
-static void after_close(uv_fs_t *request)
+struct disposal {
+    uv_work_t work;
+    int fd;
+    uint64_t wiped_bytes;
+};
+
+static void dispose(uv_work_t *work)
 {
-    uv_fs_req_cleanup(request);
-    free(request);
+    const struct disposal *disposal = CONTAINER_OF(work, struct disposal, work);
+
+    if (disposal->wiped_bytes > 0)
+        fallocate(disposal->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+                  disposal->wiped_bytes);
+    close(disposal->fd);
 }
 
-/* The last close of a memfd frees its pages, which for gigabytes would stall the loop. */
-static void close_off_loop(struct region *region)
+static void after_disposal(uv_work_t *work, int result)
 {
-    uv_fs_t *request = malloc(sizeof *request);
+    (void)result;
+    free(CONTAINER_OF(work, struct disposal, work));
+}
 
-    if (request)
-        uv_fs_close(uv_default_loop(), request, region->fd, after_close);
-    else
-        close(region->fd);
+/* Freeing gigabytes of pages would stall the loop. */
+static void dispose_off_loop(struct disposal wanted)
+{
+    struct disposal *disposal = malloc(sizeof *disposal);
+
+    if (!disposal) {
+        dispose(&wanted.work);
+        return;
+    }
+    *disposal = wanted;
+    uv_queue_work(uv_default_loop(), &disposal->work, dispose, after_disposal);
+}
+
+/* Workers may keep the region mapped for long after it has stopped counting against any limit. */
+static void wipe_and_close(struct region *region)
+{
+    dispose_off_loop((struct disposal){.fd = region->fd, .wiped_bytes = region->size});
+}
+
+static void close_intact(struct region *region)
+{
+    dispose_off_loop((struct disposal){.fd = region->fd});
 }
 
 /* `sign` is 1 or -1. */
@@ -147,9 +177,22 @@ static void count_regions(struct client *client, int sign)
 
 void client_memory_init(struct client *client)
 {
-    client->space = (struct space){.on_open = region_check_file, .on_close = close_off_loop};
+    client->space = (struct space){.on_open = region_check_file, .on_close = wipe_and_close};
     client->mirrors = (struct mirrors){
         .pool = &client->server->pool, .space = &client->space, .space_id = client->id};
+}
+
+/* Or one region, allocated on every device, would claim many times what it counts for. */
+static enum status check_claims_are_backed(const struct space *space, struct error *error)
+{
+    uint64_t bytes = 0;
+
+    for (size_t place = 0; place < DEVICE_PLACES; place++)
+        bytes += space->devices[place].bytes;
+    if (bytes > space->region_bytes)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "the same memory is allocated on several devices");
+    return STATUS_OK;
 }
 
 enum status client_memory_change(struct client *client, Wire__MemoryChanges *changes,
@@ -159,6 +202,7 @@ enum status client_memory_change(struct client *client, Wire__MemoryChanges *cha
     enum status status = space_apply(&client->space, changes, files, error);
     count_regions(client, 1);
     TRY(status);
+    TRY(check_claims_are_backed(&client->space, error));
     mirrors_record(&client->mirrors, changes);
     settle_claims(client);
     return STATUS_OK;
@@ -166,6 +210,11 @@ enum status client_memory_change(struct client *client, Wire__MemoryChanges *cha
 
 void client_memory_release(struct client *client)
 {
+    /* A client that was sent away may still want to read its tensors. */
+    bool may_wipe = client->has_left || client->must_copy;
+
+    if (!may_wipe || !mirrors_are_held(&client->mirrors))
+        client->space.on_close = close_intact;
     mirrors_release(&client->mirrors);
     count_regions(client, -1);
     space_release(&client->space);

@@ -70,6 +70,17 @@ void mirrors_release(struct mirrors *mirrors)
     buffer_release(&mirrors->journal);
 }
 
+bool mirrors_are_held(const struct mirrors *mirrors)
+{
+    for (size_t i = 0; i < mirrors->count; i++) {
+        const struct worker *worker = pool_find(mirrors->pool, mirrors->items[i].worker);
+
+        if (worker && worker->task)
+            return true;
+    }
+    return false;
+}
+
 /* ---- Recording ---- */
 
 static void record(struct mirrors *mirrors, uint64_t address, uint64_t size, uint32_t device,

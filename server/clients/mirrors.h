@@ -38,3 +38,6 @@ void mirrors_note_up_to_date(struct mirrors *mirrors, uint64_t worker);
 
 /* Tells every worker to unmap its copy. */
 void mirrors_release(struct mirrors *mirrors);
+
+/* Whether a worker that has the space mapped must finish a task before it can let go. */
+bool mirrors_are_held(const struct mirrors *mirrors);

@@ -60,10 +60,7 @@ static enum status set_drained(const struct client *asker, uint64_t id, bool is_
         return error_set(error, STATUS_BAD_INPUT,
                          "there is no device %" PRIu64 "; they are 0 to %zu", id,
                          devices->count - 1);
-    if (is_drained)
-        devices->drained |= device_bit(&devices->items[id]);
-    else
-        devices->drained &= ~device_bit(&devices->items[id]);
+    pool_set_drained(&asker->server->pool, &devices->items[id], is_drained);
     log_info("uid %u %s device %" PRIu64, asker->user->uid, is_drained ? "drained" : "resumed", id);
     return STATUS_OK;
 }

@@ -79,12 +79,13 @@ static void explain_timeout(const struct task *task, struct error *error)
 {
     const struct launch_job *launch = CONTAINER_OF(task, struct launch_job, task);
     uint64_t wanted = request_of(launch)->timeout_ms;
+    uint64_t usual = (uint64_t)launch->job.client->server->settings.launch_timeout_seconds * 1000;
 
     error_set(error, STATUS_HANG, "the watchdog stopped the launch at its time-out of %g s%s",
               task->timeout_ms / 1e3,
-              wanted == task->timeout_ms ? ""
-              : wanted                   ? " (user_launch_seconds)"
-                                         : " (launch_timeout_seconds)");
+              wanted == task->timeout_ms           ? ""
+              : wanted || task->timeout_ms < usual ? " (user_launch_seconds)"
+                                                   : " (launch_timeout_seconds)");
 }
 
 void launch_attempt(struct launch_job *launch, struct cache_entry *entry)
@@ -114,6 +115,8 @@ void launch_end(struct launch_job *launch, Wire__Failure *failure, Wire__Report 
     server->launches++;
     server->launches_failed += failure != NULL;
     launch->task.user->launches++;
+    launch->job.client->is_owed_results |=
+        launch->job.client->must_copy && !failure && request_of(launch)->n_args > 0;
 
     if (previous)
         previous->next = next;
@@ -262,10 +265,11 @@ enum status handle_launch(const struct call *call, struct error *error)
     launch->kernel = kernel_ref(kernel);
     task_init(&launch->task, &type, call->client->user);
     launch->task.devices = devices;
+    launch->task.timeout_ms = request->timeout_ms
+                                  ? request->timeout_ms
+                                  : (uint64_t)settings->launch_timeout_seconds * 1000;
     launch->task.timeout_ms =
-        request->timeout_ms
-            ? MIN_OF(request->timeout_ms, (uint64_t)settings->user_launch_seconds * 1000)
-            : (uint64_t)settings->launch_timeout_seconds * 1000;
+        MIN_OF(launch->task.timeout_ms, (uint64_t)settings->user_launch_seconds * 1000);
     launch->previous = last_in_stream(launch);
     if (launch->previous)
         launch->previous->next = launch;

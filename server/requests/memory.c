@@ -87,6 +87,7 @@ enum status handle_read(const struct call *call, struct error *error)
     struct place place;
 
     TRY(locate(call->client, read->address, read->size, &place, error));
+    call->client->is_owed_results = false;
     reply.data = (ProtobufCBinaryData){.len = read->size, .data = malloc(read->size + 1)};
     enum status status =
         reply.data.data && pread(place.fd, reply.data.data, read->size, place.offset) == read->size

@@ -272,6 +272,9 @@ bool retry_take_over(struct launch_job *launch)
                             .kernel = kernel,
                             .server = server,
                             .lookup = {.key = cure_key(kernel), .done = after_lookup}};
+    if (kernel->cache_clears != kernel->user->cache_clears)
+        set_cure(kernel, NULL);
+    kernel->cache_clears = kernel->user->cache_clears;
     if (kernel->has_looked_on_disk)
         begin(retry, cache_find_in_memory(&server->cache, &retry->lookup.key));
     else

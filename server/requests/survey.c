@@ -135,6 +135,25 @@ static void survey_memory(struct survey *survey, struct cache *cache)
 
 static void start_first(struct server *server);
 
+static void send_to_back(struct list *surveys, uid_t asker)
+{
+    const struct list *last = surveys->prev;
+
+    for (struct list *at = surveys->next, *next; at != surveys; at = next) {
+        next = at == last ? surveys : at->next;
+        if (CONTAINER_OF(at, struct survey, in_server)->asker == asker) {
+            list_remove(at);
+            list_append(surveys, at);
+        }
+    }
+}
+
+static void count_clear(const struct survey *survey, struct list *users)
+{
+    FOR_EACH_ITEM(user, users, struct user, in_server)
+        user->cache_clears += survey->of_all_users || user->uid == survey->asker;
+}
+
 static void after_disk(uv_work_t *work, int result)
 {
     struct survey *survey = CONTAINER_OF(work, struct survey, work);
@@ -148,7 +167,10 @@ static void after_disk(uv_work_t *work, int result)
         add_totals(survey, server);
     else
         survey_memory(survey, &server->cache);
+    if (survey->kind == SURVEY_CLEAR)
+        count_clear(survey, &server->users);
     list_remove(&survey->in_server);
+    send_to_back(&server->surveys, survey->asker);
 
     struct table table = survey->table;
     table.failed |= survey->files.failed;

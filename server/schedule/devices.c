@@ -33,12 +33,17 @@ static struct device *emptiest_of(struct devices *devices, device_set choices)
     return best;
 }
 
+device_set devices_available(const struct devices *devices, device_set choices)
+{
+    if (choices & ~devices->drained)
+        choices &= ~devices->drained;
+    return choices & ~devices->busy;
+}
+
 struct device *devices_occupy(struct devices *devices, device_set choices,
                               const struct device *preferred, uint64_t now)
 {
-    choices &= ~devices->busy;
-    if (choices & ~devices->drained)
-        choices &= ~devices->drained;
+    choices = devices_available(devices, choices);
     if (preferred && (choices & device_bit(preferred)))
         choices = device_bit(preferred);
 

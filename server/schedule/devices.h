@@ -34,7 +34,10 @@ static inline bool device_takes(const struct device *device, const struct soc *s
 void devices_init(struct devices *devices, const struct device_list *settings);
 bool devices_match(const struct devices *devices, const struct device_list *settings);
 
-/* Occupies one of `choices`, of which at least one is free: `preferred`, else the emptiest. */
+/* Those of `choices` that could start a launch now. Drained ones count only if all are drained. */
+device_set devices_available(const struct devices *devices, device_set choices);
+
+/* Occupies one of `choices`, of which at least one is available: `preferred`, else the emptiest. */
 struct device *devices_occupy(struct devices *devices, device_set choices,
                               const struct device *preferred, uint64_t now);
 void devices_vacate(struct devices *devices, struct device *device, uint64_t now);

@@ -107,6 +107,13 @@ static bool should_await_own_worker(const struct pool *pool, const struct user *
     return has_fresh_task;
 }
 
+static bool may_take_device(const struct pool *pool, const struct user *user)
+{
+    int64_t limit = pool->workforce.settings->user_devices;
+
+    return user->busy_devices < (limit ? limit : MAX_OF((int64_t)pool->devices.count - 1, 1));
+}
+
 static struct task *first_that_can_start(struct pool *pool, struct user *user, uint64_t now)
 {
     if (should_await_own_worker(pool, user, now)) {
@@ -117,7 +124,8 @@ static struct task *first_that_can_start(struct pool *pool, struct user *user, u
     if (user->busy_workers >= pool->workforce.settings->user_workers)
         return NULL;
     FOR_EACH_ITEM(task, &user->queue, struct task, in_queue) {
-        if (!task->devices || (task->devices & ~pool->devices.busy))
+        if (!task->devices ||
+            (may_take_device(pool, user) && devices_available(&pool->devices, task->devices)))
             return task;
     }
     return NULL;
@@ -163,6 +171,7 @@ static void begin_task(struct pool *pool, struct task *task, uint64_t now)
 {
     task->started = now;
     task->user->busy_workers++;
+    task->user->busy_devices += task->devices != 0;
     pool->busy_workers++;
     if (task->devices)
         task->device = devices_occupy(&pool->devices, task->devices, task->preferred_device, now);
@@ -175,6 +184,7 @@ static void end_task(struct workforce *workforce, struct task *task)
     uint64_t now = uv_hrtime();
 
     task->user->busy_workers--;
+    task->user->busy_devices -= task->devices != 0;
     pool->busy_workers--;
     user_add_time(task->user, now - task->started, now);
     if (task->device)
@@ -252,6 +262,15 @@ void pool_cancel(struct task *task)
         dequeue(task);
         finish_cancelled(task);
     }
+}
+
+void pool_set_drained(struct pool *pool, const struct device *device, bool is_drained)
+{
+    if (is_drained)
+        pool->devices.drained |= device_bit(device);
+    else
+        pool->devices.drained &= ~device_bit(device);
+    dispatch(&pool->workforce);
 }
 
 /* ---- The whole ---- */

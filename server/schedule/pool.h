@@ -27,6 +27,8 @@ void pool_submit(struct pool *pool, struct task *task);
 /* The task finishes with STATUS_CANCELLED: now, when its worker has gone, or when submitted. */
 void pool_cancel(struct task *task);
 
+void pool_set_drained(struct pool *pool, const struct device *device, bool is_drained);
+
 /* Starts a worker for a user who has none, if there is room, ahead of the first launch. */
 void pool_warm_up(struct pool *pool, struct user *user);
 

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/number.h"
 #include "server/settings.h"
 #include "server/worker/orders.h"
 #include "server/worker/sandbox.h"
@@ -33,16 +32,7 @@ static struct terms read_terms(const char *text)
 static enum status create_executor(const struct terms *terms, struct executor **out_executor,
                                    struct error *error)
 {
-    const char *threads = getenv("NPUD_THREADS");
-    wide_int count = terms->threads;
-
-    if (threads && *threads &&
-        (!number_parse_integer(threads, &count) || count < 0 || count > MAX_THREADS))
-        return error_set(error, STATUS_BAD_INPUT,
-                         "NPUD_THREADS must be a whole number from 0 to %d, not '%s'", MAX_THREADS,
-                         threads);
-
-    struct executor_settings settings = {.threads = count, .isa = getenv("NPUD_ISA")};
+    struct executor_settings settings = {.threads = terms->threads, .isa = getenv("NPUD_ISA")};
     enum status status = executor_create(&settings, out_executor, error);
     return status == STATUS_BAD_INPUT ? error_prefix(error, "NPUD_ISA: ") : status;
 }

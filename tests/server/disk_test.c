@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "server/cache/cache.h"
 #include "tests/support/workspace.h"
 #include "wire/message.h"
 
@@ -166,6 +167,41 @@ START_TEST(an_entry_larger_than_a_shard_is_not_written)
     ck_assert(!exists("small"));
 }
 
+static void use_when_due(struct cache *cache, struct cache_entry *entry)
+{
+    entry->refresh_at = 0;
+    cache_entry_unref(cache_find_in_memory(cache, &entry->key));
+    uv_run(cache->loop, UV_RUN_DEFAULT);
+}
+
+START_TEST(a_hit_in_memory_keeps_the_entry_on_disk)
+{
+    Wire__Artifact artifact = WIRE__ARTIFACT__INIT;
+    Wire__Summary summary = WIRE__SUMMARY__INIT;
+    struct digest key = key_of(1);
+    uint8_t bytes[100];
+    struct cache cache;
+    struct stat file;
+
+    artifact.summary = &summary;
+    artifact.blob = (ProtobufCBinaryData){sizeof key, (uint8_t *)&key};
+    cache_init(&cache, uv_default_loop());
+    cache_configure(&cache, 1 << 20, disk);
+    struct cache_entry *entry = cache_add(
+        &cache, &key,
+        message_unpack(&wire__artifact__descriptor, bytes, wire__artifact__pack(&artifact, bytes)));
+    uv_run(cache.loop, UV_RUN_DEFAULT);
+
+    ck_assert_int_eq(utimensat(AT_FDCWD, path_of(1), (struct timespec[2]){0}, 0), 0);
+    use_when_due(&cache, entry);
+    ck_assert(stat(path_of(1), &file) == 0 && file.st_mtime > 0);
+    ck_assert_int_eq(unlink(path_of(1)), 0);
+    use_when_due(&cache, entry);
+    ck_assert(exists(path_of(1)));
+    cache_entry_unref(entry);
+    cache_release(&cache);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("disk");
@@ -181,5 +217,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, only_abandoned_files_of_its_own_are_swept);
     tcase_add_test(tests, a_full_disk_leaves_the_old_entry_and_nothing_else);
     tcase_add_test(tests, an_entry_larger_than_a_shard_is_not_written);
+    tcase_add_test(tests, a_hit_in_memory_keeps_the_entry_on_disk);
     return suite;
 }

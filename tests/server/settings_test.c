@@ -78,6 +78,19 @@ START_TEST(a_mistake_is_reported_by_line)
     ASSERT_CONTAINS(error.message, mistakes[_i].complaint);
 }
 
+START_TEST(threads_from_the_environment_are_checked_and_limited)
+{
+    write_text("npud.yaml", "total_threads: 2");
+    setenv("NPUD_THREADS", "8", 1);
+    ck_assert_int_eq(load("npud.yaml"), STATUS_OK);
+    ck_assert_uint_eq(settings_worker_threads(&settings), 2);
+
+    setenv("NPUD_THREADS", "plenty", 1);
+    ck_assert_int_eq(load(NULL), STATUS_BAD_INPUT);
+    ASSERT_CONTAINS(error.message, "NPUD_THREADS");
+    unsetenv("NPUD_THREADS");
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("settings");
@@ -89,5 +102,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_file_changes_only_what_it_names);
     tcase_add_test(tests, the_cache_is_in_the_users_cache_folder);
     tcase_add_loop_test(tests, a_mistake_is_reported_by_line, 0, COUNT_OF(mistakes));
+    tcase_add_test(tests, threads_from_the_environment_are_checked_and_limited);
     return suite;
 }

@@ -151,6 +151,18 @@ START_TEST(commands_that_affect_others_need_an_administrator)
     npu_disconnect(bob);
 }
 
+START_TEST(a_new_group_shuts_out_those_who_are_connected)
+{
+    service_start("");
+    npu_client *alice = connect_as(ALICE), *root = connect_client(), *again;
+
+    service_reload("group: 62001");
+    ck_assert_uint_eq(stat_of(root, "clients"), 1);
+    ASSERT_STATUS(try_connect_as(ALICE, (gid_t[]){ALICE, 0}, &again), NPU_REFUSED);
+    npu_disconnect(alice);
+    npu_disconnect(root);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("access");
@@ -159,6 +171,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, workers_are_confined);
     tcase_add_test(tests, a_kernel_without_seccomp_costs_a_line_in_the_log);
     if (geteuid() == 0) { /* only root can connect as another user */
+        tcase_add_test(tests, a_new_group_shuts_out_those_who_are_connected);
         tcase_add_test(tests, a_daemon_without_privileges_serves_several_users);
         tcase_add_test(tests, only_the_group_may_connect);
         tcase_add_test(tests, users_see_only_their_own_kernels_names);

@@ -135,6 +135,26 @@ START_TEST(npuctl_works)
     npuctl_json(STATUS_OK, "run cases/ok/welford/job.yaml");
 }
 
+START_TEST(a_stopping_daemon_keeps_results_until_they_are_fetched)
+{
+    int32_t *pair = allocate(client, 2 * sizeof *pair);
+    npu_client *observer = connect_client();
+    npu_launch *launch;
+
+    pair[0] = 7;
+    ASSERT_OK(npu_launch_create(copy, &launch));
+    ASSERT_OK(npu_launch_submit(launch, one_program,
+                                (npu_arg[]){NPU_POINTER(&pair[0]), NPU_POINTER(&pair[1])}, 2));
+    WAIT_UNTIL(number_of(observer, "users", 0, "launches") == 1);
+    npu_disconnect(observer);
+    kill(service.pid, SIGTERM);
+    usleep(1300000); /* longer than a client that is owed nothing is kept */
+    ASSERT_OK(npu_launch_wait(launch, -1));
+    ck_assert_int_eq(pair[1], 7);
+    npu_launch_free(launch);
+    ck_assert_int_eq(service_wait_for_exit(), 0);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("copy");
@@ -146,5 +166,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, queued_launches_and_the_host_keep_each_others_writes);
     tcase_add_test(tests, memory_that_is_used_again_is_zero_on_both_sides);
     tcase_add_test(tests, npuctl_works);
+    tcase_add_test(tests, a_stopping_daemon_keeps_results_until_they_are_fetched);
     return suite;
 }

@@ -1,5 +1,6 @@
 /* Each limit refuses by its name, and only the user who has reached it. */
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "tests/service/service.h"
@@ -102,7 +103,8 @@ START_TEST(a_launch_cannot_ask_for_more_time_than_the_limit)
     npu_launch *launch;
 
     ASSERT_OK(npu_launch_create(gate, &launch));
-    npu_launch_set_timeout(launch, UINT64_MAX);
+    if (_i == 1)
+        npu_launch_set_timeout(launch, UINT64_MAX);
     ASSERT_STATUS(
         npu_launch_run(launch, one_program, (npu_arg[]){NPU_POINTER(allocate(client, 16))}, 1),
         NPU_HANG);
@@ -127,6 +129,36 @@ START_TEST(the_limit_on_threads_bounds_the_workers)
         ASSERT_OK(gate_finish(&gates[i]));
     npu_kernel_free(cached);
     npu_disconnect(client);
+}
+
+static long shared_mib_of(pid_t process)
+{
+    const char *line = strstr(read_text(format("/proc/%d/status", process)), "RssShmem:");
+
+    ck_assert_ptr_nonnull(line);
+    return strtol(line + strlen("RssShmem:"), NULL, 10) >> 10;
+}
+
+START_TEST(a_busy_worker_does_not_keep_the_memory_of_a_client_that_has_left)
+{
+    pid_t worker;
+
+    service_start("workers: 1");
+    npu_client *leaver = connect_client(), *stayer = connect_client();
+    npu_kernel *copy = compile(leaver, "copy");
+    int32_t *cells = allocate(leaver, 4 << 20);
+
+    for (size_t page = 0; page < 512; page++)
+        ASSERT_OK(run_copy(copy, cells, &cells[page * 1024]));
+    npu_kernel_free(copy);
+    struct gate gate = gate_submit(stayer, 0, 0);
+    gate_wait_until_running(&gate);
+    ck_assert_uint_eq(count_children(service.pid, &worker), 1);
+    ck_assert_int_ge(shared_mib_of(worker), 1);
+    npu_disconnect(leaver);
+    WAIT_UNTIL(shared_mib_of(worker) == 0);
+    ASSERT_OK(gate_finish(&gate));
+    npu_disconnect(stayer);
 }
 
 /* ---- Several users ---- */
@@ -155,8 +187,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, memory_is_limited_across_connections, 0, COUNT_OF(memory_limits));
     tcase_add_test(tests, what_the_daemon_holds_for_a_user_is_limited);
     tcase_add_test(tests, compile_time_is_limited);
-    tcase_add_test(tests, a_launch_cannot_ask_for_more_time_than_the_limit);
+    tcase_add_loop_test(tests, a_launch_cannot_ask_for_more_time_than_the_limit, 0, 2);
     tcase_add_test(tests, the_limit_on_threads_bounds_the_workers);
+    tcase_add_test(tests, a_busy_worker_does_not_keep_the_memory_of_a_client_that_has_left);
     if (geteuid() == 0) { /* only root can connect as another user */
         tcase_add_test(tests, a_user_at_the_limits_costs_another_nothing);
     }

@@ -1,29 +1,38 @@
 /* Clients that do not use the library, and get the protocol wrong. None may harm a good one. */
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/service/service.h"
 #include "wire/address.h"
 #include "wire/channel.h"
 #include "wire/message.h"
+#include "wire/region_file.h"
 
 static npu_client *good;
 static struct channel raw;
 static uint32_t serial;
 static struct error error;
 
-static void set_up(void)
+static void connect_raw(void)
 {
     struct sockaddr_un address;
 
-    service_start("user_buffer_mib: 4");
-    good = connect_client();
     raw = (struct channel){.fd = socket(AF_UNIX, SOCK_STREAM, 0)};
     ck_assert_int_eq(socket_address(SOCKET, &address, &error), STATUS_OK);
     ck_assert_int_eq(connect(raw.fd, (struct sockaddr *)&address, sizeof address), 0);
+}
+
+static void set_up(void)
+{
+    service_start("user_buffer_mib: 4");
+    good = connect_client();
+    connect_raw();
 }
 
 static void check_the_good_client(void)
@@ -165,13 +174,14 @@ START_TEST(unread_replies_count_against_the_user)
 {
     Wire__Launch launch = launch_of(1);
 
-    launch.grid = (uint32_t[]){100000, 1, 1};
+    launch.grid = (uint32_t[]){60000, 1, 1};
     launch.args = (uint64_t[]){1};
     launch.n_args = 1;
     greet_and_compile("announce");
-    for (int i = 0; i < 40 && send_body(WIRE__REQUEST__BODY_LAUNCH, &launch, NULL) == STATUS_OK;
-         i++)
-        continue;
+    kill(service.pid, SIGSTOP); /* or the first replies could keep it from reading the rest */
+    for (int i = 0; i < 40; i++)
+        ck_assert_int_eq(send_body(WIRE__REQUEST__BODY_LAUNCH, &launch, NULL), STATUS_OK);
+    kill(service.pid, SIGCONT);
     WAIT_UNTIL(strstr(read_text(LOG), "user_buffer_mib"));
 }
 
@@ -267,6 +277,110 @@ START_TEST(a_client_may_leave_at_any_point_of_a_compile)
     usleep(_i * _i * 200);
 }
 
+/* Its last close waits for an hour, for data that `listener` never takes. */
+static int make_lingering_socket(int listener)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    static const char bytes[65536];
+
+    ck_assert(bind(listener, (struct sockaddr *)&address, size) == 0 && listen(listener, 1) == 0 &&
+              getsockname(listener, (struct sockaddr *)&address, &size) == 0 &&
+              connect(fd, (struct sockaddr *)&address, size) == 0);
+    while (send(fd, bytes, sizeof bytes, MSG_DONTWAIT) > 0)
+        continue;
+    ck_assert_int_eq(
+        setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 3600}, sizeof(struct linger)), 0);
+    return fd;
+}
+
+START_TEST(a_descriptor_that_is_slow_to_close_holds_up_nobody)
+{
+    Wire__TableQuery query = query_of("status");
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    struct fd_list lingering = {1, {make_lingering_socket(listener)}};
+
+    kill(service.pid, SIGSTOP); /* so that the last close is the daemon's */
+    ck_assert_int_eq(send_body(WIRE__REQUEST__BODY_TABLE, &query, &lingering), STATUS_OK);
+    close(lingering.fds[0]);
+    kill(service.pid, SIGCONT);
+    assert_dropped("starts with one Hello");
+    assert_client_works(good);
+    close(listener);
+}
+
+START_TEST(only_a_few_descriptors_may_wait_for_a_frame)
+{
+    Wire__TableQuery query = query_of("status");
+
+    ck_assert_int_eq(send_body(WIRE__REQUEST__BODY_TABLE, &query, &(struct fd_list){.count = 5}),
+                     STATUS_OK);
+    assert_dropped("more descriptors came than can be kept");
+}
+
+START_TEST(memory_cannot_be_claimed_on_two_devices)
+{
+    Wire__Allocation first = WIRE__ALLOCATION__INIT, second = WIRE__ALLOCATION__INIT;
+    Wire__MemoryChanges changes = WIRE__MEMORY_CHANGES__INIT;
+    Wire__Request request = WIRE__REQUEST__INIT;
+    Wire__Reserve reserve = WIRE__RESERVE__INIT;
+    Wire__Region region = WIRE__REGION__INIT;
+    struct fd_list file = {.count = 1};
+
+    first.size = second.size = region.size = 4096;
+    second.device = 1;
+    reserve.region = &region;
+    changes.allocated = (Wire__Allocation *[]){&first, &second};
+    changes.n_allocated = 2;
+    request.changes = &changes;
+    ck_assert_int_eq(region_file_create(region.size, file.fds, &error), STATUS_OK);
+    ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_OK);
+    ck_assert_int_eq(call(WIRE__REQUEST__BODY_RESERVE, &reserve, &file), STATUS_OK);
+    ck_assert_int_eq(channel_queue(&raw, NO_SERIAL, &request.base, NULL, &error), STATUS_OK);
+    ck_assert_int_eq(channel_flush(&raw, &error), STATUS_OK);
+    assert_dropped("allocated on several devices");
+    close(file.fds[0]);
+}
+
+/* Root asks for three lists, and then another user clears its one entry. */
+START_TEST(users_take_turns_at_the_cache)
+{
+    Wire__TableQuery list = query_of("cache_entries");
+    Wire__Control clear = WIRE__CONTROL__INIT;
+    size_t sizes[3];
+
+    ck_assert_int_eq(say_hello(PROTOCOL_VERSION), STATUS_OK);
+    struct channel root = raw;
+    ck_assert(chmod(".", 0711) == 0 && seteuid(61001) == 0);
+    connect_raw();
+    ck_assert_int_eq(seteuid(0), 0);
+    greet_and_compile("empty");
+    WAIT_UNTIL(number_of(good, "cache", 0, "disk_entries") == 1);
+
+    struct channel other = raw;
+    raw = root;
+    kill(service.pid, SIGSTOP);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        ck_assert_int_eq(send_body(WIRE__REQUEST__BODY_TABLE, &list, NULL), STATUS_OK);
+    root = raw;
+    raw = other;
+    clear.action = WIRE__CONTROL__ACTION__CLEAR_OWN_CACHE;
+    ck_assert_int_eq(send_body(WIRE__REQUEST__BODY_CONTROL, &clear, NULL), STATUS_OK);
+    kill(service.pid, SIGCONT);
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        struct frame frame;
+
+        ck_assert_int_eq(channel_receive(&root, &wire__reply__descriptor, -1, &frame, &error),
+                         STATUS_OK);
+        sizes[i] = protobuf_c_message_get_packed_size(frame.message);
+        frame_release(&frame);
+    }
+    ck_assert_uint_lt(sizes[2], sizes[0]);
+    channel_close(&root);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("protocol");
@@ -287,5 +401,11 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_malformed_launch_reaches_no_worker);
     tcase_add_loop_test(tests, bad_memory_is_refused, 0, COUNT_OF(bad_memory));
     tcase_add_loop_test(tests, a_client_may_leave_at_any_point_of_a_compile, 0, 6);
+    tcase_add_test(tests, a_descriptor_that_is_slow_to_close_holds_up_nobody);
+    tcase_add_test(tests, only_a_few_descriptors_may_wait_for_a_frame);
+    tcase_add_test(tests, memory_cannot_be_claimed_on_two_devices);
+    if (geteuid() == 0) { /* only root can connect as another user */
+        tcase_add_test(tests, users_take_turns_at_the_cache);
+    }
     return suite;
 }

@@ -7,7 +7,7 @@
 #define SOFTMAX "run cases/ok/softmax/job.yaml "
 #define RUN_AHEAD                                                                             \
     "run " SOURCE_DIR "/tests/chip/kernels/run_ahead.ttir --grid 1 '{random: 256}' '{zeros: " \
-                      "256}' "
+    "256}' "
 
 static void serve(const char *settings)
 {
@@ -187,6 +187,32 @@ START_TEST(two_barriers_as_wide_as_the_chip_do_not_starve_each_other)
     npu_disconnect(client);
 }
 
+START_TEST(clearing_the_cache_forgets_the_cure_of_a_kernel_that_is_held)
+{
+    const char *ir = read_text(SOURCE_DIR "/tests/chip/kernels/run_ahead.ttir");
+    npu_kernel *kernel;
+    npu_launch *launch;
+
+    serve("");
+    npu_client *client = connect_client();
+    npu_arg args[] = {NPU_POINTER(allocate(client, 1024)), NPU_POINTER(allocate(client, 1024)),
+                      NPU_POINTER(allocate(client, 32768)), NPU_INT(100)};
+    ASSERT_OK(npu_compile(client, ir, strlen(ir), NULL, NULL, NULL, &kernel));
+    ASSERT_OK(npu_launch_create(kernel, &launch));
+    for (int round = 0; round < 3; round++) {
+        ASSERT_OK(npu_launch_run(launch, one_program, args, COUNT_OF(args)));
+        ck_assert_uint_eq(npu_launch_attempt_count(launch), round == 1 ? 1 : 3);
+        if (round == 1) {
+            WAIT_UNTIL(number_of(client, "cache", 0, "disk_entries") ==
+                       number_of(client, "cache", 0, "memory_entries"));
+            ASSERT_OK(npu_clear_cache(client, false));
+        }
+    }
+    npu_launch_free(launch);
+    npu_kernel_free(kernel);
+    npu_disconnect(client);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("retry");
@@ -199,5 +225,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_uncured_deadlock_leaves_the_tensors_and_the_device_as_they_were);
     tcase_add_test(tests, a_launch_can_be_cancelled_between_attempts);
     tcase_add_test(tests, two_barriers_as_wide_as_the_chip_do_not_starve_each_other);
+    tcase_add_test(tests, clearing_the_cache_forgets_the_cure_of_a_kernel_that_is_held);
     return suite;
 }

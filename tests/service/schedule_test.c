@@ -168,6 +168,22 @@ START_TEST(a_drained_device_finishes_its_work_and_takes_no_more)
     npu_disconnect(client);
 }
 
+START_TEST(a_queued_launch_for_any_device_avoids_one_that_is_drained)
+{
+    service_start(MIXED_POOL);
+    npu_client *client = connect_client();
+    struct gate gates[] = {gate_submit(client, 0, 0), gate_submit(client, 1, 0),
+                           gate_submit(client, NPU_ANY_DEVICE, 0)};
+
+    ASSERT_OK(npu_set_device_drained(client, 1, true));
+    ASSERT_OK(gate_finish(&gates[1]));
+    ck_assert_str_eq(value_of(client, "jobs", 1, "state"), "queued");
+    ASSERT_OK(npu_set_device_drained(client, 1, false));
+    ASSERT_OK(gate_finish(&gates[2]));
+    ASSERT_OK(gate_finish(&gates[0]));
+    npu_disconnect(client);
+}
+
 /* ---- Several users ---- */
 
 START_TEST(the_user_who_has_had_least_time_goes_first)
@@ -204,6 +220,23 @@ START_TEST(one_user_cannot_take_every_worker)
     npu_disconnect(bob);
 }
 
+START_TEST(one_user_cannot_take_every_device)
+{
+    service_start("devices: [{soc: any, count: 3}]");
+    npu_client *alice = connect_as(ALICE), *bob = connect_as(BOB);
+    struct gate gates[3];
+
+    for (unsigned i = 0; i < COUNT_OF(gates); i++)
+        gates[i] = gate_submit(alice, NPU_ANY_DEVICE, i);
+    ck_assert_str_eq(value_of(alice, "jobs", 2, "state"), "queued");
+    ASSERT_OK(run_empty_on(bob, NULL, NPU_ANY_DEVICE));
+    service_reload("devices: [{soc: any, count: 3}]\nuser_devices: 3");
+    for (size_t i = COUNT_OF(gates); i-- > 0;)
+        ASSERT_OK(gate_finish(&gates[i]));
+    npu_disconnect(alice);
+    npu_disconnect(bob);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("schedule");
@@ -217,7 +250,9 @@ Suite *test_suite(void)
     tcase_add_test(tests, clients_share_a_devices_memory);
     tcase_add_test(tests, a_client_that_leaves_loses_its_work_and_memory);
     tcase_add_test(tests, a_drained_device_finishes_its_work_and_takes_no_more);
+    tcase_add_test(tests, a_queued_launch_for_any_device_avoids_one_that_is_drained);
     if (geteuid() == 0) { /* only root can connect as another user */
+        tcase_add_test(tests, one_user_cannot_take_every_device);
         tcase_add_test(tests, the_user_who_has_had_least_time_goes_first);
         tcase_add_test(tests, one_user_cannot_take_every_worker);
     }

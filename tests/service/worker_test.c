@@ -211,11 +211,9 @@ START_TEST(the_environment_chooses_threads_and_instructions)
     npu_disconnect(client);
 }
 
-static const char *const variables[] = {"NPUD_ISA", "NPUD_THREADS"};
-
 START_TEST(a_bad_variable_is_explained_by_one_worker)
 {
-    setenv(variables[_i], "plenty", 1);
+    setenv("NPUD_ISA", "plenty", 1);
     pid_t daemon_pid = service_start("");
     npu_client *client = connect_client();
     npu_kernel *empty = compile(client, "empty");
@@ -223,7 +221,7 @@ START_TEST(a_bad_variable_is_explained_by_one_worker)
 
     for (int attempt = 0; attempt < 3; attempt++) {
         ASSERT_STATUS(run_once(empty, NULL, 0), NPU_BAD_INPUT);
-        ASSERT_CONTAINS(npu_error_message(), variables[_i]);
+        ASSERT_CONTAINS(npu_error_message(), "NPUD_ISA");
         ASSERT_CONTAINS(npu_error_message(), "plenty");
     }
     ck_assert_int_eq(only_worker(daemon_pid), worker);
@@ -243,6 +241,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, memory_follows_its_client_to_another_worker);
     tcase_add_test(tests, a_crowd_shares_a_few_workers_and_leaves_nothing_behind);
     tcase_add_loop_test(tests, the_environment_chooses_threads_and_instructions, 0, 2);
-    tcase_add_loop_test(tests, a_bad_variable_is_explained_by_one_worker, 0, COUNT_OF(variables));
+    tcase_add_test(tests, a_bad_variable_is_explained_by_one_worker);
     return suite;
 }
