@@ -39,7 +39,8 @@ static void check_snapshot(const struct space *space)
 
     space_lend_files(space, whole, &files);
     REQUIRE(space_apply(&copy, whole, &files, &error) == STATUS_OK);
-    REQUIRE(copy.allocation_count == space->allocation_count && copy.region_bytes == space->region_bytes);
+    REQUIRE(copy.allocation_count == space->allocation_count &&
+            copy.region_bytes == space->region_bytes);
     for (size_t place = 0; place < DEVICE_PLACES; place++)
         REQUIRE(copy.devices[place].bytes == space->devices[place].bytes);
     space_release(&copy);

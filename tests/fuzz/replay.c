@@ -11,7 +11,10 @@ START_TEST(the_corpus_breaks_nothing)
     glob_t files;
 
     name += strncmp(name, "lt-", 3) == 0 ? 3 : 0;
-    ck_assert_int_eq(glob(format(SOURCE_DIR "/tests/fuzz/corpus/%.*s/*", (int)strcspn(name, "_"), name), 0, NULL, &files), 0);
+    ck_assert_int_eq(
+        glob(format(SOURCE_DIR "/tests/fuzz/corpus/%.*s/*", (int)strcspn(name, "_"), name), 0, NULL,
+             &files),
+        0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         size_t size;
         const char *bytes = read_bytes(files.gl_pathv[i], &size);

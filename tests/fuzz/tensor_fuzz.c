@@ -28,8 +28,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size == 0)
         return 0;
     struct tensor_file file = {
-        .path = scratch_file(names[data[0] % COUNT_OF(names)], data + 1, size - 1), .parameter = "x"};
-    if (tensor_file_read(&file, data[0] / COUNT_OF(names) % DTYPE_COUNT, &arena, &tensor, &error) == STATUS_OK) {
+        .path = scratch_file(names[data[0] % COUNT_OF(names)], data + 1, size - 1),
+        .parameter = "x"};
+    if (tensor_file_read(&file, data[0] / COUNT_OF(names) % DTYPE_COUNT, &arena, &tensor, &error) ==
+        STATUS_OK) {
         REQUIRE(tensor_bytes(&tensor) < size);
         check_round_trip(&file, &tensor, &arena);
     }

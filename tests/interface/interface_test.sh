@@ -1,5 +1,6 @@
 #!/bin/sh
 # Holds the library's symbols and the protocol to the committed lists. With --update, rewrites them.
+# shellcheck disable=SC2317 # the two functions are called by name
 set -eu
 : "${srcdir:?}" # from make
 export LC_ALL=C
