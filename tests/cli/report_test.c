@@ -44,7 +44,7 @@ START_TEST(an_early_failure_has_every_key)
                      "\"l1\": {\"needed\": null, \"available\": null}, "
                      "\"l0c\": {\"needed\": null, \"available\": null}}, "
                      "\"attempts\": [], \"launches\": [], \"findings\": [], \"output\": \"\", "
-                     "\"daemon\": null}\n");
+                     "\"memory_report\": null, \"plan\": null, \"daemon\": null}\n");
     buffer_release(&json);
 }
 END_TEST
@@ -57,6 +57,7 @@ START_TEST(a_full_report_is_shown_in_both_forms)
         .soc = "chip",
         .core_type = "aiv",
         .cache = "hit",
+        .needed = {4, 5, 6},
         .capacities = {1, 2, 3},
         .attempts = (struct report_attempt[]){{"", STATUS_HANG},
                                               {"a=true b=2 c=no-l0c", STATUS_ASSERT_FAILED}},
@@ -77,9 +78,9 @@ START_TEST(a_full_report_is_shown_in_both_forms)
         json.data,
         "{\"status\": \"assert_failed\", \"message\": \"x > 0\", \"source\": \"k.py:3\", "
         "\"kernel\": \"k\", \"soc\": \"chip\", \"core_type\": \"aiv\", \"cache\": \"hit\", "
-        "\"memory\": {\"ub\": {\"needed\": null, \"available\": 1}, "
-        "\"l1\": {\"needed\": null, \"available\": 2}, "
-        "\"l0c\": {\"needed\": null, \"available\": 3}}, "
+        "\"memory\": {\"ub\": {\"needed\": 4, \"available\": 1}, "
+        "\"l1\": {\"needed\": 5, \"available\": 2}, "
+        "\"l0c\": {\"needed\": 6, \"available\": 3}}, "
         "\"attempts\": [{\"options\": {}, \"status\": \"hang\"}, "
         "{\"options\": {\"a\": true, \"b\": 2, \"c\": \"no-l0c\"}, \"status\": "
         "\"assert_failed\"}], "
@@ -87,7 +88,8 @@ START_TEST(a_full_report_is_shown_in_both_forms)
         "{\"host_ms\": 2.000000, \"device_us\": null}], "
         "\"findings\": [{\"rule\": \"a\", \"source\": \"k.py:1\", \"message\": \"one\"}, "
         "{\"rule\": \"b\", \"source\": null, \"message\": \"two\"}], "
-        "\"output\": \"x:\\u0009-1\\u000d\\n\", \"daemon\": {\"pid\": 7, \"isa\": \"avx2\"}}\n");
+        "\"output\": \"x:\\u0009-1\\u000d\\n\", \"memory_report\": null, \"plan\": null, "
+        "\"daemon\": {\"pid\": 7, \"isa\": \"avx2\"}}\n");
 
     report_as_text(&report, &out, &complaints);
     ck_assert_str_eq(out.data, "x:\t-1\\x0d\n");
