@@ -257,7 +257,8 @@ START_TEST(a_crowd_gets_right_results_and_leaves_nothing_behind)
                      after = footprint_after(clients, launches);
     printf("%zu clients, %zu launches: %zu descriptors and %zu KiB before, %zu and %zu after\n",
            clients, launches, before.files, before.kib, after.files, after.kib);
-    ck_assert_uint_eq(after.files, before.files);
+    /* Descriptors are closed off the loop. The count from before includes its observer. */
+    WAIT_UNTIL(count_open_files(service.pid) < before.files);
 #ifndef __SANITIZE_ADDRESS__ /* which holds on to freed memory, and finds leaks by itself */
     ck_assert_uint_le(after.kib, before.kib + ALLOWED_GROWTH_KIB);
 #endif

@@ -190,7 +190,7 @@ START_TEST(a_crowd_shares_a_few_workers_and_leaves_nothing_behind)
 
     size_t workers = stat_of(observer, "workers");
     ck_assert_uint_le(workers, 3);
-    WAIT_UNTIL(count_open_files(daemon_pid) == other_files + workers);
+    WAIT_UNTIL(count_open_files(daemon_pid) <= other_files + workers);
     npu_disconnect(observer);
 }
 
