@@ -139,7 +139,7 @@ static void gather_footprints(struct chip *chip)
         for (unsigned i = 1; i < chip->thread_count; i++) {
             const struct footprint *own = &chip->traces[i]->footprints[site];
             *all = (struct footprint){all->bytes + own->bytes, MIN_OF(all->low, own->low),
-                                      MAX_OF(all->high, own->high)};
+                                      MAX_OF(all->high, own->high), own->moves_pairs};
         }
     }
 }

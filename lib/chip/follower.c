@@ -150,6 +150,11 @@ bool follower_start(struct follower *follower, const struct program *program,
         return false;
     for (uint32_t site = 0; site < site_count; site++)
         footprints[site] = (struct footprint){.low = UINT64_MAX};
+    for (uint32_t i = 0; i < program->header.action_count; i++) {
+        const struct action *action = &program->operations[i].action;
+
+        footprints[action->site].moves_pairs |= action->fills_gaps != 0;
+    }
     trace->footprints = footprints;
     trace->site_count = site_count;
     trace->count = 0;

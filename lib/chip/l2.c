@@ -35,7 +35,7 @@ static size_t merge(struct footprint *footprints, size_t count)
         while (at < kept && !overlap(&footprints[at], &next))
             at++;
         if (at == kept)
-            footprints[kept++] = (struct footprint){0, next.low, next.high};
+            footprints[kept++] = (struct footprint){.low = next.low, .high = next.high};
 
         struct footprint *merged = &footprints[at];
         merged->low = MIN_OF(merged->low, next.low);

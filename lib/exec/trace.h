@@ -25,6 +25,7 @@ struct trace_record {
 /* All that one site has moved, and between which addresses. */
 struct footprint {
     uint64_t bytes, low, high;
+    bool moves_pairs; /* on the chip, each element goes together with its neighbour */
 };
 
 /* One for each thread. */

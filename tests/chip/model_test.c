@@ -87,7 +87,8 @@ END_TEST
 
 START_TEST(l2_forgets_the_oldest_and_keeps_nothing_of_too_much)
 {
-    const struct footprint a = {400, 1000, 1400}, b = {400, 2000, 2400}, c = {400, 3000, 3400};
+    const struct footprint a = {400, 1000, 1400, false}, b = {400, 2000, 2400, false},
+                           c = {400, 3000, 3400, false};
     const struct {
         struct footprint footprints[3];
         uint64_t missed;

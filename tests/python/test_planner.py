@@ -98,6 +98,39 @@ def copy_column(x, y, stride, N: tl.constexpr, HINTED: tl.constexpr):
 
 
 @triton.jit
+def copy_transposed(x, y, n, M: tl.constexpr, N: tl.constexpr, HINTED: tl.constexpr):
+    rows, columns = tl.arange(0, M)[:, None], tl.arange(0, N)[None, :]
+    tile = tl.load(x + rows + columns * n)
+    if HINTED:
+        al.compile_hint(tile, "mayDiscretememaccess")
+    tl.store(y + rows * N + columns, tile)
+
+
+@triton.jit
+def copy_short_rows(x, y, M: tl.constexpr, LIMIT: tl.constexpr):
+    columns = tl.arange(0, 16)[None, :]
+    at = tl.arange(0, M)[:, None] * 16 + columns
+    tl.store(y + at, tl.load(x + at, columns < LIMIT), columns < LIMIT)
+
+
+@triton.jit
+def weave(x, y, n, M: tl.constexpr, SECOND: tl.constexpr):
+    rows = tl.arange(0, M)[:, None]
+    at = rows * 64 + tl.arange(0, 64)[None, :]
+    a = tl.load(x + at, rows < n)
+    tl.store(y + 2 * at, a, rows < n)
+    tl.store(y + (2 * at + SECOND), -a, rows < n)
+
+
+@triton.jit
+def copy_row_by_row(x, y, n, M: tl.constexpr):
+    columns = tl.arange(0, 128)[None, :]
+    tile = tl.load(x + tl.arange(0, M)[:, None] * 128 + columns)
+    for row in range(n):
+        tl.store(y + row * 128 + columns, al.extract_slice(tile, (row, 0), (1, 128), (1, 1)))
+
+
+@triton.jit
 def choose(x, y, N: tl.constexpr, HINTED: tl.constexpr):
     at = tl.arange(0, N)
     chosen = tl.where(tl.load(x + at), tl.load(y + at), tl.load(y + N + at))
@@ -172,6 +205,31 @@ def test_a_strided_column_is_cured_by_the_hint_that_is_offered():
     assert re.search(r"262144 +1 +8192 f32 +8192x8 +load +test_planner.py:\d+", text)
     assert "mayDiscretememaccess" in text and "1.34 times smaller" in text
     assert ub_bytes(copy_column, F32, 7, 8192, True) == 8192 * 4
+
+
+def test_the_hint_also_takes_the_place_of_a_transpose():
+    assert "mayDiscretememaccess" in refusal(copy_transposed, F32, 4, 4, 4096, False)
+    assert ub_bytes(copy_transposed, F32, 4, 4, 4096, True) == 4 * 4096 * 4
+
+
+def test_a_mask_that_constants_satisfy_pads_no_rows():
+    assert ub_bytes(copy_short_rows, I8, 1024, 16) == 1024 * 16
+    assert ub_bytes(copy_short_rows, I8, 1024, 15) == 1024 * 32
+
+
+def test_stores_to_even_and_odd_elements_are_interleaved():
+    half = 48 * 64 * 4
+    assert ub_bytes(weave, F32, 48, 48, 1) == 2 * half + 2 * half + 10 * half
+    assert ub_bytes(weave, F32, 48, 48, 8192) == 8 * half  # unrelated stores are padded
+
+    x, y = torch.randn(48, 64, device="npu"), torch.zeros(48, 64, 2, device="npu")
+    weave[(1,)](x, y, 48, 48, 1)
+    assert torch.equal(y.cpu(), torch.stack([x.cpu(), -x.cpu()], 2))
+
+
+def test_a_slice_lies_in_its_parent_and_is_cast_alone():
+    assert ub_bytes(copy_row_by_row, F16, 9, 512) == 512 * 128 * 2
+    assert ub_bytes(copy_row_by_row, (F16, F32), 9, 512) == 512 * 128 * 2 + 2 * 128 * 4
 
 
 def test_a_bitwise_mask_needs_no_conversion():

@@ -45,6 +45,7 @@ struct tile {
     struct nodes writers;
     struct tile *converted; /* the same values in the type that they were last cast to */
     struct tile *carried;   /* of a loop's result, the tile that goes round the loop */
+    struct tile *parent;    /* of a slice, the tile that it is a part of */
 
     bool is_live;
     bool takes_space;

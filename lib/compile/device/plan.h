@@ -79,6 +79,7 @@ struct work {
     enum access_form access;
     bool writes_memory;
     bool ignores_mask;     /* the mask is not rectangular, so the whole tile moves */
+    bool fills_gaps;       /* the op takes every other element, and the step those between too */
     uint64_t parameters;   /* bit n % 64 for each parameter that the address may come from */
     uint32_t vector_share; /* 2 if each vector core moves half of the op's tile, else 1 */
 };

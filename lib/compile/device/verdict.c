@@ -33,6 +33,12 @@ struct traits {
     const struct node *strided;
 };
 
+static bool transposes_access(const struct node *node)
+{
+    return node->layout == LAYOUT_TRANSPOSE &&
+           (node->step.op->opcode == OP_LOAD || node->step.op->opcode == OP_STORE);
+}
+
 static struct traits traits_of(const struct attempt *attempt)
 {
     struct traits traits = {0};
@@ -45,7 +51,7 @@ static struct traits traits_of(const struct attempt *attempt)
             node->step.kind == STEP_LOOP && node->halves == (1U << HALF_COUNT) - 1;
         traits.has_reduction |= node->layout == LAYOUT_REDUCE;
         traits.has_narrowing |= narrows_to_bytes(node);
-        if (!traits.strided && node->step.cause == CAUSE_STRIDED)
+        if (!traits.strided && (node->step.cause == CAUSE_STRIDED || transposes_access(node)))
             traits.strided = node;
     }
     traits.has_copies &= attempt->choices.multibuffer;

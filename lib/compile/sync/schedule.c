@@ -109,6 +109,7 @@ static void add_work(struct scheduler *scheduler, const struct step *step)
         .place = place_of(scheduler, origin_to_blame(step)),
         .work = step->work.kind,
         .dtype = step->work.dtype,
+        .fills_gaps = step->work.fills_gaps,
         .site = reaches_tensors ? step->op->origin.site : 0,
         .instructions = MAX_OF(step->work.instructions, 1),
         .passes = step->work.passes,

@@ -89,7 +89,8 @@ struct action {
     struct place signaller; /* for a wait that the compiler wrote: what it waits for */
 
     /* As in struct work. */
-    uint16_t work, dtype;
+    uint16_t work;
+    uint8_t dtype, fills_gaps;
     uint32_t site; /* 0 if it does not reach the kernel's tensors */
     uint32_t instructions, passes;
     uint64_t elements;

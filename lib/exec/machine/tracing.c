@@ -50,6 +50,9 @@ bool trace_access(struct machine *machine, const struct instruction *instruction
         return trace_append(machine, record);
 
     const struct allocation *allocation = &machine->launch->allocations[owner];
+    struct footprint *footprint = &machine->trace->footprints[record.id];
+    size <<= footprint->moves_pairs;
+
     uint32_t first[MAX_RANK];
     axis_set axes = 0;
     uint64_t bytes = size, before = 0, after = size;
@@ -68,6 +71,8 @@ bool trace_access(struct machine *machine, const struct instruction *instruction
 
     uint64_t start =
         (uint64_t)index_at(address, &instruction->domain, first, true) - allocation->address;
+    start -= footprint->moves_pairs ? start % size : 0;
+
     uint64_t offsets = start | TRACED_ALIGNMENT;
     record.bytes = (uint32_t)bytes;
     record.run = (uint32_t)longest_run(address, mask, size, &axes);
@@ -76,7 +81,6 @@ bool trace_access(struct machine *machine, const struct instruction *instruction
     record.alignment_log2 = (unsigned)__builtin_ctzll(offsets);
 
     /* Lanes may be anywhere in their allocation. */
-    struct footprint *footprint = &machine->trace->footprints[record.id];
     bool is_scattered = address->lane_axes || start > allocation->size || before > start;
     uint64_t low = is_scattered ? 0 : start - before;
     uint64_t high = is_scattered ? allocation->size : MIN_OF(start + after, allocation->size);

@@ -85,7 +85,7 @@ static bool is_doubled(const struct graph *graph, const struct tile *tile)
 
 static void count_copies(const struct graph *graph, struct tile *tile)
 {
-    const struct node *loop = tile->body->loop;
+    const struct node *loop = (tile->parent ? tile->parent : tile)->body->loop;
 
     if (is_doubled(graph, tile) && (loop || graph->choices->loops_over_grid))
         tile->buffer.copies = 2;

@@ -13,6 +13,7 @@ struct access {
     axis_set varying, irregular;
     axis_set trimmed; /* by a rectangular mask, or by a block's bounds */
     bool is_masked, has_irregular_mask, is_hinted;
+    bool keeps_order; /* a scalar loop over plain pointers needs no transpose */
     uint64_t parameters;
 };
 
@@ -114,10 +115,12 @@ static struct access describe(const struct selector *selector, struct access acc
 
         access.has_irregular_mask = mask->irregular;
         if (!mask->irregular)
-            access.trimmed = axes_pack(mask->varying, shape_long_axes(&access.mask->type->shape));
+            access.trimmed = axes_pack(mask->bounded, shape_long_axes(&access.mask->type->shape));
     }
     access.is_masked = access.mask || access.trimmed;
     access.is_hinted = fact_of(selector, access.data)->hints & HINT_DISCRETE;
+    access.keeps_order = (access.is_hinted || selector->graph->choices->all_discrete) &&
+                         op_operand_type(access.op, 0)->shape.rank;
     return access;
 }
 
@@ -154,7 +157,7 @@ static struct arrangement arrange(const struct access *access, axis_set axes)
     FOR_EACH_AXIS(axis, axes)
         memory.order[rank++] = (uint8_t)axis;
     for (unsigned i = 0; i + 1 < rank && access->stride[memory.order[rank - 1]] != 1; i++) {
-        if (access->stride[memory.order[i]] != 1 || access->irregular ||
+        if (access->stride[memory.order[i]] != 1 || access->irregular || access->keeps_order ||
             axes != shape_axes(&access->shape))
             continue;
         memory.is_transposed = true;
@@ -398,6 +401,81 @@ static void select_store(struct selector *selector, const struct access *access)
     data.tile->is_stored = node->step.pipe == PIPE_MTE3;
 }
 
+static bool writes_every_other(const struct access *access)
+{
+    return access->op->opcode == OP_STORE && access->shape.rank &&
+           access->stride[access->shape.rank - 1] == 2 && !access->irregular &&
+           !access->has_irregular_mask && !access->is_hinted;
+}
+
+static bool fills_gaps_of(const struct selector *selector, const struct access *one,
+                          const struct access *other)
+{
+    uint64_t distance = fact_of(selector, op_operand(one->op, 0))->first.constant -
+                        fact_of(selector, op_operand(other->op, 0))->first.constant;
+
+    return writes_every_other(one) && (distance == 1 || distance == UINT64_MAX) &&
+           one->parameters == other->parameters && one->trimmed == other->trimmed &&
+           one->data->type->dtype == other->data->type->dtype &&
+           shape_equal(&one->shape, &other->shape) &&
+           memcmp(one->stride, other->stride, sizeof one->stride) == 0;
+}
+
+static void **partner_of(struct selector *selector, const struct op *store)
+{
+    uintptr_t key = (uintptr_t)store;
+
+    return map_slot(selector->graph->context, &selector->partners, &key, sizeof key);
+}
+
+/* Leaves the store to a later one, if there is one that writes the elements between its own. */
+static bool defer_to_partner(struct selector *selector, const struct access *access)
+{
+    for (struct op *op = access->op->next; op && !op_is(op, SIGNAL); op = op->next) {
+        if (op->opcode != OP_STORE)
+            continue;
+
+        struct access later = describe(selector, operands_of(op));
+        if (fills_gaps_of(selector, &later, access) && !*partner_of(selector, op)) {
+            *partner_of(selector, op) = access->op;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Stores to the even and to the odd elements of the same rows are one contiguous store. */
+static bool select_interleaved_store(struct selector *selector, const struct access *access)
+{
+    if (!writes_every_other(access))
+        return false;
+
+    struct op *earlier = *partner_of(selector, access->op);
+    if (!earlier)
+        return defer_to_partner(selector, access);
+
+    enum dtype dtype = access->data->type->dtype;
+    struct access both = *access;
+    both.shape.extent[both.shape.rank - 1] *= 2;
+    both.stride[both.shape.rank - 1] = 1;
+
+    struct view first = whole(selector, op_operand(earlier, 1));
+    struct view second = whole(selector, access->data);
+    struct node *weave = emit(selector, "vinterleave", PIPE_V, WORK_GATHER, dtype, &access->shape);
+    weave->step.op = earlier;
+    weave->layout = LAYOUT_INTERLEAVE;
+    add_input(selector, weave, first);
+    add_input(selector, weave, second);
+
+    struct view data = add_output(selector, weave, dtype, &both.shape);
+    struct arrangement memory = arrange(&both, shape_axes(&both.shape));
+    struct node *store = emit_transfer(selector, &both, &memory, true);
+    store->step.work.fills_gaps = true;
+    add_input(selector, store, data);
+    data.tile->is_stored = true;
+    return true;
+}
+
 static void select_scalar_store(struct selector *selector, const struct access *access)
 {
     struct node *node = emit(selector, "store", PIPE_S, WORK_SCALAR_ACCESS,
@@ -418,9 +496,9 @@ bool select_access(struct selector *selector)
     access = describe(selector, access);
     if (access.data->op == access.op)
         select_load(selector, &access);
-    else if (access.shape.rank)
-        select_store(selector, &access);
-    else
+    else if (!access.shape.rank)
         select_scalar_store(selector, &access);
+    else if (!select_interleaved_store(selector, &access))
+        select_store(selector, &access);
     return true;
 }

@@ -17,6 +17,13 @@ struct pattern {
     uint64_t parameters;   /* as in struct work */
     struct value *sources[MAX_SOURCES]; /* the tiles of data that irregular lanes come from */
     bool is_known;
+    axis_set bounded; /* of a mask, the axes that it may cut short */
+};
+
+/* The value of an integer or a pointer in its first lane. */
+struct first_lane {
+    uint64_t constant; /* the terms that are known, with their signs extended */
+    bool is_exact;     /* there are no others */
 };
 
 enum hint {
@@ -28,6 +35,7 @@ enum hint {
 
 struct fact {
     struct pattern pattern;
+    struct first_lane first;
     uint32_t uses;
     unsigned hints;
     unsigned cube_pieces; /* from hivm.tile_mix_cube_num, or 0 */

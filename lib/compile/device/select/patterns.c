@@ -17,6 +17,12 @@ static const struct pattern *operand_pattern(const struct analysis *analysis, co
     return &analysis->facts[op_operand(op, index)->id].pattern;
 }
 
+static struct first_lane operand_first_lane(const struct analysis *analysis, const struct op *op,
+                                            size_t index)
+{
+    return analysis->facts[op_operand(op, index)->id].first;
+}
+
 static int64_t *new_strides(const struct analysis *analysis, const struct value *value)
 {
     return NEW_ARRAY(analysis->context, int64_t, value_shape(value)->rank);
@@ -29,7 +35,7 @@ static struct pattern data_pattern(const struct analysis *analysis, struct value
 
     if (!axes)
         return (struct pattern){0};
-    return (struct pattern){axes, axes, new_strides(analysis, value), 0, {value}, true};
+    return (struct pattern){axes, axes, new_strides(analysis, value), 0, {value}, true, 0};
 }
 
 static int64_t constant_stride(const struct value *value)
@@ -76,6 +82,22 @@ static bool is_bound(const struct op *op, const struct pattern *left, const stru
            left->stride[__builtin_ctz(left->varying)] == 1;
 }
 
+/* A bound that constants alone satisfy in every lane is folded away. */
+static bool always_holds(const struct analysis *analysis, const struct op *op)
+{
+    struct first_lane range = operand_first_lane(analysis, op, 0);
+    struct first_lane limit = operand_first_lane(analysis, op, 1);
+    uint64_t length = shape_count_along(&op_operand_type(op, 0)->shape,
+                                        operand_pattern(analysis, op, 0)->varying);
+    int64_t predicate = op_integer(op, "predicate", 0);
+
+    if (!range.is_exact || !limit.is_exact || predicate == CMP_EQ)
+        return false;
+    if (predicate == CMP_SGE)
+        return (int64_t)range.constant >= (int64_t)limit.constant;
+    return (int64_t)(range.constant + length - (predicate == CMP_SLE)) <= (int64_t)limit.constant;
+}
+
 static struct pattern lanewise_pattern(const struct analysis *analysis, const struct op *op)
 {
     const struct pattern *a = operand_pattern(analysis, op, 0);
@@ -87,6 +109,7 @@ static struct pattern lanewise_pattern(const struct analysis *analysis, const st
 
         pattern.varying |= operand->varying;
         pattern.irregular |= operand->irregular;
+        pattern.bounded |= operand->bounded;
         pattern.parameters |= operand->parameters;
         add_sources(&pattern, operand);
     }
@@ -109,8 +132,9 @@ static struct pattern lanewise_pattern(const struct analysis *analysis, const st
     } else if (!is_mask && (op_is(op, WIDENS) || op->opcode == OP_TT_BITCAST ||
                             (op_is(op, NARROWS) && dtype_bits(op_result(op)->type->dtype) >= 32))) {
         pattern.stride = a->stride;
-    } else if (!(op->opcode == OP_CMPI && is_bound(op, a, b)) &&
-               !(op->opcode == OP_ANDI && is_mask)) {
+    } else if (op->opcode == OP_CMPI && is_bound(op, a, b)) {
+        pattern.bounded = always_holds(analysis, op) ? 0 : pattern.varying;
+    } else if (!(op->opcode == OP_ANDI && is_mask)) {
         pattern.irregular = pattern.varying;
     }
     return pattern;
@@ -124,11 +148,12 @@ static struct pattern moved_pattern(const struct analysis *analysis, const struc
     struct pattern pattern = *source;
     int64_t *stride = new_strides(analysis, op_result(op));
 
-    pattern.varying = pattern.irregular = 0;
+    pattern.varying = pattern.irregular = pattern.bounded = 0;
     pattern.stride = stride;
     FOR_EACH_AXIS(axis, axes) {
         pattern.varying |= source->varying & AXIS(from[axis]) ? AXIS(axis) : 0;
         pattern.irregular |= source->irregular & AXIS(from[axis]) ? AXIS(axis) : 0;
+        pattern.bounded |= source->bounded & AXIS(from[axis]) ? AXIS(axis) : 0;
         stride[axis] = pattern_stride(source, from[axis]);
     }
     return pattern;
@@ -218,6 +243,42 @@ static struct pattern result_pattern(const struct analysis *analysis, const stru
     }
 }
 
+static struct first_lane result_first_lane(const struct analysis *analysis, const struct op *op,
+                                           const struct value *result)
+{
+    int64_t constant = type_is_number(result->type) && !type_is_float(result->type)
+                           ? constant_stride(result)
+                           : UNKNOWN_STRIDE;
+
+    if (constant != UNKNOWN_STRIDE)
+        return (struct first_lane){constant, true};
+    if (op->opcode == OP_MAKE_RANGE)
+        return (struct first_lane){op_integer(op, "start", 0), true};
+    if (!op->operands.count)
+        return (struct first_lane){0};
+
+    struct first_lane a = operand_first_lane(analysis, op, 0);
+    struct first_lane b = operand_first_lane(analysis, op, op->operands.count > 1);
+    switch (op->opcode) {
+    case OP_ADDI:
+    case OP_ADDPTR:
+        return (struct first_lane){a.constant + b.constant, a.is_exact && b.is_exact};
+    case OP_SUBI:
+        return (struct first_lane){a.constant - b.constant, a.is_exact && b.is_exact};
+    case OP_MULI:
+        return (struct first_lane){a.constant * b.constant, a.is_exact && b.is_exact};
+    case OP_SPLAT:
+    case OP_BROADCAST:
+    case OP_EXPAND_DIMS:
+    case OP_RESHAPE:
+    case OP_TRANS:
+    case OP_EXTSI:
+        return a;
+    default:
+        return (struct first_lane){0};
+    }
+}
+
 /* Widens what is known of `to`, so that it covers `from` as well. */
 static void join(struct analysis *analysis, struct value *to, const struct pattern *from)
 {
@@ -236,6 +297,7 @@ static void join(struct analysis *analysis, struct value *to, const struct patte
         differs |= stride[axis] != known;
     }
     joined.stride = stride;
+    joined.bounded = joined.varying;
     joined.is_known = true;
     if (joined.irregular) {
         memset(joined.sources, 0, sizeof joined.sources);
@@ -268,6 +330,7 @@ static void analyse_regions(struct analysis *analysis, struct op *owner)
                     struct value *result = op->results.items[j];
 
                     analysis->facts[result->id].pattern = result_pattern(analysis, op, result);
+                    analysis->facts[result->id].first = result_first_lane(analysis, op, result);
                 }
             }
         }

@@ -21,10 +21,11 @@ struct form {
 struct selector {
     struct graph *graph;
     const struct fact *facts;
-    struct form *forms; /* by value id */
-    struct map spread;  /* splats and broadcasts that have been written out */
-    struct slot *slot;  /* where new nodes go */
-    struct op *op;      /* that they come from */
+    struct form *forms;  /* by value id */
+    struct map spread;   /* splats and broadcasts that have been written out */
+    struct slot *slot;   /* where new nodes go */
+    struct op *op;       /* that they come from */
+    struct map partners; /* from a store to the earlier one that it is interleaved with */
 };
 
 /* Makes the graph's nodes. */

@@ -141,6 +141,18 @@ static void read_on_scalar_unit(struct selector *selector, const char *name, siz
     }
 }
 
+/* A slice has its own shape, so that a cast of it is no larger, but lies in its parent's buffer. */
+static struct view slice_of(struct selector *selector, struct tile *parent,
+                            const struct shape *shape)
+{
+    struct tile *slice =
+        tile_new(selector->graph, selector->slot->body, MEMORY_UB, parent->buffer.dtype, shape);
+
+    slice->parent = parent->parent ? parent->parent : parent;
+    emit_tile_copy(selector, shape, (struct view){parent, shape_axes(shape)}, slice, REUSE_ALIAS);
+    return view_of(slice);
+}
+
 static void extract_slice(struct selector *selector)
 {
     struct shape shape = tile_shape(op_result(selector->op));
@@ -148,8 +160,7 @@ static void extract_slice(struct selector *selector)
     if (!shape.rank)
         read_on_scalar_unit(selector, "get_value", 1, false);
     else if (in_ub(selector, input(selector, 0)).tile)
-        set_result(selector,
-                   (struct view){whole(selector, input(selector, 0)).tile, shape_axes(&shape)});
+        set_result(selector, slice_of(selector, whole(selector, input(selector, 0)).tile, &shape));
 }
 
 static void insert_slice(struct selector *selector)
