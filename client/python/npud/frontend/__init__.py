@@ -47,7 +47,8 @@ class _ImportWatcher:
 
             def execute_and_adapt(module: ModuleType) -> None:
                 execute(module)
-                _adapt_testing(module)
+                if module.__name__ == name:  # pytest uses one loader for many modules
+                    _adapt_testing(module)
 
             vars(spec.loader)["exec_module"] = execute_and_adapt
         return spec
