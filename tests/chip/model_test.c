@@ -94,14 +94,14 @@ START_TEST(l2_forgets_the_oldest_and_keeps_nothing_of_too_much)
         uint64_t missed;
     } launches[] = {
         {{a, a}, 400}, {{a, b}, 400}, {{a}, 0},          {{c}, 400},
-        {{a}, 0},      {{b}, 400},    {{a, b, c}, 1200}, {{c}, 400},
+        {{a}, 0},      {{b}, 200},    {{a, b, c}, 1200}, {{c}, 400},
     };
     struct l2_contents l2 = {0};
 
     for (size_t i = 0; i < COUNT_OF(launches); i++) {
         struct footprint footprints[3];
         memcpy(footprints, launches[i].footprints, sizeof footprints);
-        ck_assert_uint_eq(l2_admit(&l2, 800, footprints, 3), launches[i].missed);
+        ck_assert_uint_eq(l2_admit(&l2, 1000, footprints, 3), launches[i].missed);
     }
 }
 END_TEST
@@ -209,14 +209,14 @@ static const char flag_clash[] =
     "hivm.hir.sync_block_wait[<CUBE>, <PIPE_MTE3>, <PIPE_MTE2>] flag = %d\n%s";
 
 static const struct {
-    int flag;
     const char *option, *rest;
+    int flag;
     bool clashes;
 } clashes[] = {
-    {8, "inject_block_all=false", "", false},
-    {8, "inject_block_all=true", "", true},
-    {7, "inject_block_all=true", "", false},
-    {10, "inject_block_all=false", "hivm.hir.sync_block[<ALL>, 1 : index]", true},
+    {"inject_block_all=false", "", 8, false},
+    {"inject_block_all=true", "", 8, true},
+    {"inject_block_all=true", "", 7, false},
+    {"inject_block_all=false", "hivm.hir.sync_block[<ALL>, 1 : index]", 10, true},
 };
 
 START_TEST(a_flag_that_the_compiler_uses_too_is_a_finding)
