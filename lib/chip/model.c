@@ -18,11 +18,16 @@ static void release_block(struct block_state *block)
     }
 }
 
-void model_release(struct model *model)
+static void release_blocks(const struct model *model)
 {
     for (size_t i = 0; i < model->block_capacity; i++)
         release_block(&model->blocks[i]);
     free(model->blocks);
+}
+
+void model_release(struct model *model)
+{
+    release_blocks(model);
     free(model->sites);
     free(model->locks);
     *model = (struct model){0};
@@ -53,7 +58,7 @@ static unsigned simulated_cores(const struct schedule_header *header, bool is_wh
 static bool reserve_blocks(struct model *model, size_t count)
 {
     if (count > model->block_capacity) {
-        model_release(model);
+        release_blocks(model);
         model->blocks = calloc(count, sizeof *model->blocks);
         model->block_capacity = model->blocks ? count : 0;
     }
