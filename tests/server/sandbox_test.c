@@ -17,37 +17,18 @@ enum {
     KILLED = 128 + SIGSYS,
 };
 
+static bool can_allocate(size_t size)
+{
+    void *volatile memory = malloc(size);
+    bool has_worked = memory != NULL;
+
+    free(memory);
+    return has_worked;
+}
+
 static bool allocate(void)
 {
-    void *volatile memory = malloc(16 << 20);
-
-    return memory != NULL;
-}
-
-static bool make_socket(void)
-{
-    return socket(AF_UNIX, SOCK_STREAM, 0) >= 0;
-}
-
-static bool probe_parent(void)
-{
-    return kill(getppid(), 0) == 0;
-}
-
-static bool run_program(void)
-{
-    return execl("/bin/true", "true", NULL) == 0;
-}
-
-static bool map_code(void)
-{
-    return mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
-           MAP_FAILED;
-}
-
-static bool fail_assertion(void)
-{
-    abort();
+    return can_allocate(16 << 20);
 }
 
 #ifndef __SANITIZE_ADDRESS__
@@ -58,9 +39,7 @@ static bool open_file(void)
 
 static bool allocate_too_much(void)
 {
-    void *volatile memory = malloc(256 << 20);
-
-    return memory != NULL;
+    return can_allocate(256 << 20);
 }
 #endif
 

@@ -35,10 +35,12 @@ static void add_to_halves(struct inserter *inserter, struct sync_ops *ops, enum 
 
 static void copy_bodies(struct inserter *inserter, struct item *item, uint32_t *position)
 {
+    const struct step *parent = item->step;
+
     item->start = (*position)++;
     item->bodies = NEW_ARRAY(inserter->context, struct sequence, body_count_of(item));
-    for (size_t b = 0; b < body_count_of(item); b++) {
-        const struct plan_body *body = &item->step->bodies[b];
+    for (size_t b = 0; parent && b < parent->body_count; b++) {
+        const struct plan_body *body = &parent->bodies[b];
         struct sequence *sequence = &item->bodies[b];
 
         sequence->block = body->block;
@@ -49,7 +51,7 @@ static void copy_bodies(struct inserter *inserter, struct item *item, uint32_t *
             sequence->items[i] =
                 (struct item){.step = step,
                               .origin = step ? step->op->origin : body->block->last->origin,
-                              .depth = item->depth + (item->step->kind == STEP_LOOP)};
+                              .depth = item->depth + (parent->kind == STEP_LOOP)};
             copy_bodies(inserter, &sequence->items[i], position);
         }
     }
