@@ -31,6 +31,32 @@ static bool allocate(void)
     return can_allocate(16 << 20);
 }
 
+static bool make_socket(void)
+{
+    return socket(AF_UNIX, SOCK_STREAM, 0) >= 0;
+}
+
+static bool probe_parent(void)
+{
+    return kill(getppid(), 0) == 0;
+}
+
+static bool run_program(void)
+{
+    return execl("/bin/true", "true", NULL) == 0;
+}
+
+static bool map_code(void)
+{
+    return mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+           MAP_FAILED;
+}
+
+static bool fail_assertion(void)
+{
+    abort();
+}
+
 #ifndef __SANITIZE_ADDRESS__
 static bool open_file(void)
 {
