@@ -48,6 +48,7 @@ void *arena_alloc(struct arena *arena, size_t size)
     struct arena_chunk *chunk = arena->chunks;
     if (!chunk || chunk->size - chunk->used < size)
         chunk = add_chunk(arena, size);
+    arena->has_run_out |= !chunk;
     if (!chunk)
         return NULL;
     chunk->used += size;

@@ -1,6 +1,7 @@
 /* Memory that shares one lifetime and is freed in one call. A zeroed arena is an empty one. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/macros.h"
@@ -9,6 +10,7 @@ struct arena {
     struct arena_chunk *chunks;
     size_t reserved; /* bytes taken from the system */
     size_t limit;    /* allocations fail rather than take `reserved` past this; 0 for no limit */
+    bool has_run_out;
 };
 
 /* These return zeroed memory, aligned for any type, or NULL. */

@@ -84,9 +84,12 @@ static enum status load(struct executable *executable, const void *blob, size_t 
     if (!executable->instructions)
         return error_out_of_memory(error);
     for (size_t i = 0; i < count; i++) {
-        if (!decode(executable, i))
-            return error_set(error, STATUS_BAD_INPUT,
-                             "instruction %zu of the compiled kernel could not be loaded", i);
+        if (decode(executable, i))
+            continue;
+        if (executable->arena.has_run_out)
+            return error_out_of_memory(error);
+        return error_set(error, STATUS_BAD_INPUT,
+                         "instruction %zu of the compiled kernel could not be loaded", i);
     }
     return STATUS_OK;
 }

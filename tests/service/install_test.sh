@@ -19,7 +19,7 @@ library=$work/root$libdir/libnpuclient.so
 
 # The library exports what its header declares, and imports nothing that it promises not to do.
 nm -D --defined-only "$library" | awk '$3 !~ /asan/ { print $3 }' | sort >"$work/exported"
-sed -n 's/^NPU_API.*[ *]\(npu_[a-z_]*\)(.*/\1/p' "$work/root$includedir/npuclient.h" |
+sed -n 's/^NPU_API.*[ *]\(npu_[a-z0-9_]*\)(.*/\1/p' "$work/root$includedir/npuclient.h" |
     sort >"$work/declared"
 diff "$work/declared" "$work/exported" || fail "the exported symbols are not those of the header"
 if [ -z "$SANITIZER_FLAGS" ] && nm -D --undefined-only "$library" |
