@@ -91,8 +91,9 @@ static enum status check_key(const struct yaml_node *entry, const void *table, s
     for (size_t row = 0; row < row_count; row++) {
         if (strcmp(row_name(table, row, row_size), entry->key) == 0)
             return STATUS_OK;
-        nearest_offer(&nearest, row_name(table, row, row_size));
     }
+    for (size_t row = 0; row < row_count; row++)
+        nearest_offer(&nearest, row_name(table, row, row_size));
     if (strchr(entry->key, ':'))
         return yaml_fail(&place, error, "'%.80s' needs a space after its colon", entry->key);
     if (nearest.best)

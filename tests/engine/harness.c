@@ -7,6 +7,7 @@ void rig_option(struct rig *rig, const char *assignment)
 
 enum status rig_try_compile(struct rig *rig, const char *ir, bool general_paths_only)
 {
+    static struct soc_catalog socs; /* read once: it takes longer than most compiles */
     struct compile_request request = {.ir_name = "test.ttir",
                                       .ir = ir,
                                       .ir_size = strlen(ir),
@@ -16,10 +17,9 @@ enum status rig_try_compile(struct rig *rig, const char *ir, bool general_paths_
 
     if (!rig->wants_verdicts)
         rig_option(rig, "permissive=true");
-    if (!rig->socs.first)
-        TRY(soc_catalog_add_builtin(&rig->socs, &rig->error));
-    TRY(soc_find(&rig->socs, rig->soc_name ? rig->soc_name : DEFAULT_SOC, &request.soc,
-                 &rig->error));
+    if (!socs.first)
+        TRY(soc_catalog_add_builtin(&socs, &rig->error));
+    TRY(soc_find(&socs, rig->soc_name ? rig->soc_name : DEFAULT_SOC, &request.soc, &rig->error));
     return compile_kernel(&request, &rig->arena, &rig->kernel, &rig->error);
 }
 
@@ -107,7 +107,6 @@ void rig_release(struct rig *rig)
 {
     chip_destroy(rig->chip);
     executor_destroy(rig->executor);
-    soc_catalog_release(&rig->socs);
     options_release(&rig->options);
     arena_release(&rig->arena);
     *rig = (struct rig){0};

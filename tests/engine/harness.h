@@ -15,7 +15,6 @@ enum {
 struct rig {
     struct arena arena;
     const char *soc_name; /* NULL for the default */
-    struct soc_catalog socs;
     struct options options;
     bool wants_verdicts; /* else the compile is permissive, for tests of values */
     struct buffer *dump;
