@@ -44,3 +44,11 @@ def npuctl():
         return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def cold_l2():
+    """Simulated times, and so advice, must not depend on which tests ran before."""
+    from npud.backend import clock
+
+    clock.conditions.is_cold = True

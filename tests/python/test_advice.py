@@ -109,8 +109,10 @@ def copy(x_ptr, out_ptr, trips, pitch, ROWS: tl.constexpr, WIDTH: tl.constexpr, 
 
 
 def copy_advice(grid, trips, rows, width, pitch, step=1):
+    """Of two launches: a cold one may wait for memory, and then some faults cost it nothing."""
     x = ones(grid * trips * rows * pitch)
-    return advice(copy, grid, x, torch.empty_like(x), trips, pitch, rows, width, step)
+    launch = copy, grid, x, torch.empty_like(x), trips, pitch, rows, width, step
+    return advice(*launch) | advice(*launch)
 
 
 def test_a_good_copy_draws_none():

@@ -26,7 +26,11 @@ def test_options_reach_the_metadata(out):
     stream = torch.npu.current_stream().npu_stream
     kernel = store[(1,)](out, value=2.0, multibuffer=False, tile_mix_cube_loop=4, stream=stream)
     assert out.item() == 2
-    assert kernel.metadata.npu_options == {"multibuffer": "False", "tile_mix_cube_loop": "4"}
+    assert kernel.metadata.npu_options == {
+        "argmax_by_position": "True",
+        "multibuffer": "False",
+        "tile_mix_cube_loop": "4",
+    }
 
 
 @pytest.mark.parametrize(
