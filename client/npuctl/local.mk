@@ -9,7 +9,6 @@ client_npuctl_libparts_la_SOURCES = \
 	client/npuctl/job/argument_load.c \
 	client/npuctl/job/job.c client/npuctl/job/job.h \
 	client/npuctl/job/kernel_file.c client/npuctl/job/kernel_file.h \
-	client/npuctl/job/path.c client/npuctl/job/path.h \
 	client/npuctl/job/saves.c client/npuctl/job/saves.h \
 	client/npuctl/job/signature.c client/npuctl/job/signature.h \
 	client/npuctl/job/text_file.c client/npuctl/job/text_file.h \

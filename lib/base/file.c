@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
+
 enum status file_read(const char *path, size_t max_size, struct buffer *contents,
                       struct error *error)
 {
@@ -32,15 +34,18 @@ enum status file_read(const char *path, size_t max_size, struct buffer *contents
     return contents->failed ? error_out_of_memory(error) : STATUS_OK;
 }
 
+void file_name_draft(struct buffer *draft, const char *target, unsigned attempt)
+{
+    buffer_clear(draft);
+    buffer_printf(draft, "%.*s.npud-%d-%u.part", (int)(path_name(target) - target), target,
+                  (int)getpid(), attempt);
+}
+
 /* Creates a file beside `target`, under a name that no killed process has left behind. */
 static FILE *open_draft(const char *target, struct buffer *draft)
 {
-    const char *slash = strrchr(target, '/');
-    int folder_length = slash ? (int)(slash + 1 - target) : 0;
-
     for (unsigned attempt = 0;; attempt++) {
-        buffer_clear(draft);
-        buffer_printf(draft, "%.*s.npud-%d-%u.part", folder_length, target, (int)getpid(), attempt);
+        file_name_draft(draft, target, attempt);
         FILE *file = draft->failed ? NULL : fopen(draft->data, "wbxe");
         if (file || draft->failed || errno != EEXIST)
             return file;

@@ -20,3 +20,6 @@ MUST_USE enum status file_read(const char *path, size_t max_size, struct buffer 
  */
 MUST_USE enum status file_replace(const char *path, const struct iovec *parts, size_t count,
                                   struct error *error);
+
+/* A hidden name beside `target`, for what is to replace it. Each attempt gives another. */
+void file_name_draft(struct buffer *draft, const char *target, unsigned attempt);

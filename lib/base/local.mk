@@ -12,6 +12,7 @@ lib_libbase_la_SOURCES = \
 	lib/base/macros.h \
 	lib/base/nearest.c lib/base/nearest.h \
 	lib/base/number.c lib/base/number.h \
+	lib/base/path.c lib/base/path.h \
 	lib/base/quote.c lib/base/quote.h
 
 # Apart from libbase, which it needs, so that only programs that read YAML depend on libyaml.

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/path.h"
 #include "exec/hang.h"
 
 /* The instruction at which a core's scalar pipe stands, or NULL. */
@@ -73,9 +74,8 @@ static struct short_place short_place(const struct reporter *reporter, struct pl
     struct short_place shortened;
 
     program_describe_place(reporter->program, place, reporter->launch->ir_name, source);
-    const char *slash = strrchr(source, '/');
     snprintf(shortened.text, sizeof shortened.text, "%.*s", (int)sizeof shortened.text - 1,
-             slash ? slash + 1 : source);
+             path_name(source));
     return shortened;
 }
 

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/path.h"
+
 enum {
     ENDING_SIZE = 128 /* is kept free for what follows the groups */
 };
@@ -50,14 +52,6 @@ void hang_report_add(struct hang_report *report, const struct blocked_wait *wait
         report->left_out++;
 }
 
-/* The error's own source has the whole path. */
-static const char *without_folders(const char *source)
-{
-    const char *slash = strrchr(source, '/');
-
-    return slash ? slash + 1 : source;
-}
-
 static void describe_group(const struct hang_report *report, const struct wait_group *group,
                            struct buffer *text)
 {
@@ -72,7 +66,7 @@ static void describe_group(const struct hang_report *report, const struct wait_g
     if (wait->pipe)
         buffer_printf(text, " on pipe %s", wait->pipe);
     if (wait->source[0])
-        buffer_printf(text, " at %s", without_folders(wait->source));
+        buffer_printf(text, " at %s", path_name(wait->source));
     if (wait->cause[0])
         buffer_printf(text, ", but %s", wait->cause);
 }

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 enum {
     MAX_OPEN_FOLDERS = 8
 };
@@ -35,12 +37,8 @@ static void make_folders(struct draft *draft, struct buffer *path, size_t from)
 /* Not mkdtemp(), whose folder would ignore the umask. */
 static void make_hidden_folder(struct draft *draft)
 {
-    const char *target = buffer_text(&draft->target), *slash = strrchr(target, '/');
-
     for (unsigned attempt = 0; !draft->failure; attempt++) {
-        buffer_clear(&draft->hidden);
-        buffer_printf(&draft->hidden, "%.*s.npud-%d-%u.part", slash ? (int)(slash + 1 - target) : 0,
-                      target, (int)getpid(), attempt);
+        file_name_draft(&draft->hidden, buffer_text(&draft->target), attempt);
         if (draft->hidden.failed)
             note(draft, ENOMEM);
         else if (mkdir(draft->hidden.data, ACCESSPERMS) == 0)

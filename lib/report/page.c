@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/quote.h"
 #include "report/hotspots.h"
 #include "report/names.h"
@@ -229,12 +230,12 @@ static bool read_source(const char *path, struct buffer *text)
 static void find_source(const struct capture *capture, const char *file, struct buffer *text)
 {
     const char *ir = capture->wire->ir_name, *folder = capture->wire->folder;
-    const char *names[] = {file, file, basename(file)};
+    const char *names[] = {file, file, path_name(file)};
     struct buffer path = {0};
 
     buffer_clear(text);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        int beside = i == 1 || names[i][0] == '/' ? 0 : (int)(basename(ir) - ir);
+        int beside = i == 1 || names[i][0] == '/' ? 0 : (int)(path_name(ir) - ir);
 
         buffer_clear(&path);
         if ((beside ? ir : names[i])[0] != '/')

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "report/hotspots.h"
 #include "report/names.h"
 
@@ -75,7 +76,7 @@ static void name_hottest_line(const struct capture *capture, enum pipe pipe, str
     if (cycles) {
         const char *file = capture_file_of(capture, hottest->instruction);
 
-        buffer_printf(out, "; %s:%" PRIu32 " takes %.0f%% of that", basename(file),
+        buffer_printf(out, "; %s:%" PRIu32 " takes %.0f%% of that", path_name(file),
                       hottest->instruction->line,
                       100.0 * (double)hottest->busy[pipe] / (double)cycles);
     }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/npuctl/job/path.h"
+#include "base/path.h"
 #include "client/npuctl/tensor/npy.h"
 #include "tests/cli/programs.h"
 

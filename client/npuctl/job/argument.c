@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "client/npuctl/job/path.h"
+#include "base/path.h"
 #include "client/npuctl/tensor/stored_type.h"
 #include "client/npuctl/tensor/tensor_file.h"
 

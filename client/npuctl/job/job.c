@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "client/npuctl/job/kernel_file.h"
-#include "client/npuctl/job/path.h"
 #include "client/npuctl/job/text_file.h"
 
 struct job_reader {

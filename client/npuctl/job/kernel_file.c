@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "client/npuctl/job/path.h"
+#include "base/path.h"
 
 #define TAKE_THE_EARLIER_STAGE "give the .ttir file from the same Triton cache folder"
 

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/npuctl/job/path.h"
+#include "base/path.h"
 
 enum status saves_add_all(struct argument *arguments, size_t count, const char *folder,
                           struct arena *arena, struct error *error)

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/npuctl/job/path.h"
+#include "base/path.h"
 #include "client/npuctl/request.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "client/npuctl/job/path.h"
+#include "base/path.h"
 #include "client/npuctl/tensor/npy.h"
 #include "client/npuctl/tensor/safetensors.h"
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/path.h"
 #include "compile/device/memory/memory.h"
 
 enum {
@@ -45,11 +46,9 @@ const char *origin_text(struct context *context, struct origin origin)
 /* Without the folders, which would make every row of a table long. */
 static const char *short_origin(struct context *context, struct origin origin)
 {
-    const char *whole = origin_text(context, origin), *slash = strrchr(whole, '/');
-
     if (!origin.file)
         return ir_format(context, "IR line %u", origin.ir_line);
-    return slash ? slash + 1 : whole;
+    return path_name(origin_text(context, origin));
 }
 
 const char *memory_name(enum memory_space space)

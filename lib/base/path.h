@@ -1,4 +1,4 @@
-/* File names. Those returned live in `arena`, and are NULL when memory runs out. */
+/* File names. New ones live in `arena`, and are NULL when memory runs out. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,6 +6,9 @@
 #include "base/arena.h"
 
 bool path_has_suffix(const char *path, const char *suffix);
+
+/* The part of `path` after its last slash. */
+const char *path_name(const char *path);
 
 /* What comes before the last name, with its slash; empty if there is none. */
 const char *path_folder(struct arena *arena, const char *path);

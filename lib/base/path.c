@@ -1,4 +1,4 @@
-#include "client/npuctl/job/path.h"
+#include "base/path.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -13,11 +13,16 @@ bool path_has_suffix(const char *path, const char *suffix)
     return length >= suffix_length && strcasecmp(path + length - suffix_length, suffix) == 0;
 }
 
-const char *path_folder(struct arena *arena, const char *path)
+const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
 
-    return arena_strndup(arena, path, slash ? slash + 1 - path : 0);
+    return slash ? slash + 1 : path;
+}
+
+const char *path_folder(struct arena *arena, const char *path)
+{
+    return arena_strndup(arena, path, path_name(path) - path);
 }
 
 const char *path_join(struct arena *arena, const char *folder, const char *name, const char *suffix)
