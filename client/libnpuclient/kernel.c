@@ -6,6 +6,7 @@
 #include "base/dtype.h"
 #include "client.h"
 #include "outcome.h"
+#include "wire/grid.h"
 #include "wire/message.h"
 #include "wire/protocol.h"
 
@@ -125,6 +126,11 @@ uint64_t npu_kernel_needed(const npu_kernel *kernel, npu_chip_memory memory)
     const Wire__Summary *summary = kernel->wire->summary;
 
     return (size_t)memory < summary->n_needed ? summary->needed[memory] : 0;
+}
+
+npu_status npu_kernel_check_grid(const npu_kernel *kernel, const uint32_t grid[3])
+{
+    return public_status(grid_check(kernel->wire->summary, grid, thread_error()));
 }
 
 const char *npu_kernel_memory_report(const npu_kernel *kernel)

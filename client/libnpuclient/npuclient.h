@@ -181,6 +181,9 @@ NPU_API npu_status npu_check(npu_client *client, const char *ir, size_t ir_size,
 NPU_API uint64_t npu_kernel_needed(const npu_kernel *kernel, npu_chip_memory memory);
 NPU_API const char *npu_kernel_memory_report(const npu_kernel *kernel);
 
+/* NPU_CORE_DIM: the chip would refuse to launch the kernel with so many programs. */
+NPU_API npu_status npu_kernel_check_grid(const npu_kernel *kernel, const uint32_t grid[3]);
+
 /* Empty unless the options dump_plan and memory_display asked for them (docs/compiler.md). */
 NPU_API const char *npu_kernel_plan(const npu_kernel *kernel);
 NPU_API const char *npu_kernel_buffer_list(const npu_kernel *kernel);

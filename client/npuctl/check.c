@@ -14,6 +14,9 @@ static enum status check(struct session *session, const struct request *request,
     if (session->job.arguments)
         TRY(arguments_read(&session->job, &session->signature, &session->arena, &arguments,
                            &report->outcome));
+    if (session->job.grid.rank)
+        TRY(from_library(npu_kernel_check_grid(session->kernel, session->job.grid.sizes),
+                         &report->outcome));
 
     signature_print(&session->signature, &text);
     report_detail(report, "kernel", "%s", buffer_text(&text));

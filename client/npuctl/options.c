@@ -98,7 +98,7 @@ const struct option options[] = {
     /* msprof's, for what a model has no need of: it is never cold, and measures all in one run. */
     {"--warm-up", "N", LEVEL_PROFILE, NULL, .parse = parse_nothing},
     {"--replay-mode", "MODE", LEVEL_PROFILE, NULL, .parse = parse_nothing},
-    {"--grid", "X[,Y[,Z]]", LEVEL_LAUNCH, "launch this many programs", .parse = parse_grid},
+    {"--grid", "X[,Y[,Z]]", LEVEL_COMPILE, "the number of programs", .parse = parse_grid},
     {"--repeat", "N", LEVEL_LAUNCH, "launch N times, refilling the tensors each time",
      .parse = parse_repeat},
     {"--device", "N", LEVEL_LAUNCH, "run on this device (default: any that is free)",

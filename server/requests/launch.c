@@ -5,6 +5,7 @@
 #include "server/requests/cure.h"
 #include "server/requests/requests.h"
 #include "server/requests/retry.h"
+#include "wire/grid.h"
 
 static const struct job_type launch_type;
 
@@ -212,15 +213,7 @@ static enum status check_shape(const Wire__Launch *request, const struct kernel 
                          request->n_args, kernel_summary(kernel)->n_params);
     if (request->n_grid != 3)
         return error_set(error, STATUS_BAD_INPUT, "a grid has 3 sizes, not %zu", request->n_grid);
-
-    double programs = (double)request->grid[0] * request->grid[1] * request->grid[2];
-    if (programs > UINT16_MAX && !kernel_summary(kernel)->takes_any_grid)
-        return error_set(error, STATUS_CORE_DIM,
-                         "coreDim=%.0f can't be greater than UINT16_MAX. Give each program %.0f "
-                         "times the work, or set TRITON_ALL_BLOCKS_PARALLEL=1",
-                         programs,
-                         (double)(uint64_t)MIN_OF((programs - 1) / UINT16_MAX + 1, 0x1p63));
-    return STATUS_OK;
+    return grid_check(kernel_summary(kernel), request->grid, error);
 }
 
 static enum status find_devices(const struct client *client, uint32_t device, const struct soc *soc,

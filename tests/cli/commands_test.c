@@ -237,6 +237,16 @@ START_TEST(check_compiles_and_runs_nothing)
 }
 END_TEST
 
+START_TEST(check_holds_a_grid_to_the_boards_limit)
+{
+    npuctl_json(STATUS_OK, "check " ADD "job.yaml --grid 255,257");
+    ASSERT_CONTAINS(
+        json_text(npuctl_json(STATUS_CORE_DIM, "check " ADD "job.yaml --grid 256,256"), "message"),
+        "coreDim=65536");
+    npuctl_json(STATUS_OK, "check " ADD "job.yaml --grid 256,256 -O all_blocks_parallel=true");
+}
+END_TEST
+
 START_TEST(only_an_unchanged_compile_hits_the_cache)
 {
     struct daemon daemon = {0};
@@ -324,6 +334,7 @@ Suite *test_suite(void)
     tcase_add_test(served, paths_start_from_the_job_file);
     tcase_add_test(served, a_fault_leaves_an_earlier_output_alone);
     tcase_add_test(served, check_compiles_and_runs_nothing);
+    tcase_add_test(served, check_holds_a_grid_to_the_boards_limit);
 
     use_workspace(alone);
     tcase_add_test(alone, only_an_unchanged_compile_hits_the_cache);
