@@ -10,6 +10,7 @@ tests_librunner_la_SOURCES = \
 	tests/support/daemon.c tests/support/daemon.h \
 	tests/support/runner.c tests/support/runner.h \
 	tests/support/workspace.c tests/support/workspace.h
+EXTRA_DIST += tests/support/script.sh
 
 include tests/base/local.mk
 include tests/wire/local.mk

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "client.h"
 #include "wire/message.h"
 
@@ -132,20 +133,12 @@ static int poll_unlocked(npu_client *client, short events, int timeout_ms)
     return ready;
 }
 
-static int64_t now_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static void await_reader(npu_client *client, int timeout_ms)
 {
     if (timeout_ms < 0) {
         pthread_cond_wait(&client->exchange.reader_returned, &client->lock);
     } else {
-        int64_t end = now_ms() + timeout_ms;
+        int64_t end = (int64_t)clock_now_ms() + timeout_ms;
 
         pthread_cond_clockwait(&client->exchange.reader_returned, &client->lock, CLOCK_MONOTONIC,
                                &(struct timespec){end / 1000, end % 1000 * 1000000});
@@ -262,12 +255,12 @@ void exchange_cancel(npu_client *client, const struct ticket *ticket)
 /* A deadline is in milliseconds, or NO_TIMEOUT. The clock is read only for one that is not. */
 static int64_t deadline_after(int timeout_ms)
 {
-    return timeout_ms < 0 ? NO_TIMEOUT : now_ms() + timeout_ms + (timeout_ms > 0);
+    return timeout_ms < 0 ? NO_TIMEOUT : (int64_t)clock_now_ms() + timeout_ms + (timeout_ms > 0);
 }
 
 static int time_until(int64_t deadline)
 {
-    int64_t left = deadline < 0 ? NO_TIMEOUT : deadline - now_ms();
+    int64_t left = deadline < 0 ? NO_TIMEOUT : deadline - (int64_t)clock_now_ms();
 
     return deadline < 0 ? NO_TIMEOUT : (int)MIN_OF(MAX_OF(left, 0), INT32_MAX);
 }

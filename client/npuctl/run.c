@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "client/npuctl/findings.h"
 #include "client/npuctl/job/argument.h"
 #include "client/npuctl/job/saves.h"
@@ -111,14 +111,6 @@ static void fill_tensors(const struct run *run)
     }
 }
 
-static double now_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
 static void report_attempts(const npu_launch *launch, struct report *report)
 {
     size_t count = npu_launch_attempt_count(launch);
@@ -142,11 +134,11 @@ static enum status launch_once(struct run *run)
     struct report *report = run->report;
 
     fill_tensors(run);
-    double start = now_ms();
+    double start = clock_now_ms();
     npu_status status =
         npu_launch_run(run->launch, run->session.job.grid.sizes, run->values, run->count);
     report->launches[report->launch_count++] =
-        (struct report_launch){now_ms() - start, npu_launch_device_us(run->launch)};
+        (struct report_launch){clock_now_ms() - start, npu_launch_device_us(run->launch)};
 
     /* Later repeats only use the cure that the first has found. */
     if (report->launch_count == 1 || status != NPU_OK)

@@ -30,14 +30,6 @@ static npu_launch *submit_copy(const int32_t *from, int32_t *to)
     return launch;
 }
 
-static npu_status finish(npu_launch *launch)
-{
-    npu_status status = npu_launch_wait(launch, -1);
-
-    npu_launch_free(launch);
-    return status;
-}
-
 START_TEST(a_wait_can_run_out_and_be_repeated)
 {
     struct gate gate = gate_submit(client, 0, 0);

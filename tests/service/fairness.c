@@ -3,9 +3,9 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "tests/service/service.h"
 
 enum {
@@ -15,14 +15,6 @@ enum {
     SAMPLES = 20000,
     ALLOWED_RATIO = 50,
 };
-
-static double now_us(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
 
 static int ascending(const void *a, const void *b)
 {
@@ -40,10 +32,10 @@ static struct latency time_launches(npu_launch *launch, const npu_arg *args, siz
     size_t failures = 0;
 
     for (size_t i = 0; i < count; i++) {
-        double start = now_us();
+        double start = clock_now_ms();
 
         failures += npu_launch_run(launch, one_program, args, 2) != NPU_OK;
-        times[i] = now_us() - start;
+        times[i] = (clock_now_ms() - start) * 1e3;
         if (pause_us)
             usleep(pause_us);
     }

@@ -1,17 +1,10 @@
 #!/bin/sh
 # Installs into a temporary root, builds the C example against that with pkg-config, and runs it
 # from there and from a moved copy.
-set -eu
 : "${srcdir:?}" "${bindir:?}" "${libdir:?}" "${includedir:?}" # from "make check"
 
-work=$(mktemp -d)
-daemon=
-trap '[ -z "$daemon" ] || kill "$daemon"; rm -rf "$work"' EXIT
-
-fail() {
-    echo "FAIL: $*" >&2
-    exit 1
-}
+# shellcheck source=tests/support/script.sh
+. "$srcdir/tests/support/script.sh"
 
 MAKEFLAGS='' $MAKE -s install DESTDIR="$work/root" >"$work/install.log" 2>&1 ||
     fail "make install: $(cat "$work/install.log")"

@@ -63,14 +63,6 @@ static npu_launch *submit(struct member *member, npu_kernel *kernel, uint32_t pr
     return launch;
 }
 
-static npu_status finish(npu_launch *launch)
-{
-    npu_status status = npu_launch_wait(launch, -1);
-
-    npu_launch_free(launch);
-    return status;
-}
-
 static void add_vectors(struct member *member, int32_t mark)
 {
     float *x = memory_for(member, sizeof(float[3][VECTOR_SIZE])), *y = x + VECTOR_SIZE,

@@ -246,6 +246,14 @@ npu_status run_once(npu_kernel *kernel, const npu_arg *args, size_t arg_count)
     return status;
 }
 
+npu_status finish(npu_launch *launch)
+{
+    npu_status status = npu_launch_wait(launch, -1);
+
+    npu_launch_free(launch);
+    return status;
+}
+
 npu_status run_copy(npu_kernel *copy, const int32_t *from, int32_t *to)
 {
     return run_once(copy, (npu_arg[]){NPU_POINTER(from), NPU_POINTER(to)}, 2);
@@ -284,9 +292,8 @@ void gate_wait_until_running(const struct gate *gate)
 npu_status gate_finish(struct gate *gate)
 {
     gate->state[1] = 1;
-    npu_status status = npu_launch_wait(gate->launch, -1);
+    npu_status status = finish(gate->launch);
 
-    npu_launch_free(gate->launch);
     npu_kernel_free(gate->kernel);
     return status;
 }

@@ -60,6 +60,9 @@ npu_kernel *compile(npu_client *client, const char *name);
 npu_status run_once(npu_kernel *kernel, const npu_arg *args, size_t arg_count);
 npu_status run_copy(npu_kernel *copy, const int32_t *from, int32_t *to);
 
+/* Waits for a launch that has been submitted, and frees it. */
+npu_status finish(npu_launch *launch);
+
 /* Proves that the client can still compile and launch, with right results. */
 void assert_client_works(npu_client *client);
 

@@ -1,17 +1,10 @@
 #!/bin/sh
 # Holds the units to systemd's own checks, and starts npud by socket activation.
-set -eu
 : "${srcdir:?}" "${bindir:?}" # from "make check"
 
 command -v systemd-analyze >/dev/null || exit 77
-work=$(mktemp -d)
-daemon=
-trap '[ -z "$daemon" ] || kill "$daemon"; rm -rf "$work"' EXIT
-
-fail() {
-    echo "FAIL: $*" >&2
-    exit 1
-}
+# shellcheck source=tests/support/script.sh
+. "$srcdir/tests/support/script.sh"
 
 # The check wants the programs to exist, so it is shown the ones that were built.
 sed -e "s|$bindir/npud|$PWD/server/npud|" -e 's|/bin/kill|/bin/true|' systemd/npud.service \
