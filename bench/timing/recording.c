@@ -43,17 +43,13 @@ static struct kind *find_kind(struct recording *recording, struct buffer *record
 static enum status condense(struct recorder *recorder, const struct schedule_header *header,
                             struct recording *recording, struct error *error)
 {
-    size_t size = header->site_count * sizeof(struct footprint);
-    struct footprint *footprints = arena_alloc(&recording->arena, size);
+    struct waves waves = {recording->program_count, header->places};
     struct l2_contents l2 = {0};
 
-    if (!footprints)
-        return error_out_of_memory(error);
-    for (size_t i = 0; i < COUNT_OF(recording->missed_bytes); i++) {
-        memcpy(footprints, recorder->trace.footprints, size);
-        recording->missed_bytes[i] = l2_admit(&l2, (uint64_t)(header->timing.l2_mib * (1 << 20)),
-                                              footprints, header->site_count);
-    }
+    for (size_t i = 0; i < COUNT_OF(recording->missed_bytes); i++)
+        recording->missed_bytes[i] =
+            l2_admit(&l2, (uint64_t)(header->timing.l2_mib * (1 << 20)), recorder->trace.footprints,
+                     header->site_count, waves);
     for (uint64_t program = 0; program < recording->program_count; program++) {
         struct kind *kind = find_kind(recording, &recorder->programs[program], header->places);
 
@@ -81,7 +77,7 @@ static enum status execute(struct executor *executor, const struct executable *e
     if (!recorder.programs || !trace->footprints)
         return error_out_of_memory(error);
     for (uint32_t site = 0; site < header.site_count; site++)
-        trace->footprints[site].low = UINT64_MAX;
+        trace->footprints[site] = EMPTY_FOOTPRINT;
     launch.cores = header.places;
     launch.traces = &trace;
 

@@ -134,13 +134,8 @@ static void gather_footprints(struct chip *chip)
     const struct trace *first = chip->traces[0];
 
     for (uint32_t site = 0; site < first->site_count; site++) {
-        struct footprint *all = &first->footprints[site];
-
-        for (unsigned i = 1; i < chip->thread_count; i++) {
-            const struct footprint *own = &chip->traces[i]->footprints[site];
-            *all = (struct footprint){all->bytes + own->bytes, MIN_OF(all->low, own->low),
-                                      MAX_OF(all->high, own->high), own->moves_pairs};
-        }
+        for (unsigned i = 1; i < chip->thread_count; i++)
+            footprint_add(&first->footprints[site], &chip->traces[i]->footprints[site]);
     }
 }
 
@@ -157,8 +152,9 @@ static void tell_time(struct chip *chip, const struct program *program, uint64_t
     struct load load = tally_load(tally, header, program_count);
     add_places(chip, program, 0, places, &load);
     gather_footprints(chip);
-    load.missed_bytes = l2_admit(l2, (uint64_t)(header->timing.l2_mib * (1 << 20)),
-                                 chip->traces[0]->footprints, header->site_count);
+    load.missed_bytes =
+        l2_admit(l2, (uint64_t)(header->timing.l2_mib * (1 << 20)), chip->traces[0]->footprints,
+                 header->site_count, (struct waves){program_count, header->places});
     report->usage = (struct usage){program, tally, load, program_count};
     report->device_us = cost_launch_us(&header->timing, &load);
     if (header->version_count > 1) {

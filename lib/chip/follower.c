@@ -149,7 +149,7 @@ bool follower_start(struct follower *follower, const struct program *program,
     if (!footprints)
         return false;
     for (uint32_t site = 0; site < site_count; site++)
-        footprints[site] = (struct footprint){.low = UINT64_MAX};
+        footprints[site] = EMPTY_FOOTPRINT;
     for (uint32_t i = 0; i < program->header.action_count; i++) {
         const struct action *action = &program->operations[i].action;
 

@@ -11,7 +11,7 @@ void l2_contents_read(struct l2_contents *l2, const void *bytes, size_t size)
         l2->count = 0;
 }
 
-static uint64_t overlap(const struct footprint *a, const struct footprint *b)
+static uint64_t overlap(const struct l2_range *a, const struct l2_range *b)
 {
     uint64_t low = MAX_OF(a->low, b->low), high = MIN_OF(a->high, b->high);
 
@@ -19,39 +19,34 @@ static uint64_t overlap(const struct footprint *a, const struct footprint *b)
 }
 
 /*
- * Leaves ranges whose `bytes` count each byte once. They keep the order of their sites, not that of
- * their addresses, which differs from run to run.
+ * Keeps ranges whose `bytes` count each byte once. They have the order of their sites, not that of
+ * their addresses, which differs from run to run. Returns false if there is no room for a new one.
  */
-static size_t merge(struct footprint *footprints, size_t count)
+static bool merge(struct l2_contents *l2, const struct l2_range *next)
 {
-    size_t kept = 0;
+    size_t at = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        struct footprint next = footprints[i];
-        size_t at = 0;
+    while (at < l2->count && !overlap(&l2->ranges[at], next))
+        at++;
+    if (at == L2_MAX_RANGES)
+        return false;
+    if (at == l2->count)
+        l2->ranges[l2->count++] = (struct l2_range){.low = next->low, .high = next->high};
 
-        if (next.bytes == 0 || next.high <= next.low)
-            continue;
-        while (at < kept && !overlap(&footprints[at], &next))
-            at++;
-        if (at == kept)
-            footprints[kept++] = (struct footprint){.low = next.low, .high = next.high};
-
-        struct footprint *merged = &footprints[at];
-        merged->low = MIN_OF(merged->low, next.low);
-        merged->high = MAX_OF(merged->high, next.high);
-        merged->bytes = MIN_OF(merged->bytes + next.bytes, merged->high - merged->low);
-    }
-    return kept;
+    struct l2_range *merged = &l2->ranges[at];
+    merged->low = MIN_OF(merged->low, next->low);
+    merged->high = MAX_OF(merged->high, next->high);
+    merged->bytes = MIN_OF(merged->bytes + next->bytes, merged->high - merged->low);
+    return true;
 }
 
 /* A range that was touched only here and there is taken to be touched in the same places again. */
-static uint64_t bytes_held(const struct l2_contents *l2, const struct footprint *wanted)
+static uint64_t bytes_held(const struct l2_contents *l2, const struct l2_range *wanted)
 {
     double held = 0;
 
     for (size_t i = 0; i < l2->count; i++) {
-        const struct footprint *range = &l2->ranges[i];
+        const struct l2_range *range = &l2->ranges[i];
         if (overlap(range, wanted))
             held += (double)overlap(range, wanted) / (double)(range->high - range->low) *
                     (double)range->bytes;
@@ -59,7 +54,7 @@ static uint64_t bytes_held(const struct l2_contents *l2, const struct footprint 
     return held < (double)wanted->bytes ? (uint64_t)held : wanted->bytes;
 }
 
-static bool is_covered(const struct l2_contents *l2, const struct footprint *range)
+static bool is_covered(const struct l2_contents *l2, const struct l2_range *range)
 {
     for (size_t i = 0; i < l2->count; i++) {
         if (overlap(&l2->ranges[i], range) == range->high - range->low)
@@ -68,28 +63,33 @@ static bool is_covered(const struct l2_contents *l2, const struct footprint *ran
     return false;
 }
 
-uint64_t l2_admit(struct l2_contents *l2, uint64_t capacity, struct footprint *footprints,
-                  size_t count)
+uint64_t l2_admit(struct l2_contents *l2, uint64_t capacity, const struct footprint *footprints,
+                  size_t count, struct waves waves)
 {
     struct l2_contents after;
-    uint64_t touched = 0, held = 0;
+    uint64_t moved = 0, touched = 0, held = 0;
 
-    count = merge(footprints, count);
     after.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        touched += footprints[i].bytes;
-        held += bytes_held(l2, &footprints[i]);
-        if (after.count < L2_MAX_RANGES)
-            after.ranges[after.count++] = footprints[i];
+    for (const struct footprint *site = footprints; site < footprints + count; site++) {
+        struct l2_range range = {distinct_bytes(site), site->low, site->high};
+
+        moved += site->bytes;
+        if (range.bytes && !merge(&after, &range))
+            touched += range.bytes;
+    }
+    for (size_t i = 0; i < after.count; i++) {
+        touched += after.ranges[i].bytes;
+        held += bytes_held(l2, &after.ranges[i]);
     }
     if (touched >= capacity) {
         l2->count = 0;
-        return touched;
+        touched += reuse_missed_bytes(footprints, count, waves, capacity);
+        return MIN_OF(touched, moved);
     }
 
     uint64_t room = capacity - touched;
     for (size_t i = 0; i < l2->count && after.count < L2_MAX_RANGES && room; i++) {
-        struct footprint older = l2->ranges[i];
+        struct l2_range older = l2->ranges[i];
         if (is_covered(&after, &older))
             continue;
         older.bytes = MIN_OF(older.bytes, room);

@@ -3,16 +3,21 @@
 
 #include <stddef.h>
 
-#include "exec/trace.h"
+#include "chip/reuse.h"
 
 enum {
     L2_MAX_RANGES = 32
 };
 
+struct l2_range {
+    uint64_t bytes; /* that are held, of those between the two addresses */
+    uint64_t low, high;
+};
+
 /* Pointer-free, so that it can go from worker to worker. A zeroed one is cold. */
 struct l2_contents {
     uint64_t count;
-    struct footprint ranges[L2_MAX_RANGES]; /* the latest first; `bytes` of each are held */
+    struct l2_range ranges[L2_MAX_RANGES]; /* the latest first */
 };
 
 static inline size_t l2_contents_size(const struct l2_contents *l2)
@@ -24,9 +29,8 @@ static inline size_t l2_contents_size(const struct l2_contents *l2)
 void l2_contents_read(struct l2_contents *l2, const void *bytes, size_t size);
 
 /*
- * Takes a launch's footprints, which it reorders and merges, and returns how many bytes missed.
- * Data that a launch goes back to is still there; but if it all fills `capacity`, none of it
- * is there for the next launch.
+ * Takes a launch's footprints, and returns how many bytes missed. If they fill `capacity`, none
+ * of them is there for the next launch, which would push each out just before it needs it.
  */
-uint64_t l2_admit(struct l2_contents *l2, uint64_t capacity, struct footprint *footprints,
-                  size_t count);
+uint64_t l2_admit(struct l2_contents *l2, uint64_t capacity, const struct footprint *footprints,
+                  size_t count, struct waves waves);

@@ -14,5 +14,6 @@ lib_libchip_la_SOURCES = \
 	lib/chip/profile/watch.c lib/chip/profile/watch.h \
 	lib/chip/program.c lib/chip/program.h \
 	lib/chip/queue.c lib/chip/queue.h \
+	lib/chip/reuse.c lib/chip/reuse.h \
 	lib/chip/signals.c \
 	lib/chip/tally.c lib/chip/tally.h

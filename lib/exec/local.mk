@@ -8,6 +8,7 @@ lib_libexec_la_SOURCES = \
 	lib/exec/blob.c lib/exec/blob.h \
 	lib/exec/crew.c lib/exec/crew.h \
 	lib/exec/exec.h \
+	lib/exec/footprint.h \
 	lib/exec/executable.c \
 	lib/exec/executor.c lib/exec/executor.h \
 	lib/exec/hang.c lib/exec/hang.h \

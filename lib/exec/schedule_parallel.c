@@ -27,6 +27,7 @@ static void run_programs(void *data, unsigned thread)
             is_ready = machine_run(machine, executable->instructions) == STOP_END;
         for (; is_ready && program < end && turns_is_wanted(&executor->turns, program); program++) {
             machine->journal.program = program;
+            machine->moved = 0;
             meter_restart(&machine->meter);
             if (machine_run(machine, start) == STOP_HUNG)
                 report_hang(machine);

@@ -43,6 +43,7 @@ static void begin_program(struct block_slot *slot, uint64_t program)
         task->stop = STOP_HELD;
         task->resume = program_start(slot->residents->machine->executable);
         task->place.depth = 0;
+        task->moved = 0;
         task->overtakes = task->twin.is_live = false;
         races_begin(task);
     }
@@ -103,10 +104,12 @@ static bool run_task(struct task *task)
 
     machine->frame = task->frame;
     machine->meter.loop = task->loop;
+    machine->moved = task->moved;
     task->stop = machine_run(machine, task->resume);
     machine->meter.spent.work += TURN_WORK;
     task->resume = machine->resume;
     task->loop = machine->meter.loop;
+    task->moved = machine->moved;
     task->overtakes = false;
     if (task->stop == STOP_END)
         end_task(task, STOP_END);

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "exec/footprint.h"
 
 enum {
     TRACE_CAPACITY = 1024
@@ -20,12 +21,6 @@ struct trace_record {
     uint32_t id : 27;            /* a segment that has ended, or a site of the one under way */
     uint32_t bytes;              /* that an access moved; or the flag that ends a segment */
     uint32_t run;                /* how many of them are neighbours in memory */
-};
-
-/* All that one site has moved, and between which addresses. */
-struct footprint {
-    uint64_t bytes, low, high;
-    bool moves_pairs; /* on the chip, each element goes together with its neighbour */
 };
 
 /* One for each thread. */

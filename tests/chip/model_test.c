@@ -85,10 +85,19 @@ START_TEST(cold_data_comes_no_faster_than_hbm_gives_it)
 }
 END_TEST
 
+/* A site that goes `rounds` times through `size` bytes, and first comes back after `interval`. */
+static struct footprint sweep(uint64_t low, uint64_t size, uint64_t rounds, uint64_t interval)
+{
+    return (struct footprint){.bytes = rounds * size,
+                              .low = low,
+                              .high = low + size,
+                              .again = {rounds > 1 ? 0 : NO_VISIT, interval}};
+}
+
 START_TEST(l2_forgets_the_oldest_and_keeps_nothing_of_too_much)
 {
-    const struct footprint a = {400, 1000, 1400, false}, b = {400, 2000, 2400, false},
-                           c = {400, 3000, 3400, false};
+    const struct footprint a = sweep(1000, 400, 1, 0), b = sweep(2000, 400, 1, 0),
+                           c = sweep(3000, 400, 1, 0);
     const struct {
         struct footprint footprints[3];
         uint64_t missed;
@@ -98,10 +107,54 @@ START_TEST(l2_forgets_the_oldest_and_keeps_nothing_of_too_much)
     };
     struct l2_contents l2 = {0};
 
-    for (size_t i = 0; i < COUNT_OF(launches); i++) {
-        struct footprint footprints[3];
-        memcpy(footprints, launches[i].footprints, sizeof footprints);
-        ck_assert_uint_eq(l2_admit(&l2, 1000, footprints, 3), launches[i].missed);
+    for (size_t i = 0; i < COUNT_OF(launches); i++)
+        ck_assert_uint_eq(l2_admit(&l2, 1000, launches[i].footprints, 3, (struct waves){1, 1}),
+                          launches[i].missed);
+}
+END_TEST
+
+static uint64_t missed_by(struct footprint a, struct footprint b, struct waves waves)
+{
+    return l2_admit(&(struct l2_contents){0}, 1000, (struct footprint[]){a, b}, 2, waves);
+}
+
+START_TEST(data_is_lost_if_too_much_comes_between_two_uses)
+{
+    const struct footprint none = EMPTY_FOOTPRINT, whole = sweep(0, 1600, 1, 0);
+    const struct waves one_wave = {4, 4}, two_waves = {8, 4};
+    struct footprint second_pass = whole, by_waves = sweep(0, 1600, 2, 0);
+
+    ck_assert_uint_eq(missed_by(sweep(0, 1600, 4, 400), none, one_wave), 6400);
+    ck_assert_uint_eq(missed_by(sweep(0, 1600, 4, 100), none, one_wave), 1600);
+
+    /* A table that is used often stays, however much streams past it. */
+    ck_assert_uint_eq(missed_by(whole, sweep(2000, 50, 100, 60), one_wave), 1650);
+
+    second_pass.first.moved = 400;
+    ck_assert_uint_eq(missed_by(whole, second_pass, one_wave), 3200);
+    second_pass.first.moved = 200;
+    ck_assert_uint_eq(missed_by(whole, second_pass, two_waves), 1600);
+
+    by_waves.again.program = 1;
+    ck_assert_uint_eq(missed_by(by_waves, none, two_waves), 1600);
+    by_waves.again.program = 4;
+    ck_assert_uint_eq(missed_by(by_waves, none, two_waves), 3200);
+}
+END_TEST
+
+START_TEST(footprints_add_up_in_any_order)
+{
+    const struct footprint parts[] = {{8, 16, 24, false, {0, 0}, {NO_VISIT, 0}},
+                                      {8, 0, 8, false, {5, 0}, {5, 8}},
+                                      {8, 0, 8, false, {2, 8}, {7, 0}}};
+
+    for (size_t order = 0; order < 6; order++) {
+        struct footprint all = EMPTY_FOOTPRINT;
+
+        for (size_t i = 0; i < 3; i++)
+            footprint_add(&all, &parts[(order + i * (1 + order / 3)) % 3]);
+        ck_assert(all.bytes == 24 && all.low == 0 && all.high == 24);
+        ck_assert(all.first.program == 2 && all.again.program == 5 && all.again.moved == 0);
     }
 }
 END_TEST
@@ -267,6 +320,8 @@ Suite *test_suite(void)
     tcase_add_test(time, a_strided_load_is_slower);
     tcase_add_test(time, cold_data_comes_no_faster_than_hbm_gives_it);
     tcase_add_test(time, l2_forgets_the_oldest_and_keeps_nothing_of_too_much);
+    tcase_add_test(time, data_is_lost_if_too_much_comes_between_two_uses);
+    tcase_add_test(time, footprints_add_up_in_any_order);
     tcase_add_test(time, the_time_is_the_same_with_any_threads);
     tcase_add_test(time, a_million_programs_take_no_more_memory);
     tcase_add_test(time, a_damaged_schedule_is_refused_or_harmless);

@@ -80,6 +80,7 @@ struct machine {
     struct task *task;     /* NULL unless programs take turns */
     handler *step;         /* if set, runs each instruction in its handler's stead, to watch it */
     struct meter meter;
+    uint64_t moved; /* by the accesses that this program has traced */
 
     enum stop stop;
     const struct instruction *resume;

@@ -84,9 +84,13 @@ bool trace_access(struct machine *machine, const struct instruction *instruction
     bool is_scattered = address->lane_axes || start > allocation->size || before > start;
     uint64_t low = is_scattered ? 0 : start - before;
     uint64_t high = is_scattered ? allocation->size : MIN_OF(start + after, allocation->size);
-    footprint->bytes += bytes;
-    footprint->low = MIN_OF(footprint->low, allocation->address + low);
-    footprint->high = MAX_OF(footprint->high, allocation->address + high);
+    footprint_add(footprint,
+                  &(struct footprint){.bytes = bytes,
+                                      .low = allocation->address + low,
+                                      .high = allocation->address + high,
+                                      .first = {machine->journal.program, machine->moved},
+                                      .again = {NO_VISIT, 0}});
+    machine->moved += bytes;
     return trace_append(machine, record);
 }
 

@@ -35,6 +35,7 @@ struct task {
     const struct instruction *resume;
     struct frame frame; /* held from its start to its end */
     struct loop_note loop;
+    uint64_t moved; /* as in struct machine */
 
     struct place place;
     bool is_unsynchronised; /* at its place */

@@ -1,0 +1,96 @@
+/*
+ * Data is lost if more than L2 holds is touched between two uses of it. Time is counted in bytes
+ * that the whole chip moves, with the programs of a wave side by side and all of one length.
+ */
+#include "chip/reuse.h"
+
+#include <math.h>
+
+enum {
+    MAX_SITES = 128 /* what later ones go back to is taken to hit */
+};
+
+struct reuse {
+    double bytes, interval;
+};
+
+struct survey {
+    struct waves waves;
+    double moved; /* by the whole launch */
+    double fresh; /* the part of it that is no reuse */
+    struct reuse reuses[2 * MAX_SITES];
+    size_t count;
+};
+
+static double time_of(const struct survey *survey, struct visit visit)
+{
+    uint64_t width = MIN_OF(survey->waves.programs, survey->waves.places);
+    uint64_t earlier_programs = visit.program - visit.program % width;
+
+    return survey->moved * (double)earlier_programs / (double)survey->waves.programs +
+           (double)visit.moved * (double)width;
+}
+
+static void add_reuse(struct survey *survey, uint64_t bytes, struct visit from, struct visit to)
+{
+    survey->reuses[survey->count++] =
+        (struct reuse){(double)bytes, fabs(time_of(survey, to) - time_of(survey, from))};
+    survey->fresh -= (double)bytes;
+}
+
+/* The site that was last at this one's lowest address, before it came there; or NULL. */
+static const struct footprint *forerunner(const struct footprint *footprints, size_t count,
+                                          const struct footprint *site)
+{
+    const struct footprint *latest = NULL;
+
+    for (const struct footprint *other = footprints; other < footprints + count; other++) {
+        if (other->low == site->low && visit_is_earlier(other->first, site->first) &&
+            (!latest || visit_is_earlier(latest->first, other->first)))
+            latest = other;
+    }
+    return latest;
+}
+
+/* The distinct bytes in a stretch of time: a reuse adds to them only until it comes round. */
+static double working_set(const struct survey *survey, double interval)
+{
+    double sum = survey->fresh * interval;
+
+    for (size_t i = 0; i < survey->count; i++)
+        sum += survey->reuses[i].bytes * fmin(survey->reuses[i].interval, interval);
+    return sum / survey->moved;
+}
+
+static void survey_site(struct survey *survey, const struct footprint *site,
+                        const struct footprint *before)
+{
+    uint64_t distinct = distinct_bytes(site);
+
+    if (site->bytes > distinct)
+        add_reuse(survey, site->bytes - distinct, site->first,
+                  site->again.program == NO_VISIT ? site->first : site->again);
+    if (before)
+        add_reuse(survey, MIN_OF(distinct, distinct_bytes(before)), before->first, site->first);
+}
+
+uint64_t reuse_missed_bytes(const struct footprint *footprints, size_t count, struct waves waves,
+                            uint64_t capacity)
+{
+    struct survey survey = {.waves = waves};
+    double missed = 0;
+
+    for (size_t i = 0; i < count; i++)
+        survey.moved += (double)footprints[i].bytes;
+    survey.fresh = survey.moved;
+    count = MIN_OF(count, MAX_SITES);
+    for (const struct footprint *site = footprints; site < footprints + count; site++) {
+        if (site->bytes)
+            survey_site(&survey, site, forerunner(footprints, count, site));
+    }
+    for (size_t i = 0; i < survey.count; i++) {
+        if (working_set(&survey, survey.reuses[i].interval) >= (double)capacity)
+            missed += survey.reuses[i].bytes;
+    }
+    return (uint64_t)missed;
+}
