@@ -11,7 +11,10 @@
 
 enum status read_path(const struct yaml_node *node, void *out, const struct value_context *context)
 {
-    return yaml_as_string(node, out, context->error);
+    TRY(yaml_as_string(node, out, context->error));
+    if (node->text[0] == '~')
+        return yaml_fail(node, context->error, "write the whole path, without '~'");
+    return STATUS_OK;
 }
 
 enum status read_socket_path(const struct yaml_node *node, void *out,

@@ -11,7 +11,6 @@ client_npuctl_libparts_la_SOURCES = \
 	client/npuctl/job/kernel_file.c client/npuctl/job/kernel_file.h \
 	client/npuctl/job/saves.c client/npuctl/job/saves.h \
 	client/npuctl/job/signature.c client/npuctl/job/signature.h \
-	client/npuctl/job/text_file.c client/npuctl/job/text_file.h \
 	client/npuctl/report/report.c client/npuctl/report/report.h \
 	client/npuctl/report/report_json.c \
 	client/npuctl/report/report_text.c \

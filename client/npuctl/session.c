@@ -90,6 +90,8 @@ static enum status compile(struct session *session, struct error *error)
                                job->soc, job->options, &session->kernel),
                      error);
 
+    if (status == STATUS_BAD_INPUT)
+        job_blame(job, error);
     if (status == STATUS_COMPILE_ERROR)
         kernel_file_explain(job->kernel_path, text, error);
     return status;

@@ -14,13 +14,16 @@ lib_libbase_la_SOURCES = \
 	lib/base/nearest.c lib/base/nearest.h \
 	lib/base/number.c lib/base/number.h \
 	lib/base/path.c lib/base/path.h \
-	lib/base/quote.c lib/base/quote.h
+	lib/base/quote.c lib/base/quote.h \
+	lib/base/text_file.c lib/base/text_file.h
 
 # Apart from libbase, which it needs, so that only programs that read YAML depend on libyaml.
 noinst_LTLIBRARIES += lib/libbaseyaml.la
 lib_libbaseyaml_la_CPPFLAGS = $(AM_CPPFLAGS) $(YAML_CFLAGS)
 lib_libbaseyaml_la_LIBADD = $(YAML_LIBS)
-lib_libbaseyaml_la_SOURCES = lib/base/yaml.c lib/base/yaml.h lib/base/yaml_value.c
+lib_libbaseyaml_la_SOURCES = \
+	lib/base/yaml.c lib/base/yaml.h lib/base/yaml_value.c \
+	lib/base/yaml_text.c lib/base/yaml_text.h
 
 # Likewise for libsodium.
 noinst_LTLIBRARIES += lib/libbasehash.la

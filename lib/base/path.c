@@ -27,8 +27,14 @@ const char *path_folder(struct arena *arena, const char *path)
 
 const char *path_join(struct arena *arena, const char *folder, const char *name, const char *suffix)
 {
-    if (name[0] == '/')
+    const char *home = getenv("HOME");
+
+    if (name[0] == '/') {
         folder = "";
+    } else if (home && strncmp(name, "~/", 2) == 0) {
+        folder = home;
+        name += 2;
+    }
 
     const char *slash = folder[0] && !path_has_suffix(folder, "/") ? "/" : "";
     size_t size = strlen(folder) + strlen(slash) + strlen(name) + strlen(suffix) + 1;

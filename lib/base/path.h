@@ -13,7 +13,7 @@ const char *path_name(const char *path);
 /* What comes before the last name, with its slash; empty if there is none. */
 const char *path_folder(struct arena *arena, const char *path);
 
-/* `name` as seen from `folder`, with `suffix` added. */
+/* `name` as seen from `folder`, with `suffix` added. "~/" is the home folder. */
 const char *path_join(struct arena *arena, const char *folder, const char *name,
                       const char *suffix);
 

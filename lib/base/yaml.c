@@ -6,7 +6,8 @@
 #include <yaml.h>
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/text_file.h"
+#include "base/yaml_text.h"
 
 struct anchor {
     struct anchor *next;
@@ -15,12 +16,18 @@ struct anchor {
     size_t weight; /* the nodes in it */
 };
 
+enum source {
+    FROM_FILE,
+    FROM_PROGRAM,
+    FROM_COMMAND_LINE,
+};
+
 struct reader {
+    enum source source;
     struct arena *arena;
     struct error *error;
     const char *origin, *text;
     size_t size;
-    bool counts_lines, is_bulk;
 
     yaml_parser_t parser;
     yaml_event_t event;     /* the next to be consumed */
@@ -35,25 +42,12 @@ static struct yaml_node node_at(const struct reader *reader, yaml_mark_t mark)
 {
     return (struct yaml_node){
         .origin = reader->origin,
-        .line = reader->counts_lines ? mark.line + 1 : 0,
+        .line = reader->source == FROM_FILE ? mark.line + 1 : 0,
     };
 }
 
-/* What comes in with pasted text, and what libyaml's own messages would not lead anyone to. */
-static const struct slip {
-    const char *mark;
-    bool starts_line;
-    const char *advice;
-} slips[] = {
-    {"\t", true, "YAML is indented with spaces, not tabs"},
-    {"```", true, "remove this Markdown fence"},
-    {"//", true, "comments start with '#', not '//'"},
-    {"\u00a0", false, "replace the no-break space (U+00A0) with a plain one"},
-    {"\uff1a", false, "replace the full-width colon (U+FF1A) with a plain one and a space"},
-};
-
 /* `line` counts from 0. */
-static const struct slip *find_slip(const struct reader *reader, size_t line)
+static const char *find_slip(const struct reader *reader, size_t line)
 {
     const char *start = reader->text, *end = start + reader->size;
 
@@ -61,13 +55,7 @@ static const struct slip *find_slip(const struct reader *reader, size_t line)
         line -= *start++ == '\n';
 
     const char *newline = memchr(start, '\n', end - start);
-    size_t length = (newline ? newline : end) - start;
-    for (const struct slip *slip = slips; slip < slips + COUNT_OF(slips); slip++) {
-        const char *found = memmem(start, length, slip->mark, strlen(slip->mark));
-        if (found && (found == start || !slip->starts_line))
-            return slip;
-    }
-    return NULL;
+    return yaml_find_slip(start, (newline ? newline : end) - start);
 }
 
 static enum status fail_syntax(const struct reader *reader)
@@ -86,10 +74,10 @@ static enum status fail_syntax(const struct reader *reader)
     /* A spoilt key is often noticed only a line or two later. */
     for (size_t back = 0; back <= MIN_OF(parser->problem_mark.line, 2); back++) {
         yaml_mark_t mark = {.line = parser->problem_mark.line - back};
-        const struct slip *slip = find_slip(reader, mark.line);
-        if (slip) {
+        const char *advice = find_slip(reader, mark.line);
+        if (advice) {
             place = node_at(reader, mark);
-            return yaml_fail(&place, reader->error, "%s", slip->advice);
+            return yaml_fail(&place, reader->error, "%s", advice);
         }
     }
     return yaml_fail(&place, reader->error, "%s%s%s", parser->problem, parser->context ? " " : "",
@@ -104,7 +92,7 @@ static enum status advance(struct reader *reader)
 
 static size_t allowance(const struct reader *reader, size_t limit)
 {
-    return reader->is_bulk ? limit * YAML_BULK_FACTOR : limit;
+    return reader->source == FROM_PROGRAM ? limit * YAML_BULK_FACTOR : limit;
 }
 
 static enum status spend(struct reader *reader, const struct yaml_node *node, size_t weight)
@@ -195,6 +183,13 @@ static enum status merge(struct reader *reader, struct yaml_node *mapping,
     return STATUS_OK;
 }
 
+/* As in Compose's and GitLab's files. */
+static bool only_holds_anchors(const struct reader *reader, const char *key)
+{
+    return reader->source == FROM_FILE && reader->depth == 1 &&
+           (key[0] == '.' || strncmp(key, "x-", 2) == 0);
+}
+
 static enum status read_mapping(struct reader *reader, struct yaml_node *mapping)
 {
     struct yaml_node merged = {0};
@@ -215,7 +210,7 @@ static enum status read_mapping(struct reader *reader, struct yaml_node *mapping
         value.line = key.line;
         if (is_merge)
             merged = value;
-        else
+        else if (!only_holds_anchors(reader, key.text))
             TRY(append(reader, mapping, &value));
     }
     return merged.key ? merge(reader, mapping, &merged) : STATUS_OK;
@@ -300,11 +295,8 @@ static enum status read_stream(struct reader *reader, struct yaml_node *out_root
 
 static enum status read_tree(struct reader *reader, const struct yaml_node **out_root)
 {
-    if (reader->size > allowance(reader, YAML_MAX_BYTES))
-        return error_set(reader->error, STATUS_BAD_INPUT, "%s is larger than %zu bytes",
-                         reader->origin, allowance(reader, YAML_MAX_BYTES));
-
     struct yaml_node *root = arena_alloc(reader->arena, sizeof *root);
+
     reader->origin = arena_strndup(reader->arena, reader->origin, strlen(reader->origin));
     if (!root || !reader->origin || !yaml_parser_initialize(&reader->parser))
         return error_out_of_memory(reader->error);
@@ -318,55 +310,55 @@ static enum status read_tree(struct reader *reader, const struct yaml_node **out
     return status;
 }
 
+static enum status read_source(enum source source, struct arena *arena, const char *origin,
+                               const char *text, size_t size, const struct yaml_node **out_root,
+                               struct error *error)
+{
+    struct reader reader = {.source = source,
+                            .arena = arena,
+                            .error = error,
+                            .origin = origin,
+                            .text = text,
+                            .size = size};
+    struct buffer respelt = {0};
+
+    if (size > allowance(&reader, YAML_MAX_BYTES))
+        return error_set(error, STATUS_BAD_INPUT, "%s is larger than %zu bytes", origin,
+                         allowance(&reader, YAML_MAX_BYTES));
+    if (yaml_is_json(text, size)) {
+        yaml_respell_json(text, size, &respelt);
+        reader.text = buffer_text(&respelt);
+        reader.size = respelt.size;
+    }
+
+    enum status status = respelt.failed ? error_out_of_memory(error) : read_tree(&reader, out_root);
+    buffer_release(&respelt);
+    return status;
+}
+
 enum status yaml_read_text(struct arena *arena, const char *origin, const char *text, size_t size,
                            const struct yaml_node **out_root, struct error *error)
 {
-    struct reader reader = {
-        .arena = arena,
-        .error = error,
-        .origin = origin,
-        .text = text,
-        .size = size,
-        .counts_lines = true,
-    };
-
-    return read_tree(&reader, out_root);
+    return read_source(FROM_FILE, arena, origin, text, size, out_root, error);
 }
 
 enum status yaml_read_bulk(struct arena *arena, const char *origin, const char *text, size_t size,
                            const struct yaml_node **out_root, struct error *error)
 {
-    struct reader reader = {
-        .arena = arena,
-        .error = error,
-        .origin = origin,
-        .text = text,
-        .size = size,
-        .is_bulk = true,
-    };
-
-    return read_tree(&reader, out_root);
+    return read_source(FROM_PROGRAM, arena, origin, text, size, out_root, error);
 }
 
 enum status yaml_read_word(struct arena *arena, const char *origin, const char *word,
                            const struct yaml_node **out_root, struct error *error)
 {
-    struct reader reader = {
-        .arena = arena,
-        .error = error,
-        .origin = origin,
-        .text = word,
-        .size = strlen(word),
-    };
-
-    return read_tree(&reader, out_root);
+    return read_source(FROM_COMMAND_LINE, arena, origin, word, strlen(word), out_root, error);
 }
 
 enum status yaml_read_file(struct arena *arena, const char *path, const struct yaml_node **out_root,
                            struct error *error)
 {
     struct buffer text = {0};
-    enum status status = file_read(path, YAML_MAX_BYTES, &text, error);
+    enum status status = text_file_read(path, &text, error);
 
     if (status == STATUS_OK)
         status = yaml_read_text(arena, path, buffer_text(&text), text.size, out_root, error);

@@ -36,7 +36,7 @@ struct yaml_node {
     unsigned line;      /* from 1; 0 for text that did not come from a file */
 };
 
-/* The tree lives in `arena`. A file may be UTF-8 or, with a byte order mark, UTF-16. */
+/* The tree lives in `arena`. A file may be UTF-8 or UTF-16. */
 MUST_USE enum status yaml_read_file(struct arena *arena, const char *path,
                                     const struct yaml_node **out_root, struct error *error);
 MUST_USE enum status yaml_read_text(struct arena *arena, const char *origin, const char *text,

@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/nearest.h"
 #include "base/number.h"
+#include "base/yaml_text.h"
 
 static enum status add_place(const char *origin, unsigned line, const char *subject,
                              struct error *error)
@@ -44,6 +45,16 @@ enum status yaml_blame(const struct yaml_node *node, const char *subject, struct
     return add_place(node->origin, line, subject, error);
 }
 
+/* Braces cut a Python tuple at its commas, so only one of its ends may be in `text`. */
+static const char *advice_on(const char *text)
+{
+    size_t length = strlen(text);
+
+    if (length && (text[0] == '(' || text[length - 1] == ')'))
+        return "write a list in square brackets, as [4, 2]";
+    return yaml_find_slip(text, length);
+}
+
 enum status yaml_fail_expected(const struct yaml_node *node, const char *wanted,
                                struct error *error)
 {
@@ -53,9 +64,12 @@ enum status yaml_fail_expected(const struct yaml_node *node, const char *wanted,
         [YAML_MAPPING] = "a mapping",
     };
 
-    if (node->kind == YAML_SCALAR)
-        return yaml_fail(node, error, "expected %s, found '%.80s'", wanted, node->text);
-    return yaml_fail(node, error, "expected %s, found %s", wanted, kinds[node->kind]);
+    if (node->kind != YAML_SCALAR)
+        return yaml_fail(node, error, "expected %s, found %s", wanted, kinds[node->kind]);
+
+    const char *advice = advice_on(node->text);
+    return yaml_fail(node, error, "expected %s, found '%.80s'%s%s", wanted, node->text,
+                     advice ? "; " : "", advice ? advice : "");
 }
 
 const struct yaml_node *yaml_find(const struct yaml_node *mapping, const char *key)
@@ -94,6 +108,9 @@ static enum status check_key(const struct yaml_node *entry, const void *table, s
     }
     for (size_t row = 0; row < row_count; row++)
         nearest_offer(&nearest, row_name(table, row, row_size));
+    if (advice_on(entry->key))
+        return yaml_fail(&place, error, "unknown key '%.80s'; %s", entry->key,
+                         advice_on(entry->key));
     if (strchr(entry->key, ':'))
         return yaml_fail(&place, error, "'%.80s' needs a space after its colon", entry->key);
     if (nearest.best)

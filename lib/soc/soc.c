@@ -208,11 +208,22 @@ static bool is_older_chip(const char *name)
     return false;
 }
 
-enum status soc_find(const struct soc_catalog *catalog, const char *name,
-                     const struct soc **out_soc, struct error *error)
+static const char *nearest_name(const struct soc_catalog *catalog, const char *name)
 {
     struct nearest nearest = {.given = name};
 
+    for (const struct soc *soc = catalog->first; soc; soc = soc->next) {
+        /* npu-smi shows a name from its first digit on. */
+        if (same_name(soc->name + strcspn(soc->name, "0123456789"), name))
+            return soc->name;
+        nearest_offer(&nearest, soc->name);
+    }
+    return nearest.best;
+}
+
+enum status soc_find(const struct soc_catalog *catalog, const char *name,
+                     const struct soc **out_soc, struct error *error)
+{
     *out_soc = lookup(catalog, name);
     if (!*out_soc && same_name(name, "Ascend910_95"))
         *out_soc = lookup(catalog, USUAL_950);
@@ -224,11 +235,10 @@ enum status soc_find(const struct soc_catalog *catalog, const char *name,
                          "(Ascend910B1 to B4), an A3, a 310B or a 950",
                          name);
 
-    for (const struct soc *soc = catalog->first; soc; soc = soc->next)
-        nearest_offer(&nearest, soc->name);
-    if (nearest.best)
+    const char *meant = nearest_name(catalog, name);
+    if (meant)
         return error_set(error, STATUS_BAD_INPUT, "unknown SoC '%s'; did you mean '%s'?", name,
-                         nearest.best);
+                         meant);
     return error_set(error, STATUS_BAD_INPUT, "unknown SoC '%s'; the default is '%s'", name,
                      DEFAULT_SOC);
 }

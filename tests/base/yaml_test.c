@@ -68,6 +68,8 @@ static const struct {
     {"a:\u00a01\nb: 2\n", "t.yaml:1: replace the no-break space (U+00A0) with a plain one"},
     {"a: 1\nb\uff1a2\nc: 3\n",
      "t.yaml:2: replace the full-width colon (U+FF1A) with a plain one and a space"},
+    {"a: {b: [1]\uff0cc: 2}\n", "t.yaml:1: replace the full-width comma (U+FF0C) with a plain one"},
+    {"a: 1 # \uff1a\n- b\n", "t.yaml:2: did not find expected key while parsing a block mapping"},
     {"a: \"x\\0y\"\n", "t.yaml:1: a: text may not hold a NUL character"},
     {"a: 1\nb: \xff\n", "t.yaml:2: invalid leading UTF-8 octet; this must be YAML text in UTF-8"},
     {"[1]: 2\n", "t.yaml:1: expected a key, found a list"},
@@ -96,6 +98,17 @@ START_TEST(aliases_cannot_multiply_without_end)
 }
 END_TEST
 
+START_TEST(json_may_hold_any_character)
+{
+    const struct yaml_node *root =
+        parse("{\"\\ud83d\\ude00\": \"\x7f\xc2\x85 \\\\ud83d\\\\ude00\"}");
+
+    ck_assert_msg(root, "%s", error.message);
+    ck_assert_str_eq(root->items[0].key, "\U0001f600");
+    ck_assert_str_eq(root->items[0].text, "\x7f\xc2\x85 \\ud83d\\ude00");
+}
+END_TEST
+
 START_TEST(an_empty_file_is_null)
 {
     ck_assert_int_eq(parse("# nothing\n")->kind, YAML_NULL);
@@ -109,6 +122,7 @@ static const struct {
     {"gird: 1\n", "t.yaml:1: unknown key 'gird'; did you mean 'grid'?"},
     {"KERNEL: 1\n", "t.yaml:1: unknown key 'KERNEL'; did you mean 'kernel'?"},
     {"colour: 1\n", "t.yaml:1: unknown key 'colour'; the keys here are kernel, grid"},
+    {"{grid: (4,)}\n", "t.yaml:1: unknown key ')'; write a list in square brackets, as [4, 2]"},
     {"{grid:1}\n", "t.yaml:1: 'grid:1' needs a space after its colon"},
 };
 
@@ -187,6 +201,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(trees, spellings_give_the_same_values, 0, COUNT_OF(spellings));
     tcase_add_loop_test(trees, mistakes_are_named_with_their_line, 0, COUNT_OF(mistakes));
     tcase_add_test(trees, aliases_cannot_multiply_without_end);
+    tcase_add_test(trees, json_may_hold_any_character);
     tcase_add_test(trees, an_empty_file_is_null);
     tcase_add_loop_test(trees, unknown_keys_get_a_suggestion, 0, COUNT_OF(unknown_keys));
     tcase_add_test(trees, typed_values_are_checked);

@@ -75,7 +75,8 @@ static const struct {
 
 START_TEST(types_are_never_reinterpreted)
 {
-    write_npy(1, format(HEADER("%s", "False", "()"), types[_i].descr), &(uint64_t){0}, 8);
+    write_npy(1, format(HEADER("%s", "False", "()"), types[_i].descr), &(uint64_t){0},
+              dtype_size(types[_i].dtype));
     ck_assert_int_eq(read_as(types[_i].dtype), types[_i].complaint ? STATUS_BAD_INPUT : STATUS_OK);
     if (types[_i].complaint)
         ASSERT_CONTAINS(error.message, types[_i].complaint);

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy
 import pytest
+from npud.client.library import program_path
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "vector_add"
 X, SUM = numpy.load(EXAMPLE / "x.npy"), numpy.load(EXAMPLE / "sum.npy")
@@ -36,9 +37,12 @@ JOBS = {
     "spellings": JOB.replace("n: 1000", "n: 1_000").replace("[4]", "['4']  # 四个")
     + "soc: ASCEND910b4\noptions: {multibuffer: yes, unit_flag: False}\n",
     "anchors": JOB.replace("x_ptr: {", "x_ptr: &x {").replace("y_ptr: {", "y_ptr: {<<: *x, "),
+    "anchors set aside": "x-close: &close {atol: 1e-5}\n.size: &n 1000\n"
+    + JOB.replace("expect:", "<<: *close, expect:").replace("n: 1000", "n: *n"),
 }
 KERNELS = {
     "comments": "// 向量加法\n" + KERNEL.replace("\n", " // note\n"),
+    "comments and bare returns": ("// note\n" + KERNEL).replace("\n", "\r"),
     "no module": re.sub(r"^module.*\n|^}.*\n", "", KERNEL, flags=re.MULTILINE),
     "no locations": re.sub(r"^#loc.*\n", "", KERNEL, flags=re.MULTILINE),
     "locations cut off": KERNEL[: KERNEL.rindex("\n}") + 2],
@@ -85,6 +89,36 @@ def save_safetensors(path, **entries):
 def test_encodings(right, name, text, encoding):
     Path(name).write_bytes(ENCODINGS[encoding](text))
     right("job.yaml")
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_encodings_of_the_settings(encoding):
+    Path("npud.yaml").write_bytes(
+        ENCODINGS[encoding]("workers: '2'  # 两个\ncache_dir: ~/kernels\n")
+    )
+    command = [program_path("npud"), "--check-config", "npud.yaml"]
+    said = subprocess.run(command, capture_output=True, text=True).stderr
+    assert said == "npud: error: npud.yaml:2: cache_dir: write the whole path, without '~'\n"
+
+
+@pytest.mark.parametrize(
+    ("more", "words", "message"),
+    [
+        ("options:\n  multibufer: no", [], "job.yaml:10: unknown option 'multibufer'"),
+        ("options:\n  multibuffer: maybe", [], "job.yaml:10: option multibuffer takes"),
+        ("options:\n  multibuffer: no", ["-Omultibuffer=maybe"], "bad_input: option multibuffer"),
+        ("soc: H100", [], "job.yaml:9: unknown SoC"),
+        ("soc: H100", ["--soc=H100"], "bad_input: unknown SoC"),
+    ],
+)
+def test_what_the_daemon_refuses_is_named_with_its_line(refusal, more, words, message):
+    Path("job.yaml").write_text(JOB + more)
+    assert message in refusal(*words)
+
+
+def test_a_path_may_start_at_home(right, tmp_path):
+    shutil.move("x.npy", tmp_path)
+    right("job.yaml", "x_ptr={file: ~/x.npy}", HOME=str(tmp_path))
 
 
 @pytest.mark.parametrize("form", JOBS)
@@ -183,12 +217,19 @@ def as_npy(array):
         (b"12345", "t.bin", "has 5 bytes, which is no whole number of f32"),
         (as_npy(X), "t.bin", "is a .npy file"),
         (b"PK\3\4....", "t.bin", "is an archive"),
+        (struct.pack("<Q", 8) + b'{"a":{}}', "t.bin", "is a .safetensors file"),
+        (b"version https://git-lfs.github.com/spec/v1\n\n", "t.bin", "is a Git LFS pointer"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_doubtful_raw_file_is_refused(refusal, contents, tensor, message):
     Path("t.bin").write_bytes(contents)
     assert message in refusal(f"x_ptr={tensor}")
+
+
+def test_an_npy_file_that_was_copied_as_text_is_refused(refusal):
+    Path("x.npy").write_bytes(as_npy(X).replace(b"\n", b"\r\n"))
+    assert "x.npy goes on after its 4000 bytes" in refusal()
 
 
 def test_saves_in_the_format_of_the_suffix(right):

@@ -56,6 +56,8 @@ START_TEST(suggests_the_nearest_name)
 
     ck_assert_int_eq(soc_find(&catalog, "Acsend910B1", &soc, &error), STATUS_BAD_INPUT);
     ASSERT_CONTAINS(error.message, "did you mean 'Ascend910B1'");
+    ck_assert_int_eq(soc_find(&catalog, "910b4", &soc, &error), STATUS_BAD_INPUT);
+    ASSERT_CONTAINS(error.message, "did you mean 'Ascend910B4'");
     ck_assert_int_eq(soc_find(&catalog, "Ascend910B", &soc, &error), STATUS_BAD_INPUT);
     ck_assert_int_eq(soc_find(&catalog, "H100", &soc, &error), STATUS_BAD_INPUT);
     ASSERT_CONTAINS(error.message, "unknown SoC 'H100'");

@@ -213,7 +213,9 @@ static enum status read_tensor(struct argument_reader *reader)
     if (node->kind == YAML_SCALAR && is_tensor_file(node->text))
         return read_file(reader, node);
     if (node->kind != YAML_MAPPING)
-        return yaml_fail_expected(node, "a tensor, such as x.npy or {zeros: [8]}", reader->error);
+        return yaml_fail_expected(
+            node, "a tensor such as {zeros: [8]}, or a .npy, .safetensors or .bin file",
+            reader->error);
     TRY(YAML_CHECK_KEYS(node, tensor_keys, reader->error));
 
     for (size_t i = 0; i < COUNT_OF(tensor_keys); i++) {

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/text_file.h"
 #include "client/npuctl/job/kernel_file.h"
-#include "client/npuctl/job/text_file.h"
 
 struct job_reader {
     struct job *job;
@@ -171,7 +171,6 @@ enum status job_read(struct job *job, const char *path, struct arena *arena, str
 {
     struct job_reader reader = {job, path_folder(arena, path), arena, error};
     struct buffer *text = &job->kernel_text;
-    const struct yaml_node *root;
 
     if (!reader.folder)
         return error_out_of_memory(error);
@@ -182,9 +181,9 @@ enum status job_read(struct job *job, const char *path, struct arena *arena, str
     }
 
     job->path = path;
-    TRY(yaml_read_text(arena, path, buffer_text(text), text->size, &root, error));
+    TRY(yaml_read_text(arena, path, buffer_text(text), text->size, &job->root, error));
     buffer_clear(text);
-    return read_job(&reader, root);
+    return read_job(&reader, job->root);
 }
 
 /* The length of the NAME in NAME=VALUE, or 0. Python's names may hold any letters. */
@@ -223,6 +222,40 @@ enum status job_add_word(struct job *job, const char *word, struct arena *arena,
         argument.value = *root;
     }
     return add_argument(job, argument, arena, error);
+}
+
+static bool mentions(const struct error *error, const char *before, const char *word,
+                     const char *after)
+{
+    char phrase[sizeof error->message];
+
+    snprintf(phrase, sizeof phrase, "%s%s%s", before, word, after);
+    return strstr(error->message, phrase) != NULL;
+}
+
+static const struct yaml_node *find_culprit(const struct job *job, const struct error *error)
+{
+    const struct yaml_node *soc = yaml_find(job->root, "soc");
+    const struct yaml_node *options = yaml_find(job->root, "options");
+
+    for (size_t i = 0; options && i < options->count; i++) {
+        const struct yaml_node *item = &options->items[i];
+
+        if (mentions(error, "option '", item->key, "'") ||
+            (item->text && mentions(error, "option ", item->key, " ") &&
+             mentions(error, "'", item->text, "'")))
+            return item;
+    }
+    return soc && soc->text && soc->text == job->soc && mentions(error, "", soc->text, "") ? soc
+                                                                                           : NULL;
+}
+
+void job_blame(const struct job *job, struct error *error)
+{
+    const struct yaml_node *culprit = job->root ? find_culprit(job, error) : NULL;
+
+    if (culprit)
+        yaml_blame(culprit, NULL, error);
 }
 
 void job_release(struct job *job)

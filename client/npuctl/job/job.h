@@ -32,7 +32,8 @@ struct job_argument {
 };
 
 struct job {
-    const char *path; /* of the job file; NULL for a bare kernel */
+    const char *path;             /* of the job file; NULL for a bare kernel */
+    const struct yaml_node *root; /* of that file, likewise */
     const char *kernel_path;
     struct buffer kernel_text;
     struct grid grid;
@@ -53,6 +54,9 @@ MUST_USE enum status job_add_option(struct job *job, const char *assignment, str
 /* Adds an argument typed as VALUE or NAME=VALUE. A VALUE in braces is YAML, as in a job file. */
 MUST_USE enum status job_add_word(struct job *job, const char *word, struct arena *arena,
                                   struct error *error);
+
+/* If the daemon has refused a chip or an option that the job file gives, adds its line. */
+void job_blame(const struct job *job, struct error *error);
 
 /* Frees what is not in the arena, after a failure too. */
 void job_release(struct job *job);

@@ -21,6 +21,8 @@ static const struct foreign_format {
      {"import triton", "@triton.jit", "\ndef "}},
     {"Linalg IR", TAKE_THE_EARLIER_STAGE, false, {"linalg.", "memref<"}},
     {"LLVM IR", TAKE_THE_EARLIER_STAGE, false, {"llvm.func", "; ModuleID"}},
+    {"a compiled binary", TAKE_THE_EARLIER_STAGE, false, {"\177ELF"}},
+    {"Triton's metadata", TAKE_THE_EARLIER_STAGE, false, {"{\"hash\":"}},
     {"PTX", TAKE_THE_EARLIER_STAGE, false, {".visible .entry"}},
 };
 

@@ -103,6 +103,11 @@ static enum status read_tensor(FILE *file, enum dtype dtype, struct arena *arena
     if (!can_hold(header.type, dtype))
         return fail_type(header.type, dtype, error);
     TRY(tensor_read(file, dtype, &header.shape, arena, tensor, error));
+    if (fgetc(file) != EOF)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "goes on after its %zu bytes of elements; does it hold several arrays, or "
+                         "were its line endings converted?",
+                         tensor_bytes(tensor));
     tensor->is_unsigned = header.type.kind == 'u';
     if (header.type.order == FOREIGN_ORDER)
         swap_bytes(tensor);

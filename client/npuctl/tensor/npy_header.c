@@ -129,9 +129,6 @@ static enum status read_version(FILE *file, unsigned *out_major, struct error *e
 
     if (fread(preamble, 1, sizeof preamble, file) != sizeof preamble && ferror(file))
         return error_set(error, STATUS_BAD_INPUT, "cannot be read: %s", strerror(errno));
-    if (memcmp(preamble, "PK", 2) == 0)
-        return error_set(error, STATUS_BAD_INPUT,
-                         "is an archive (.npz or .pt); write the tensor with numpy.save");
     if (memcmp(preamble, MAGIC, MAGIC_SIZE) != 0)
         return error_set(error, STATUS_BAD_INPUT,
                          "is not a .npy file; the other formats need their suffix, .safetensors "

@@ -10,12 +10,22 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, ".bin and .safetensors are not swapped");
 
-/* Other formats that are found under the name .bin, and would pass for elements. */
+/* What is found under a tensor's name. As .bin, any of it would pass for elements. */
 static const struct disguise {
-    const char *magic, *complaint;
+    const char *own_suffix; /* or NULL */
+    const char *magic;
+    size_t offset, size;
+    const char *complaint;
 } disguises[] = {
-    {"\x93NUMPY", "is a .npy file; give it that suffix"},
-    {"PK\3\4", "is an archive, as torch.save writes; save the tensor as .npy or .safetensors"},
+#define MAGIC(offset, bytes) bytes, offset, sizeof(bytes) - 1
+    {".npy", MAGIC(0, "\x93NUMPY"), "is a .npy file; give it that suffix"},
+    {SAFETENSORS_SUFFIX, MAGIC(3, "\0\0\0\0\0{\""), "is a .safetensors file; give it that suffix"},
+    {NULL, MAGIC(0, "PK\3\4"),
+     "is an archive (.npz or .pt); save the tensor as .npy or .safetensors"},
+    {NULL, MAGIC(0, "\x80\2\x8a\nl\xfc"),
+     "is from torch.save; save the tensor as .npy or .safetensors"},
+    {NULL, MAGIC(0, "version https://git-lfs"), "is a Git LFS pointer; fetch it with git lfs pull"},
+#undef MAGIC
 };
 
 bool is_raw_file(const char *path)
@@ -36,17 +46,22 @@ bool is_tensor_file(const char *name)
            path_has_suffix(name, SAFETENSORS_SUFFIX) || tensor_file_entry(name);
 }
 
-static enum status refuse_disguise(FILE *file, struct error *error)
+/* Whether the file can be read at all is for its reader to say. */
+static enum status refuse_disguise(const char *path, struct error *error)
 {
-    char start[8] = {0};
+    char start[32];
+    FILE *file = fopen(path, "rbe");
 
-    if (fread(start, 1, sizeof start, file) < sizeof start && ferror(file))
-        return error_set(error, STATUS_BAD_INPUT, "cannot be read: %s", strerror(errno));
-    for (size_t i = 0; i < COUNT_OF(disguises); i++) {
-        if (memcmp(start, disguises[i].magic, strlen(disguises[i].magic)) == 0)
-            return error_set(error, STATUS_BAD_INPUT, "%s", disguises[i].complaint);
+    if (!file)
+        return STATUS_OK;
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    for (const struct disguise *row = disguises; row < disguises + COUNT_OF(disguises); row++) {
+        if (size >= row->offset + row->size &&
+            memcmp(start + row->offset, row->magic, row->size) == 0 &&
+            !(row->own_suffix && path_has_suffix(path, row->own_suffix)))
+            return error_set(error, STATUS_BAD_INPUT, "%s %s", path, row->complaint);
     }
-    rewind(file);
     return STATUS_OK;
 }
 
@@ -57,7 +72,6 @@ static enum status read_raw(FILE *file, size_t size, const struct tensor_file *s
     const struct shape flat = {.rank = 1, .sizes = {size / dtype_size(dtype)}};
     const struct shape *shape = source->shape ? source->shape : &flat;
 
-    TRY(refuse_disguise(file, error));
     if (size % dtype_size(dtype) != 0)
         return error_set(error, STATUS_BAD_INPUT, "has %zu bytes, which is no whole number of %s",
                          size, dtype_name(dtype));
@@ -77,9 +91,12 @@ enum status tensor_file_read(const struct tensor_file *source, enum dtype dtype,
     struct stat about = {0};
     enum status status;
 
+    bool is_special = stat(path, &about) == 0 && !S_ISREG(about.st_mode);
+    if (!is_special) /* a pipe can be read only once */
+        TRY(refuse_disguise(path, error));
     if (!is_raw_file(path) && !path_has_suffix(path, SAFETENSORS_SUFFIX))
         return npy_read(path, dtype, arena, out_tensor, error);
-    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
+    if (is_special)
         return error_set(error, STATUS_BAD_INPUT, "%s is not a regular file", path);
 
     FILE *file = fopen(path, "rbe");

@@ -23,6 +23,11 @@ static bool is_name_part(char c)
     return is_word_part(c) || c == '-';
 }
 
+static bool is_in_line(char c)
+{
+    return c != '\n' && c != '\r';
+}
+
 static bool is_hex_digit(char c)
 {
     return hex_digit(c) >= 0;
@@ -52,14 +57,13 @@ static void skip_blanks_and_comments(struct lexer *lexer)
 {
     for (;;) {
         char c = peek(lexer, 0);
-        if (c == '\n') {
+        if (c == '\n' || (c == '\r' && peek(lexer, 1) != '\n')) {
             lexer->line++;
             lexer->line_start = ++lexer->cursor;
         } else if (c == ' ' || c == '\t' || c == '\r') {
             lexer->cursor++;
         } else if (c == '/' && peek(lexer, 1) == '/') {
-            const char *newline = memchr(lexer->cursor, '\n', (size_t)(lexer->end - lexer->cursor));
-            lexer->cursor = newline ? newline : lexer->end;
+            skip_while(lexer, is_in_line);
         } else {
             return;
         }

@@ -1,4 +1,4 @@
-#include "client/npuctl/job/text_file.h"
+#include "base/text_file.h"
 
 #include <iconv.h>
 #include <stdint.h>
