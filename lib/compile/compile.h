@@ -56,6 +56,7 @@ struct compile_request {
     size_t ir_size;
     bool general_paths_only; /* skip the address and mask analysis; results do not change */
     struct buffer *dump;     /* if set, receives the IR after each pass */
+    unsigned most_budget_ms; /* if set, caps the budgets, which options give only in seconds */
     const struct soc *soc;
     const struct options *options;
 };

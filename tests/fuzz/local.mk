@@ -13,7 +13,10 @@ check_PROGRAMS += $(FUZZ_TARGETS)
 .PHONY: built-sources
 built-sources: $(BUILT_SOURCES)
 
+tests_fuzz_ttir_fuzz_SOURCES = tests/fuzz/ttir_fuzz.c
+
 if FUZZERS
+tests_fuzz_ttir_fuzz_SOURCES += tests/fuzz/ttir_mutator.c
 FUZZ_LINK_FLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 else
 tests_fuzz_libfuzz_la_SOURCES += tests/fuzz/replay.c

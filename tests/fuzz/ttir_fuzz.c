@@ -9,10 +9,23 @@ enum {
     MAX_ARGS = 32,
     TENSOR_BYTES = 16 << 10,
     COMPILER_BYTES = 256 << 20,
+    BUDGET_MS = 1, /* endless loops are easy to stumble on */
+};
+
+/* An input's size chooses among these, so that it stays plain TTIR. */
+static const struct variant {
+    const char *soc, *option;
+    bool strict;
+} variants[] = {
+    {DEFAULT_SOC, "dump_plan=true", false},
+    {DEFAULT_SOC, "permissive=true", false},
+    {DEFAULT_SOC, "multibuffer=false", true},
+    {DEFAULT_SOC, "inject_block_all=true", false},
+    {"Ascend910_9589", "all_blocks_parallel=true", false},
 };
 
 static struct soc_catalog socs;
-static struct options options;
+static struct options options[COUNT_OF(variants)];
 static struct executor *executor;
 static struct chip *chip;
 
@@ -24,14 +37,12 @@ static void set_up(void)
     REQUIRE(executor_create(&(struct executor_settings){.threads = 1}, &executor, &error) ==
             STATUS_OK);
     REQUIRE(chip_create(executor, &chip, &error) == STATUS_OK);
-
-    /* Endless loops are easy to stumble on. With no budget, they stop at the first check. */
-    REQUIRE(options_assign(&options, "loop_budget=0", &error) == STATUS_OK);
-    REQUIRE(options_assign(&options, "work_budget=0", &error) == STATUS_OK);
+    for (size_t i = 0; i < COUNT_OF(variants); i++)
+        REQUIRE(options_assign(&options[i], variants[i].option, &error) == STATUS_OK);
 }
 
 /* Each tensor is a block of its own, so that the sanitizer sees any access that leaves it. */
-static void run(const struct kernel_summary *summary, const struct chip_kernel *loaded)
+static void run(const struct kernel_summary *summary, const struct chip_kernel *loaded, bool strict)
 {
     struct allocation tensors[MAX_ARGS];
     uint64_t args[MAX_ARGS];
@@ -40,6 +51,8 @@ static void run(const struct kernel_summary *summary, const struct chip_kernel *
                             .arg_count = summary->param_count,
                             .allocations = tensors,
                             .cores = 2,
+                            .strict = strict,
+                            .keeps_undo_log = true,
                             .ir_name = "fuzz.ttir"};
     struct chip_report report;
     struct l2_contents l2 = {0};
@@ -59,8 +72,12 @@ static void run(const struct kernel_summary *summary, const struct chip_kernel *
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct compile_request request = {
-        .ir_name = "fuzz.ttir", .ir = (const char *)data, .ir_size = size, .options = &options};
+    size_t variant = size % COUNT_OF(variants);
+    struct compile_request request = {.ir_name = "fuzz.ttir",
+                                      .ir = (const char *)data,
+                                      .ir_size = size,
+                                      .most_budget_ms = BUDGET_MS,
+                                      .options = &options[variant]};
     struct arena arena = {.limit = COMPILER_BYTES};
     struct compiled_kernel kernel;
     struct chip_kernel *loaded;
@@ -68,14 +85,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (!executor)
         set_up();
-    REQUIRE(soc_find(&socs, size % 4 ? DEFAULT_SOC : "Ascend910_9589", &request.soc, &error) ==
-            STATUS_OK);
+    REQUIRE(soc_find(&socs, variants[variant].soc, &request.soc, &error) == STATUS_OK);
     if (compile_kernel(&request, &arena, &kernel, &error) == STATUS_OK) {
         /* The executor must accept whatever the compiler makes. */
         REQUIRE(chip_kernel_load(chip, kernel.blob, kernel.blob_size, &loaded, &error) ==
                 STATUS_OK);
         if (kernel.summary.param_count <= MAX_ARGS)
-            run(&kernel.summary, loaded);
+            run(&kernel.summary, loaded, variants[variant].strict);
         chip_kernel_free(loaded);
     }
     arena_release(&arena);

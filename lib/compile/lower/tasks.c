@@ -12,8 +12,9 @@ enum {
 static uint64_t budget_ms(const struct compile_request *request, enum option_id id)
 {
     uint64_t seconds = option_number(request->options, request->soc, id);
+    uint64_t ms = (seconds ? MIN_OF(seconds, MAX_BUDGET_SECONDS) : MAX_BUDGET_SECONDS) * 1000;
 
-    return (seconds ? MIN_OF(seconds, MAX_BUDGET_SECONDS) : MAX_BUDGET_SECONDS) * 1000;
+    return request->most_budget_ms ? MIN_OF(ms, request->most_budget_ms) : ms;
 }
 
 struct code_rules lower_to_tasks(struct context *context, struct op *kernel,
