@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from setuptools import Distribution, setup
@@ -25,9 +26,9 @@ def project_version():
     return re.search(r"AC_INIT\(\[npud\], \[(.+?)\]", (ROOT / "configure.ac").read_text())[1]
 
 
-def run(*command, cwd):
+def run(*command, cwd, stdout=None):
     try:
-        subprocess.run(command, cwd=cwd, check=True)
+        subprocess.run(command, cwd=cwd, stdout=stdout, check=True)
     except (OSError, subprocess.CalledProcessError) as error:
         raise SystemExit(
             f"cannot build npud's C side: {error}\n"
@@ -56,6 +57,17 @@ def carry_libraries(folder):
             shutil.copy(notice, folder / "lib" / f"{name}.copyright")
 
 
+def describe_sweep(packages, share):
+    """Adds npud-sweep's manual page and completion to those that make has installed."""
+    sweep = shlex.join(["env", "COLUMNS=100", sys.executable, "-B", "-m", "npud.sweep"])
+    settings = ["-v", f"program={sweep}", "-v", f"version={project_version()}"]
+    files = [ROOT / "man" / "from-help.awk", ROOT / "man" / "npud-sweep.1.in"]
+    with open(share / "man" / "man1" / "npud-sweep.1", "w") as page:
+        run("awk", *settings, "-f", *files, cwd=packages, stdout=page)
+    completions = share / "bash-completion" / "completions"
+    shutil.copy(completions / "npuctl", completions / "npud-sweep")
+
+
 class BuildWithBinaries(build_py):
     def run(self):
         # A module that has left the source must not come back from an earlier build.
@@ -77,6 +89,7 @@ class BuildWithBinaries(build_py):
             (destination / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(stage / "usr" / name, destination / name)
         carry_libraries(destination)
+        describe_sweep(Path(self.build_lib), stage / "usr" / "share")
         self.distribution.data_files = [
             (folder, [str(path.relative_to(ROOT)) for path in (stage / "usr" / folder).iterdir()])
             for folder in MANUALS

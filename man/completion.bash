@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Bash completion for npuctl and npud. It reads their --help, so it knows every command and option.
+# Bash completion for npuctl, npud and npud-sweep. It finds commands and options in their --help.
 
 _npud_complete() {
     local program=$1 current=$2 previous=$3 word command='' commands help value words=''
@@ -31,4 +31,4 @@ _npud_complete() {
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }
 
-complete -o bashdefault -o default -F _npud_complete npuctl npud
+complete -o bashdefault -o default -F _npud_complete npuctl npud npud-sweep

@@ -1,5 +1,5 @@
 # Fills a manual page's template from the program's own --help, so that the two cannot differ.
-#   awk -v program=PATH -v version=VERSION -f from-help.awk PAGE.in
+#   awk -v program=COMMAND -v version=VERSION -f from-help.awk PAGE.in
 # @HELP@ becomes the synopsis, description, options and examples, and then each command's help.
 
 function escape(text) {
@@ -30,10 +30,10 @@ function print_row(line, section,    gap) {
 }
 
 function print_help(command,    run, line, section, count) {
-    run = "'" program "' " command " --help"
+    run = program " " command " --help"
     while ((run | getline line) > 0) {
         count++
-        if (sub(/^Usage: /, "", line)) {
+        if (sub(/^[Uu]sage: /, "", line)) {
             print (command ? ".SH \"NPUCTL " toupper(command) "\"" : ".SH SYNOPSIS")
             print "\\fB" escape(line) "\\fR"
             print (command ? ".PP" : ".SH DESCRIPTION")

@@ -1,6 +1,8 @@
 # The manual pages and the shell's completion, both of which come from the programs' --help.
 
 EXTRA_DIST += man/completion.bash man/from-help.awk man/npuctl.1.in man/npud.8.in
+# npud-sweep comes with the Python package, so setup.py makes its page.
+EXTRA_DIST += man/npud-sweep.1.in
 
 FROM_HELP = $(MKDIR_P) man && $(AWK) -v version=$(VERSION) -v program=./$< \
 	-f $(srcdir)/man/from-help.awk $(srcdir)/$@.in >$@.part && mv $@.part $@

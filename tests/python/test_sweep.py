@@ -1,5 +1,7 @@
 """npud-sweep on the local cores. tests/slow/ray.sh has it on a cluster."""
 
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -79,3 +81,28 @@ def test_a_bundle_runs_where_the_files_are_not():
     packed.unpack(Path("node"))
     assert len(packed.files) == 5
     assert cases.run(cases.Case(packed.job, None, ()), [], Path("node")).status == "ok"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16le"])
+def test_a_bundle_finds_the_names_in_json(encoding):
+    job, tensor = (
+        Path("jobs/good/job.json"),
+        Path("jobs/good/x.npy").rename("jobs/good/\U00020000.npy"),
+    )
+    job.write_text(json.dumps({"args": [tensor.name]}, indent="\t"), encoding=encoding)
+    assert set(bundle.pack(job).files) == {Path(job.name), Path(tensor.name)}
+
+
+def test_a_terminated_sweep_ends_its_jobs_and_keeps_the_old_results():
+    Path("results.xml").write_text("old")
+    Path("jobs/good/x.npy").unlink()
+    os.mkfifo("jobs/good/x.npy")
+    command = [sys.executable, "-m", "npud.sweep", "jobs", "--junit", "results.xml"]
+    with (
+        subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process,
+        open("jobs/good/x.npy", "wb"),  # returns once npuctl is waiting for it
+    ):
+        process.terminate()
+        assert process.wait(timeout=60) == 6
+        assert "interrupted; 0 of 1 ran" in process.stderr.read()
+    assert Path("results.xml").read_text() == "old"

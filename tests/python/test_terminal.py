@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from npud.client.library import program_path
 ROOT = Path(__file__).parents[2]
 JOB = ROOT / "examples" / "vector_add" / "job.yaml"
 NPUCTL = program_path("npuctl")
+SWEEP = Path(sys.executable).with_name("npud-sweep")
 
 
 @pytest.fixture
@@ -26,15 +28,25 @@ def commands(npuctl):
     return names
 
 
+def manual_of(page, *program):
+    script = ["-v", f"program={shlex.join(map(str, program))}", "-f", "from-help.awk", page]
+    return subprocess.check_output(["awk", *script], cwd=ROOT / "man", text=True)
+
+
 def test_every_command_has_an_example_and_is_in_the_manual(npuctl, commands):
-    script = ["-v", f"program={NPUCTL}", "-f", "from-help.awk", "npuctl.1.in"]
-    manual = subprocess.check_output(["awk", *script], cwd=ROOT / "man", text=True)
+    manual = manual_of("npuctl.1.in", NPUCTL)
     for command in commands:
         text = npuctl(command, "--help").stdout
         assert f"npuctl {command}" in text.partition("\nExamples:\n")[2]
         section = manual.partition(f'.SH "NPUCTL {command.upper()}"')[2].partition(".SH")[0]
         for option in re.findall(r"^  (-\S+)", text, re.MULTILINE):
             assert option.replace("-", r"\-") in section
+
+
+def test_the_sweep_has_a_manual():
+    manual = manual_of("npud-sweep.1.in", SWEEP)
+    assert r"\-\-junit FILE" in manual.partition(".SH OPTIONS")[2].partition(".SH EXAMPLES")[0]
+    assert ".SH SYNOPSIS" in manual
 
 
 def complete(*words):
@@ -50,6 +62,7 @@ def test_completion(commands):
     assert complete(NPUCTL, "check", "--rep") == []
     assert complete(NPUCTL, "--socket", "") == []
     assert complete(program_path("npud"), "--cache-d") == ["--cache-dir"]
+    assert complete(SWEEP, "jobs", "--ju") == ["--junit"]
 
 
 def on_a_terminal(*command, **environment):
@@ -70,7 +83,7 @@ def on_a_terminal(*command, **environment):
     [
         ([NPUCTL, "run", JOB], "\x1b[1;32mok\x1b[0m: "),
         ([NPUCTL, "run", "none.yaml"], "\x1b[1;31mbad_input\x1b[0m: "),
-        ([sys.executable, "-m", "npud.sweep", JOB], "#] 1/1, 0 failed"),
+        ([SWEEP, JOB], "#] 1/1, 0 failed"),
     ],
 )
 def test_colour_and_progress_are_for_terminals(command, fancy):

@@ -26,7 +26,10 @@ cp -r npud-*.whl examples root/root
 in_root root 'cd; python3 -m venv venv; venv/bin/pip install --quiet --no-deps npud-*.whl'
 expect '^ok: ' in_root root 'cd; venv/bin/npuctl run examples/vector_add/job.yaml'
 expect '^npud [0-9]' in_root root 'cd; venv/bin/npud --version'
-[[ -f root/root/venv/share/man/man1/npuctl.1 ]] || fail "the wheel has no manual"
+expect '^1 in all: 1 ok' in_root root 'cd; venv/bin/npud-sweep examples'
+for file in man/man1/{npuctl,npud-sweep}.1 bash-completion/completions/{npuctl,npud-sweep}; do
+    [[ -s root/root/venv/share/$file ]] || fail "the wheel lacks $file"
+done
 
 echo "$peers" >"$(echo root/root/venv/lib/python3*/site-packages)/peers.pth"
 BORROW=$peers expect 'softmax is right' in_root root 'cd; venv/bin/python examples/softmax.py'

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -27,10 +28,12 @@ class Bundle:
             (root / path).write_bytes(contents)
 
 
-def _words(text: bytes) -> Iterator[str]:
+def _words(contents: bytes) -> Iterator[str]:
     """A job's keys and values. What is wrong with it is for npuctl to say."""
+    text = contents.decode(json.detect_encoding(contents), errors="replace")
+    with contextlib.suppress(ValueError):  # PyYAML refuses some of the ways to write JSON
+        text = json.dumps(json.loads(text), ensure_ascii=False)
     with contextlib.suppress(yaml.YAMLError):
-        # PyYAML, unlike libyaml, refuses the tabs that JSON may be indented with.
         for event in yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             if isinstance(event, yaml.ScalarEvent):
                 yield event.value
@@ -44,7 +47,7 @@ def pack(job: Path) -> Bundle:
     for word in _words(text):
         name = _ENTRY.sub("", word)
         place = Path(os.path.normpath(home / name))
-        if not os.path.isabs(name):
+        if not name.startswith(("/", "~/")):
             if key == "save":
                 folders.append(place.parent)
             elif place not in files and os.path.isfile(home / name):

@@ -9,12 +9,15 @@ import subprocess
 import time
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from npud.client.library import program_path
 
 JOB_PATTERNS = ("job*.yaml", "job*.yml", "job*.json")
 # These say nothing about the kernel, so another try or another node may do better.
 TROUBLES = ("unavailable", "cancelled", "worker_died", "lost")
+
+_running: set[subprocess.Popen[bytes]] = set()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,21 +70,33 @@ def combine(
     return [Case(*parts) for parts in itertools.product(jobs, chips or [None], choices)]
 
 
+def stop_all() -> None:
+    """Ends the cases that other threads are running."""
+    for process in list(_running):
+        process.terminate()
+
+
 def run(case: Case, flags: Sequence[str], folder: Path | None = None) -> Outcome:
     """Runs a case with this machine's npuctl, and so with its npud."""
     command = [os.fspath(program_path("npuctl")), "run", "--json", *flags]
     command += [f"--soc={case.soc}"] if case.soc else []
     command += [f"-O{option}" for option in case.options]
     started = time.monotonic()
-    done = subprocess.run(
-        [*command, "--", case.job], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True
-    )
+    with subprocess.Popen(
+        [*command, "--", case.job], cwd=folder, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
+    ) as process:
+        _running.add(process)
+        try:
+            printed, complaints = process.communicate()
+        finally:
+            _running.discard(process)
+            process.kill()
     seconds, node = time.monotonic() - started, socket.gethostname()
     try:
-        report = json.loads(done.stdout)
+        report = json.loads(printed)
     except ValueError:
-        complaint = done.stderr.decode(errors="replace").strip()
-        message = f"npuctl ended with {done.returncode} and no report. {complaint}".strip()
+        complaint = complaints.decode(errors="replace").strip()
+        message = f"npuctl ended with {process.returncode} and no report. {complaint}".strip()
         return Outcome("lost", message, seconds=seconds, node=node)
     device_us = report["launches"][-1]["device_us"] if report["launches"] else None
     said = {key: report[key] for key in ("status", "message", "source", "soc")}

@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from npud.sweep.cases import Case, Outcome, Outcomes
 # As npuctl has them.
 _EXIT_BAD_INPUT, _EXIT_UNAVAILABLE = 2, 6
 
-_EXAMPLES = """examples:
+_EXAMPLES = """Examples:
   npud-sweep recorded/ --junit results.xml
   npud-sweep job.yaml --soc Ascend910B1,Ascend910B4 -O multibuffer=true,false --address auto"""
 
@@ -37,13 +38,24 @@ def _assignments(text: str) -> list[tuple[str, str]]:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="npud-sweep",
+        usage="%(prog)s PATH... [OPTION]...",
+        add_help=False,
         description="Runs every job on every chip with every choice of options.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    add = parser.add_argument
-    add("paths", nargs="+", type=Path, metavar="PATH", help="a job, or a folder of job*.yaml")
-    add("--soc", action="extend", type=_values, default=[], metavar="NAME,...", help="chips")
+    parser.add_argument_group("Arguments").add_argument(
+        "paths", nargs="+", type=Path, metavar="PATH", help="a job, or a folder of job*.yaml"
+    )
+    add = parser.add_argument_group("Options").add_argument
+    add(
+        "--soc",
+        action="extend",
+        type=_values,
+        default=[],
+        metavar="NAME,...",
+        help="chips, in place of each job's own",
+    )
     add(
         "-O",
         dest="options",
@@ -59,11 +71,19 @@ def _parser() -> argparse.ArgumentParser:
         default=os.getenv("RAY_ADDRESS"),
         help="a Ray cluster, or 'auto' (default: $RAY_ADDRESS, or else this machine's cores)",
     )
-    add("--retries", type=int, default=3, metavar="N", help="for a case whose node fails (3)")
-    add("--strict", action="store_true", help="as for npuctl run")
-    add("--no-retry", action="store_true", help="as for npuctl run: do not try to cure hangs")
-    add("--timeout", type=float, metavar="SECONDS", help="as for npuctl run")
-    add("--version", action="version", version=f"npud-sweep {version()}")
+    add(
+        "--retries",
+        type=int,
+        default=3,
+        metavar="N",
+        help="run a case again N times if its node fails (default 3)",
+    )
+    add("--strict", action="store_true", help="make every read outside a tensor a fault")
+    add("--no-retry", action="store_true", help="stop at the first hang, and try no cure")
+    add("--timeout", type=float, metavar="SECONDS", help="call a launch that takes longer a hang")
+    add("--help", action="help", help="show this help")
+    add("-h", action="help", help=argparse.SUPPRESS)
+    add("--version", action="version", version=f"npud-sweep {version()}", help="show the version")
     return parser
 
 
@@ -124,6 +144,7 @@ def main() -> int:
 
     finished: dict[Case, Outcome] = {}
     stopped_by = ""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # which is how CI ends a late job
     try:
         _gather(_start(request, todo), len(todo), finished)
     except (KeyboardInterrupt, ConnectionError, ValueError) as error:

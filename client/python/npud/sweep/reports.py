@@ -2,6 +2,7 @@
 
 import os
 import sys
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,6 +18,15 @@ _BAR_WIDTH = 24
 def _plain(text: object) -> str:
     """Spells out what would steer a terminal, or is not allowed in XML."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+
+
+def _width(text: str) -> int:
+    """On a terminal, where a Chinese character takes two columns."""
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - _width(text))
 
 
 def _draw(line: str) -> None:
@@ -39,8 +49,8 @@ def table(results: Results) -> str:
         cells = [case.job, outcome.soc or case.soc, " ".join(case.options), outcome.status, time]
         message = "" if outcome.status == "ok" else outcome.explanation()
         rows.append([*(_plain(cell or "-") for cell in cells), _plain(message)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(_padded, row, widths)).rstrip() for row in rows]
     counts = Counter(outcome.status for outcome in results.values()).most_common()
     tally = ", ".join(f"{count} {status}" for status, count in counts)
     return "\n".join([*lines, f"{len(results)} in all: {tally or 'none'}"])
