@@ -46,16 +46,28 @@ static struct yaml_node node_at(const struct reader *reader, yaml_mark_t mark)
     };
 }
 
-/* `line` counts from 0. */
-static const char *find_slip(const struct reader *reader, size_t line)
+/* A spoilt key is often noticed only a line or two later, not counting comments and blank ones. */
+static const char *find_slip(const struct reader *reader, yaml_mark_t *mark)
 {
-    const char *start = reader->text, *end = start + reader->size;
+    const char *start = reader->text, *end = start + reader->size, *latest = NULL;
+    size_t last_line = mark->line, lines_since = 0;
 
-    while (start < end && (line > 0 || *start == ' '))
-        line -= *start++ == '\n';
+    for (size_t line = 0; line <= last_line && start < end; line++) {
+        const char *newline = memchr(start, '\n', end - start), *next = newline ? newline + 1 : end;
 
-    const char *newline = memchr(start, '\n', end - start);
-    return yaml_find_slip(start, (newline ? newline : end) - start);
+        while (start < next && *start == ' ')
+            start++;
+        lines_since += start < next && !strchr("#\r\n", *start);
+
+        const char *advice = yaml_find_slip(start, next - start);
+        if (advice) {
+            latest = advice;
+            mark->line = line;
+            lines_since = 0;
+        }
+        start = next;
+    }
+    return lines_since <= 2 ? latest : NULL;
 }
 
 static enum status fail_syntax(const struct reader *reader)
@@ -71,14 +83,12 @@ static enum status fail_syntax(const struct reader *reader)
         return yaml_fail(&place, reader->error, "%s; this must be YAML text in UTF-8",
                          parser->problem);
     }
-    /* A spoilt key is often noticed only a line or two later. */
-    for (size_t back = 0; back <= MIN_OF(parser->problem_mark.line, 2); back++) {
-        yaml_mark_t mark = {.line = parser->problem_mark.line - back};
-        const char *advice = find_slip(reader, mark.line);
-        if (advice) {
-            place = node_at(reader, mark);
-            return yaml_fail(&place, reader->error, "%s", advice);
-        }
+
+    yaml_mark_t mark = parser->problem_mark;
+    const char *advice = find_slip(reader, &mark);
+    if (advice) {
+        place = node_at(reader, mark);
+        return yaml_fail(&place, reader->error, "%s", advice);
     }
     return yaml_fail(&place, reader->error, "%s%s%s", parser->problem, parser->context ? " " : "",
                      parser->context ? parser->context : "");
