@@ -8,9 +8,10 @@
 mhz: 1800                     # msopprof
 
 # A launch, and each block of it.
-launch_us: 0.67               # fitted: task duration less the longest core's time
-launch_us_per_core: 0.0315    # fitted
-block_cycles: 1525            # fitted: the scalar unit's work to start any block
+launch_us: 0.59               # fitted: task duration less the longest core's time
+dispatch_us: 0.0336           # fitted: the least time between the starts of two blocks, on any cores
+kernel_cycles: 1500           # fitted: a core's start on a kernel, with nothing in its caches
+block_cycles: 1000            # fitted: and on each later block
 looped_block_cycles: 40       # a guess: the same, under TRITON_ALL_BLOCKS_PARALLEL
 
 # Control.
@@ -21,24 +22,26 @@ barrier_cycles: 20            # a guess
 flag_cycles: 500              # vTriton: a vector core ends 0.5 us after its cube core
 lock_cycles: 500              # a guess: two scalar accesses to global memory
 
-# Transfers by one core.
-gm_to_ub_gbps: 214.11         # msopprof, as are the next four
-ub_to_gm_gbps: 181.75
-gm_to_l1_gbps: 256.86
-l0c_to_gm_gbps: 203.66
-l1_to_l0_gbps: 276.56         # the harmonic mean of L0A's and L0B's
-on_chip_gbps: 211.00          # L0C to L1
-load_latency_cycles: 196      # fitted
-store_latency_cycles: 139     # fitted
-run_cycles: 2                 # fitted: each run of neighbouring bytes after the first
+# Transfers by one core. msopprof gives these in 2^30 bytes a second, so they are 7.4% above its figures.
+gm_to_ub_gbps: 229.90         # msopprof, as are the next four
+ub_to_gm_gbps: 195.15
+gm_to_l1_gbps: 275.80
+l0c_to_gm_gbps: 218.68
+l1_to_l0_gbps: 296.95         # the harmonic mean of L0A's and L0B's
+on_chip_gbps: 226.56          # L0C to L1
+load_latency_cycles: 189      # fitted
+store_latency_cycles: 145     # fitted
+run_cycles: 1.85              # fitted: each run of neighbouring bytes after the first
 discrete_trip_cycles: 30      # a guess: the scalar work round one transfer of a discrete access
-unaligned_run_cycles: 39      # fitted: each run that starts off a 32-byte boundary
+unaligned_run_cycles: 38      # fitted: each run that starts off a 32-byte boundary
+l1_run_cycles: 2.3            # fitted: the same two for loads into L1, which lay rows out as fractals
+l1_unaligned_run_cycles: 20   # fitted
 
 # Memory, which all cores share.
-hbm_gbps: 1300                # msopprof
+hbm_gbps: 1540                # vTriton: 77 for each of 20 cube cores; the nominal rate is 1750
 hbm_core_gbps: 86.5           # vTriton: what one vector core streams from HBM
 hbm_cube_gbps: 141            # vTriton: and one cube core
-hbm_latency_us: 0.083         # fitted: a load that misses L2, less one that hits
+hbm_latency_us: 0.072         # fitted: a load that misses L2, less one that hits
 l2_gbps: 5000                 # devkit: its quoted peak
 l2_mib: 192                   # vTriton
 
@@ -46,7 +49,7 @@ l2_mib: 192                   # vTriton
 # elements, and a matrix product steps of the cube unit.
 scalar_each: 2                # fitted
 scalar_access_each: 34        # devkit: an addition in UB, an element at a time
-scalar_loop_each: 25          # fitted
+scalar_loop_each: 27          # fitted
 transfer_start_up: 21         # devkit: a stream of 128-byte loads
 move_start_up: 20             # a guess
 matrix_start_up: 20           # devkit: 62 alone, and 9 in a tuned pipeline
@@ -56,9 +59,9 @@ fill_each: 1
 unary_start_up: 21
 unary_each: 1
 binary_start_up: 21
-binary_each: 1.46             # fitted: between 1 and, with bank conflicts, 2
+binary_each: 2.14             # fitted: 2 with bank conflicts, by mskpp
 divide_start_up: 29
-divide_each: 2.9
+divide_each: 3.74             # fitted
 exponential_start_up: 28
 exponential_each: 2
 routine_start_up: 154         # tanh

@@ -101,6 +101,21 @@ def read(x_ptr, rows, columns, part, rounds, ROWS: tl.constexpr, COLUMNS: tl.con
 
 
 @triton.jit
+def read_for_cube(x_ptr, out_ptr, rows, columns, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    """Only a dot loads into L1. The narrowest one hides behind the loads."""
+    share = rows // tl.num_programs(0)
+    i, j, k = tl.arange(0, ROWS)[:, None], tl.arange(0, 16)[None, :], tl.arange(0, COLUMNS)
+    weights = tl.load(x_ptr + k[:, None] * 16 + j)
+    for top in range(tl.program_id(0) * share, (tl.program_id(0) + 1) * share, ROWS):
+        total = tl.zeros((ROWS, 16), tl.float32)
+        for start in range(0, columns, COLUMNS):
+            total = tl.dot(
+                tl.load(x_ptr + (top + i) * columns + start + k[None, :]), weights, total
+            )
+        tl.store(out_ptr + tl.program_id(0) * ROWS * 16 + i * 16 + j, total)
+
+
+@triton.jit
 def matmul(a_ptr, b_ptr, c_ptr, rows, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
     side: tl.constexpr = 8192
     for tile in range(tl.program_id(0), rows // BM * (side // BN), tl.num_programs(0)):

@@ -3,7 +3,8 @@
  *
  * Executes each job once. Then, for each line such as "3 {block_cycles: 1200}" on standard input,
  * it runs only the model on that job's trace, with those constants in place of the chip's. It
- * prints three times: with a cold L2, of a second launch, and the fixed part of both.
+ * prints five times: with a cold L2, of a second launch, the fixed part of both, the part of a
+ * launch of one block in which its core does not run, and the vector unit's as op_summary gives it.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,6 +60,22 @@ static uint64_t follow_kind(struct replay *replay, const struct kind *kind)
     return block->time;
 }
 
+static double vector_us(const struct replay *replay, uint64_t program_count)
+{
+    const struct program *program = &replay->program;
+    uint64_t waves = (program_count - 1) / program->header.places + 1, cycles = 0;
+
+    for (uint32_t id = 0; id < program->header.segment_count; id++) {
+        const struct operation *operation = program->operations + program->segments[id].first;
+
+        for (uint32_t left = program->segments[id].count; left--; operation++) {
+            if (operation->action.control.pipe == PIPE_V && !pads_load(&operation->action))
+                cycles += replay->tally.passes[id][HALF_VECTOR] * operation->cycles;
+        }
+    }
+    return (double)cycles * (double)waves / (double)program_count / program->header.timing.mhz;
+}
+
 static enum status print_times(struct replay *replay, const struct recording *recording,
                                struct error *error)
 {
@@ -83,7 +100,9 @@ static enum status print_times(struct replay *replay, const struct recording *re
         printf("%f ", cost_launch_us(&header->timing, &load));
     }
     load = (struct load){.active_cores = load.active_cores};
-    printf("%f\n", cost_launch_us(&header->timing, &load));
+    printf("%f %f %f\n", cost_launch_us(&header->timing, &load),
+           header->timing.launch_us + header->timing.dispatch_us,
+           vector_us(replay, recording->program_count));
     fflush(stdout);
     return STATUS_OK;
 }

@@ -18,6 +18,37 @@ B1, B2, B3, B4 = (f"Ascend910B{number}" for number in (1, 2, 3, 4))
 JOB, TRITON, ASCEND_C, MATRIX = "jobs", "rebuilt Triton", "rebuilt Ascend C", "matrix products"
 SPREADS = {JOB: 0.1, TRITON: 0.2, ASCEND_C: 0.3, MATRIX: None}
 
+# The boards' own counters, in us: a task's duration less its one core's time, and the time
+# for which the vector unit was busy. They tell apart constants that durations alone would confuse.
+OVERHEADS = {
+    "ascc-scalar-chain": 0.631,
+    "ascc-short-vadd": 0.523,
+    "ascc-add-tiny-b": 0.58,
+    "ascc-add-1core": 0.88,
+    "ascc-add2d-case1": 0.46,
+}
+VECTOR_TIMES = {
+    "add1d-16m": 11.503,
+    "add1d-32m": 23.006,
+    "softmax-row": 79.722,
+    "muladd-4m": 1510.648,
+    "muladd-8m": 2992.254,
+    "tut-layernorm-fp16": 2.526,
+    "tut-layernorm-bf16": 2.531,
+    "tut-layernorm-fp32": 2.262,
+    "doc-cmp-int": 4.341,
+    "doc-cmp-float": 2.955,
+    "ascc-short-vadd": 144.466,
+    "ascc-add-tiny-b": 0.284,
+    "ascc-add-1core": 1663.6,
+    "ascc-add-x8-single": 844.04,
+    "ascc-add-x8-double": 888.2,
+    "ascc-add2d-case1": 761.65,
+    "ascc-add2d-case2": 15.885,
+    "ascc-add2d-case3": 12.845,
+    "ascc-add2d-case4": 12.846,
+}
+
 
 @dataclass
 class Row:
@@ -142,21 +173,32 @@ def ascend_c_rows(to: Builder) -> None:
     ):
         args = [("fp16", 12288 * columns), 12288, columns, part, rounds]
         to.add(f"ascc-read-ub-{name}", us, 48, args, ROWS=64, COLUMNS=width)
+    to.begin("read-l1", ASCEND_C, B1, kernels.read_for_cube)
+    for name, us, columns, width in (
+        ("8k", 300.7, 12288, 64),
+        ("32k", 230.24, 12288, 256),
+        ("odd", 438.76, 12287, 256),
+    ):
+        args = [("fp16", 12288 * 12288), ("fp32", 24 * 64 * 16), 12288, columns]
+        to.add(f"ascc-read-l1-{name}", us, 24, args, ROWS=64, COLUMNS=width)
 
 
 def matrix_rows(to: Builder) -> None:
-    """Each computes the first rows of a product of 8192 cubed, in a whole number of waves."""
+    """Each computes the first rows of a product of 8192 cubed, in a whole number of waves.
+
+    In the first three the boards' times of MTE2 and MTE1 add up to the whole, so L1 had one buffer.
+    """
     to.begin("matmul", MATRIX, B1, kernels.matmul)
-    for case, us, grid, rows, (m, n, k), unit_flag in (
-        (0, 759363.98, 1, 64, (64, 64, 64), False),
-        (1, 249467.08, 1, 128, (128, 256, 64), False),
-        (2, 12541.22, 24, 384, (128, 256, 64), False),
-        (4, 5039.86, 24, 384, (128, 256, 256), False),
-        (8, 4012.44, 24, 384, (128, 256, 256), True),
+    for case, us, grid, rows, (m, n, k), options in (
+        (0, 759363.98, 1, 64, (64, 64, 64), {"multibuffer": False}),
+        (1, 249467.08, 1, 128, (128, 256, 64), {"multibuffer": False}),
+        (2, 12541.22, 24, 384, (128, 256, 64), {"multibuffer": False}),
+        (4, 5039.86, 24, 384, (128, 256, 256), {}),
+        (8, 4012.44, 24, 384, (128, 256, 256), {"unit_flag": True}),
     ):
         a, b = ("fp16", rows * 8192), ("fp16", 8192**2)
         name, args = f"ascc-matmul-case{case}", [a, b, a, rows]
-        to.add(name, us, grid, args, BM=m, BN=n, BK=k, unit_flag=unit_flag).scale = 8192 / rows
+        to.add(name, us, grid, args, BM=m, BN=n, BK=k, **options).scale = 8192 / rows
 
 
 def all_rows(folder: Path) -> list[Row]:

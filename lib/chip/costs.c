@@ -133,16 +133,21 @@ struct traffic traffic_of(struct trace_record record)
 struct transfer_cost cost_traffic(const struct timing *timing, const struct operation *operation,
                                   const struct traffic *traffic)
 {
-    double part = operation->action.control.traits & IS_HALVED ? 0.5 : 1;
+    const struct control *control = &operation->action.control;
+    bool fills_l1 = control->half == HALF_CUBE && control->pipe == PIPE_MTE2;
+    double run_cycles = fills_l1 ? timing->l1_run_cycles : timing->run_cycles;
+    double unaligned_cycles =
+        fills_l1 ? timing->l1_unaligned_run_cycles : timing->unaligned_run_cycles;
+    double part = control->traits & IS_HALVED ? 0.5 : 1;
     double padding = (double)(traffic->block_bytes - traffic->bytes);
 
     return (struct transfer_cost){
         .start_up = (double)traffic->transfers * timing->work[WORK_TRANSFER].start_up,
         .bytes = part * (double)traffic->bytes * operation->cycles_per_byte,
-        .fragments = part * ((double)(traffic->runs - traffic->transfers) * timing->run_cycles +
+        .fragments = part * ((double)(traffic->runs - traffic->transfers) * run_cycles +
                              padding * operation->cycles_per_byte),
-        .unaligned = part * (double)traffic->unaligned_bytes / TRANSFER_BLOCK_BYTES *
-                     timing->unaligned_run_cycles,
+        .unaligned =
+            part * (double)traffic->unaligned_bytes / TRANSFER_BLOCK_BYTES * unaligned_cycles,
     };
 }
 
@@ -197,9 +202,19 @@ static double core_us(const struct timing *timing, const struct load *load)
            (double)load->round_trips * share * miss_rate * timing->hbm_latency_us;
 }
 
+static double queued_core_us(const struct timing *timing, const struct load *load)
+{
+    return soft_maximum(core_us(timing, load), (double)load->later_blocks * timing->dispatch_us);
+}
+
+double cost_queueing_us(const struct timing *timing, const struct load *load)
+{
+    return load->later_blocks ? queued_core_us(timing, load) - core_us(timing, load) : 0;
+}
+
 double cost_launch_us(const struct timing *timing, const struct load *load)
 {
-    return timing->launch_us + load->active_cores * timing->launch_us_per_core +
-           timing->block_cycles / timing->mhz +
-           soft_maximum(core_us(timing, load), memory_us(timing, load));
+    return timing->launch_us + load->active_cores * timing->dispatch_us +
+           timing->kernel_cycles / timing->mhz +
+           soft_maximum(queued_core_us(timing, load), memory_us(timing, load));
 }

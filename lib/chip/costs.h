@@ -42,6 +42,7 @@ struct load {
     uint64_t cycles;       /* of the core that was busy for longest, were all its data in L2 */
     uint64_t total_cycles; /* of all places together */
     unsigned active_cores; /* of those that count as a block's place */
+    uint64_t later_blocks; /* that have to be started after the first wave, counted likewise */
     bool is_cube_only;
     uint64_t bytes;         /* to and from global memory */
     uint64_t missed_bytes;  /* those that L2 did not have */
@@ -52,4 +53,6 @@ struct load {
 /* Takes in the cycles of one place, which have the cost of starting a block after each block. */
 void load_add_place(struct load *load, const struct program *program, uint64_t cycles);
 
+/* How long the busiest core waits for its later blocks, since all are started one by one. */
+double cost_queueing_us(const struct timing *timing, const struct load *load);
 double cost_launch_us(const struct timing *timing, const struct load *load);

@@ -58,7 +58,10 @@ struct load tally_load(const struct tally *tally, const struct schedule_header *
                        uint64_t program_count)
 {
     unsigned places = (unsigned)MIN_OF(program_count, header->places);
-    struct load load = {.active_cores = places * MAX_OF(header->vector_cores, 1),
+    unsigned cores = MAX_OF(header->vector_cores, 1);
+    struct load load = {.active_cores = places * cores,
+                        .later_blocks =
+                            header->loops_on_core ? 0 : (program_count - places) * cores,
                         .is_cube_only = header->vector_cores == 0,
                         .round_trips = tally->round_trips};
 

@@ -17,6 +17,7 @@ static void advise_on_waves(struct adviser *adviser)
 
     if (header->loops_on_core)
         return;
+    load.later_blocks = 0;
     load.cycles -= MIN_OF(load.cycles, later_waves * adviser->program->cycles.block);
     advise(adviser, RULE_GRID_TOO_LARGE, header->grid_place, saving_with_load(adviser, &load),
            "%" PRIu64 " programs take turns on %u %s cores, and each has to be started; launch %u "

@@ -109,6 +109,15 @@ void columns_read(struct columns *columns, const char *header)
     }
 }
 
+void count_starts_as_a_board(const struct capture *capture, uint64_t first_blocks,
+                             uint64_t counters[COUNTER_COUNT])
+{
+    uint64_t kernel_cycles = first_blocks * capture->header->kernel_cycles;
+
+    counters[COUNT_CYCLES] += kernel_cycles;
+    counters[COUNT_BUSY + PIPE_S] += kernel_cycles + counters[COUNT_DISPATCH];
+}
+
 /* Is not finite where there is nothing to divide by. */
 static double value_of(const struct capture *capture, const struct meaning *meaning,
                        const struct sample *sample)

@@ -25,6 +25,13 @@ struct sample {
     bool is_partial; /* so that its proportions hold, and its sums do not */
 };
 
+/*
+ * A board counts the start of a block as scalar time, and that of the kernel as a part of each
+ * core's first block. Changes counters of which `first_blocks` were such, to say the same.
+ */
+void count_starts_as_a_board(const struct capture *capture, uint64_t first_blocks,
+                             uint64_t counters[COUNTER_COUNT]);
+
 /* `header` has a comma between two names. */
 void columns_read(struct columns *columns, const char *header);
 

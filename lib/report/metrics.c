@@ -166,10 +166,14 @@ static void put_table(struct buffer *out, const struct capture *capture, const c
     buffer_printf(out, "block_id,sub_block_id,%s\n", header);
     FOR_EACH_IN(profile_block, block, capture, blocks) {
         const struct profile_core *core = &capture->cores[block->core];
-        struct sample sample = {.half = core->half,
-                                .counters = block->counters,
-                                .us = capture_us(capture, block->counters[COUNT_CYCLES])};
+        uint64_t counters[COUNTER_COUNT];
 
+        memcpy(counters, block->counters, sizeof counters);
+        count_starts_as_a_board(capture, block->number == core->place, counters);
+
+        struct sample sample = {.half = core->half,
+                                .counters = counters,
+                                .us = capture_us(capture, counters[COUNT_CYCLES])};
         buffer_printf(out, "%" PRIu32 ",%s%u,", block->number, half_name(core->half),
                       core->sub_block);
         for (size_t i = 0; i < columns.count; i++) {

@@ -75,7 +75,12 @@ static void put_start(struct buffer *out, const struct summary *summary, double 
 /* The vendor's measure of a half's time: the mean block, times the number of waves. */
 static struct sample sample_of(const struct capture *capture, enum half half, uint64_t *counters)
 {
-    uint64_t measured = capture_sum(capture, half, counters);
+    uint64_t measured = capture_sum(capture, half, counters), cores = 0;
+
+    FOR_EACH_IN(profile_core, core, capture, cores)
+        cores += core->half == half && core->blocks;
+    count_starts_as_a_board(capture, cores, counters);
+
     double waves =
         ceil((double)capture_blocks_of(capture, half) / capture_chip_cores(capture, half));
     double mean_us = capture_us(capture, counters[COUNT_CYCLES]) / (double)MAX_OF(measured, 1);

@@ -4,35 +4,38 @@
 #include "base/yaml.h"
 #include "soc/work.h"
 
-#define TIMING_TABLE(X)     \
-    X(mhz)                  \
-    X(launch_us)            \
-    X(launch_us_per_core)   \
-    X(block_cycles)         \
-    X(looped_block_cycles)  \
-    X(issue_cycles)         \
-    X(trip_cycles)          \
-    X(event_cycles)         \
-    X(barrier_cycles)       \
-    X(flag_cycles)          \
-    X(lock_cycles)          \
-    X(gm_to_ub_gbps)        \
-    X(ub_to_gm_gbps)        \
-    X(gm_to_l1_gbps)        \
-    X(l0c_to_gm_gbps)       \
-    X(l1_to_l0_gbps)        \
-    X(on_chip_gbps)         \
-    X(load_latency_cycles)  \
-    X(store_latency_cycles) \
-    X(run_cycles)           \
-    X(discrete_trip_cycles) \
-    X(unaligned_run_cycles) \
-    X(hbm_gbps)             \
-    X(hbm_core_gbps)        \
-    X(hbm_cube_gbps)        \
-    X(hbm_latency_us)       \
-    X(l2_gbps)              \
-    X(l2_mib)               \
+#define TIMING_TABLE(X)        \
+    X(mhz)                     \
+    X(launch_us)               \
+    X(dispatch_us)             \
+    X(kernel_cycles)           \
+    X(block_cycles)            \
+    X(looped_block_cycles)     \
+    X(issue_cycles)            \
+    X(trip_cycles)             \
+    X(event_cycles)            \
+    X(barrier_cycles)          \
+    X(flag_cycles)             \
+    X(lock_cycles)             \
+    X(gm_to_ub_gbps)           \
+    X(ub_to_gm_gbps)           \
+    X(gm_to_l1_gbps)           \
+    X(l0c_to_gm_gbps)          \
+    X(l1_to_l0_gbps)           \
+    X(on_chip_gbps)            \
+    X(load_latency_cycles)     \
+    X(store_latency_cycles)    \
+    X(run_cycles)              \
+    X(discrete_trip_cycles)    \
+    X(unaligned_run_cycles)    \
+    X(l1_run_cycles)           \
+    X(l1_unaligned_run_cycles) \
+    X(hbm_gbps)                \
+    X(hbm_core_gbps)           \
+    X(hbm_cube_gbps)           \
+    X(hbm_latency_us)          \
+    X(l2_gbps)                 \
+    X(l2_mib)                  \
     X(reduce_row_cycles)
 
 struct work_cost {

@@ -13,7 +13,7 @@
 
 enum {
     /* Raise it with any change here, or to a table whose rows are stored by position. */
-    PROFILE_VERSION = 1,
+    PROFILE_VERSION = 2,
     PROFILE_MAX_BYTES = 48 << 20,
 };
 
@@ -133,6 +133,7 @@ struct profile_header {
     double launch_us;   /* for starting it */
     double unplaced_us; /* for sharing the memory, where no transfer could be charged with it */
     double stretch;     /* how much slower the transfers were than those of a lone core from L2 */
+    uint64_t kernel_cycles; /* of launch_us, those in which each core starts its first block */
 
     double mhz, hbm_gbps, l2_gbps;
     double path_gbps[HALF_COUNT][PIPE_COUNT]; /* one core's to and from global memory, or 0 */

@@ -15,7 +15,8 @@ enum {
 };
 
 struct profiler {
-    const struct timed_launch *launch;
+    struct timed_launch launch;
+    struct program program;
     struct profile_header header;
     struct replay replay;
     struct profile_tally *tallies;
@@ -25,7 +26,7 @@ struct profiler {
 
 static const struct timing *timing_of(const struct profiler *profiler)
 {
-    return &profiler->launch->program->header.timing;
+    return &profiler->program.header.timing;
 }
 
 static size_t core_count_of(const struct profiler *profiler)
@@ -34,6 +35,24 @@ static size_t core_count_of(const struct profiler *profiler)
 }
 
 /* ---- Making the cores agree with the launch ---- */
+
+/* The time for which blocks wait for their turn becomes a part of each one's start. */
+static void spread_queueing(struct profiler *profiler)
+{
+    struct load *load = &profiler->launch.load;
+    const struct timing *timing = timing_of(profiler);
+    uint64_t programs = profiler->launch.program_count, places = profiler->program.header.places;
+    uint64_t later_waves = (programs - 1) / places;
+
+    if (load->later_blocks == 0)
+        return;
+
+    uint32_t wait = (uint32_t)(cost_queueing_us(timing, load) * timing->mhz / (double)later_waves);
+    profiler->program.cycles.block += wait;
+    load->cycles += wait * later_waves;
+    load->total_cycles += wait * (programs - places);
+    load->later_blocks = 0;
+}
 
 /* How near the pace comes to its limits: 1 if it reaches one of them. */
 static double fill_of(struct pace pace, struct pace limit)
@@ -45,7 +64,7 @@ static double fill_of(struct pace pace, struct pace limit)
 /* The memory explains transfers that last as long as it is busy, or that wait longer for misses. */
 static struct pace limit_of(const struct profiler *profiler, struct pace unstretched)
 {
-    const struct timed_launch *launch = profiler->launch;
+    const struct timed_launch *launch = &profiler->launch;
     const struct timing *timing = timing_of(profiler);
     struct load only_memory = launch->load, no_memory = {.active_cores = launch->load.active_cores};
     double per_us = timing->mhz * profiler->share, fixed_us = profiler->header.launch_us;
@@ -86,7 +105,7 @@ static double find_stretch(struct profiler *profiler, struct pace unstretched)
 
 static void describe_launch(struct profiler *profiler)
 {
-    const struct timed_launch *launch = profiler->launch;
+    const struct timed_launch *launch = &profiler->launch;
     const struct timing *timing = timing_of(profiler);
     struct load idle = {.active_cores = launch->load.active_cores};
 
@@ -97,6 +116,7 @@ static void describe_launch(struct profiler *profiler)
         .missed_bytes = launch->load.missed_bytes,
         .device_us = launch->device_us,
         .launch_us = fmin(cost_launch_us(timing, &idle), launch->device_us),
+        .kernel_cycles = (uint64_t)timing->kernel_cycles,
         .mhz = timing->mhz,
         .hbm_gbps = timing->hbm_gbps,
         .l2_gbps = timing->l2_gbps,
@@ -143,7 +163,7 @@ static void share_spans(struct profiler *profiler, uint64_t cores)
 static bool share_tallies(struct profiler *profiler)
 {
     struct replay *replay = &profiler->replay;
-    size_t each = profiler->launch->program->header.action_count + 1;
+    size_t each = profiler->program.header.action_count + 1;
     size_t places = MAX_OF(MAX_TALLIES / each / replay->cores_of_place, 1);
     size_t cores = MIN_OF(places, replay->places) * replay->cores_of_place;
 
@@ -159,7 +179,7 @@ static bool share_tallies(struct profiler *profiler)
 
 static uint64_t list_instructions(struct profiler *profiler)
 {
-    const struct program *program = profiler->launch->program;
+    const struct program *program = &profiler->program;
     uint32_t count = profiler->tallies ? program->header.action_count : 0;
 
     for (uint32_t i = 0; i < count; i++) {
@@ -221,7 +241,7 @@ static uint64_t list_tallies(struct profiler *profiler)
     for (uint32_t core = 0; core < core_count_of(profiler); core++) {
         struct profile_tally *tallies = profiler->replay.watches[core].tallies;
 
-        for (uint32_t i = 0; tallies && i < profiler->launch->program->header.action_count; i++) {
+        for (uint32_t i = 0; tallies && i < profiler->program.header.action_count; i++) {
             if (tallies[i].calls == 0)
                 continue;
             tallies[i].core = core;
@@ -243,7 +263,7 @@ static uint64_t list_spans(struct profiler *profiler)
 
 static uint64_t list_text(struct profiler *profiler)
 {
-    const struct program *program = profiler->launch->program;
+    const struct program *program = &profiler->program;
 
     buffer_append(&profiler->lists, program->text, program->header.text_size + 1);
     return program->header.text_size + 1;
@@ -255,8 +275,9 @@ static bool measure(struct profiler *profiler, const struct profile_request *req
     struct replay *replay = &profiler->replay;
     const struct recording *recording = replay->recording;
 
-    if (!replay_start(replay, profiler->launch->program))
+    if (!replay_start(replay, &profiler->program))
         return false;
+    spread_queueing(profiler);
     describe_launch(profiler);
     replay_reset(replay, header->stretch);
     if (request->wants_detail) {
@@ -285,7 +306,8 @@ enum status profile_make(const struct timed_launch *launch, const struct recordi
 
     if (!profiler)
         return error_out_of_memory(error);
-    profiler->launch = launch;
+    profiler->launch = *launch;
+    profiler->program = *launch->program;
     profiler->replay.recording = recording;
     profiler->replay.program_count = launch->program_count;
 
