@@ -63,7 +63,7 @@ static uint64_t follow_kind(struct replay *replay, const struct kind *kind)
 static double vector_us(const struct replay *replay, uint64_t program_count)
 {
     const struct program *program = &replay->program;
-    uint64_t waves = (program_count - 1) / program->header.places + 1, cycles = 0;
+    uint64_t waves = (program_count - 1) / MAX_OF(program->header.places, 1) + 1, cycles = 0;
 
     for (uint32_t id = 0; id < program->header.segment_count; id++) {
         const struct operation *operation = program->operations + program->segments[id].first;

@@ -25,6 +25,9 @@ static const struct remedy {
                                              "of two"},
     [CAUSE_INTEGER_ROUTINE] = {RULE_SCALAR_OP, "write a % b as a - a // b * b, or as a & (b - 1) "
                                                "for a power of two; give each index an axis"},
+    [CAUSE_HIGH_MULTIPLY] =
+        {RULE_SCALAR_OP,
+         "draw four tiles at once with tl.rand4x, or load the random numbers from a tensor"},
     [CAUSE_INTEGER_ARGMAX] = {RULE_SCALAR_OP,
                               "search x.to(tl.float32), which is exact below 2**24"},
     [CAUSE_LAST_AXIS_SCAN] = {RULE_SCALAR_OP, "scan several rows at once along the first axis, as "
@@ -60,20 +63,24 @@ struct survey {
     const struct operation *busiest; /* transfer */
 };
 
+/* Once there is no room, another line with the same cause stands in; or NULL. */
 static struct group *group_of(struct survey *survey, const struct operation *operation)
 {
     const struct action *action = &operation->action;
+    struct group *alike = NULL;
 
     for (size_t i = 0; i < survey->group_count; i++) {
         const struct action *other = &survey->groups[i].first->action;
 
-        if (other->cause == action->cause && other->place.line == action->place.line &&
-            other->place.file == action->place.file &&
-            (remedies[action->cause].rewrite || other->control.pipe == action->control.pipe))
-            return &survey->groups[i];
+        if (other->cause != action->cause ||
+            (!remedies[action->cause].rewrite && other->control.pipe != action->control.pipe))
+            continue;
+        alike = &survey->groups[i];
+        if (other->place.line == action->place.line && other->place.file == action->place.file)
+            return alike;
     }
     if (survey->group_count == MAX_GROUPS)
-        return NULL;
+        return alike;
     survey->groups[survey->group_count] = (struct group){.first = operation};
     return &survey->groups[survey->group_count++];
 }
@@ -116,23 +123,62 @@ static void survey_operation(const struct adviser *adviser, struct survey *surve
         survey->overhead_cycles += passes * action->passes * cost->start_up;
 }
 
-static void advise_on_fall_back(struct adviser *adviser, const struct group *group)
+/* A loop of transfers still has to move its rows. */
+static double needless_cycles(const struct group *group)
+{
+    const struct action *action = &group->first->action;
+    double bytes =
+        action->work == WORK_TRANSFER ? (double)(action->elements * dtype_size(action->dtype)) : 0;
+
+    return group->cycles *
+           (1 - bytes * group->first->cycles_per_byte / MAX_OF(group->first->cycles, 1));
+}
+
+static void name_fall_back(struct adviser *adviser, const struct group *group, double saving_us,
+                           const char *others)
 {
     const struct action *action = &group->first->action;
     const struct remedy *remedy = &remedies[action->cause];
     bool is_access = remedy->rule == RULE_DISCRETE_ACCESS;
-    double cycles = group->cycles;
 
-    /* A loop of transfers still has to move its rows. */
-    if (action->work == WORK_TRANSFER)
-        cycles *= 1 - (double)(action->elements * dtype_size(action->dtype)) *
-                          group->first->cycles_per_byte / MAX_OF(group->first->cycles, 1);
-    advise(adviser, remedy->rule, action->place, saving_of_cycles(adviser, cycles),
-           "%s %" PRIu64 " %s, one at a time, because %s; %s",
+    advise(adviser, remedy->rule, action->place, saving_us,
+           "%s %" PRIu64 " %s, one at a time%s, because %s; %s",
            is_access ? "this access moves" : "the scalar unit computes",
            is_access ? action->instructions : action->elements,
-           action->work == WORK_TRANSFER ? "rows" : "elements", cause_text(action->cause),
+           action->work == WORK_TRANSFER ? "rows" : "elements", others, cause_text(action->cause),
            remedy->rewrite);
+}
+
+/* Lines that cost too little to be named one by one may still cost much together. */
+static void advise_on_fall_backs(struct adviser *adviser, const struct survey *survey)
+{
+    struct rest {
+        const struct group *costliest;
+        double cycles;
+    } rests[CAUSE_COUNT] = {0};
+
+    for (size_t i = 0; i < survey->group_count; i++) {
+        const struct group *group = &survey->groups[i];
+        enum cause cause = group->first->action.cause;
+
+        if (!remedies[cause].rewrite)
+            continue;
+
+        double saving_us = saving_of_cycles(adviser, needless_cycles(group));
+        struct rest *rest = &rests[cause];
+        if (is_worth_saying(adviser, remedies[cause].rule, saving_us)) {
+            name_fall_back(adviser, group, saving_us, "");
+            continue;
+        }
+        rest->cycles += needless_cycles(group);
+        if (!rest->costliest || group->cycles > rest->costliest->cycles)
+            rest->costliest = group;
+    }
+    for (const struct rest *rest = rests; rest < rests + CAUSE_COUNT; rest++) {
+        if (rest->costliest)
+            name_fall_back(adviser, rest->costliest, saving_of_cycles(adviser, rest->cycles),
+                           ", here and on other lines");
+    }
 }
 
 /* With `cycles` fewer, of which `round_trips` loads' latency is a part. */
@@ -240,9 +286,8 @@ void advise_on_operations(struct adviser *adviser)
         if (group->traffic.transfers) {
             advise_on_size(adviser, &survey, group);
             advise_on_layout(adviser, group);
-        } else {
-            advise_on_fall_back(adviser, group);
         }
     }
+    advise_on_fall_backs(adviser, &survey);
     advise_on_room(adviser, &survey);
 }

@@ -103,6 +103,38 @@ static void put_limit(struct buffer *out, const char *name, const char *unit, do
             unit, amount, least_us, achieved_us);
 }
 
+/* Cores take turns at the memory, so only their own paths bound how long a pipe is busy. */
+static void put_path_limits(struct buffer *out, const struct capture *capture, double scale)
+{
+    static const struct path {
+        const char *name;
+        enum half half;
+        enum pipe pipe;
+    } paths[] = {
+        {"Loads into L1", HALF_CUBE, PIPE_MTE2},
+        {"Stores from L0C", HALF_CUBE, PIPE_FIX},
+        {"Loads into UB", HALF_VECTOR, PIPE_MTE2},
+        {"Stores from UB", HALF_VECTOR, PIPE_MTE3},
+    };
+
+    for (const struct path *path = paths; path < paths + COUNT_OF(paths); path++) {
+        double gbps = capture->header->path_gbps[path->half][path->pipe];
+        uint64_t bytes = 0, busiest = 0;
+
+        FOR_EACH_IN(profile_core, core, capture, cores) {
+            if (core->half != path->half)
+                continue;
+            bytes += core->counters[COUNT_BYTES + path->pipe];
+            busiest = MAX_OF(busiest, core->counters[COUNT_BUSY + path->pipe]);
+        }
+
+        double amount = gbps > 0 ? scale * (double)bytes : 0;
+        put_limit(out, path->name, "B", amount,
+                  amount / gbps / 1e3 / capture_chip_cores(capture, path->half),
+                  scale * capture_us(capture, busiest));
+    }
+}
+
 /* Each kind of work at the peak rate of the whole chip, beside the time that it took. */
 static void put_limits(struct buffer *out, const struct capture *capture)
 {
@@ -115,22 +147,12 @@ static void put_limits(struct buffer *out, const struct capture *capture)
     if (header->is_cut_short)
         scale = 0;
 
-    double loaded =
-        scale * (double)(cube[COUNT_BYTES + PIPE_MTE2] + vector[COUNT_BYTES + PIPE_MTE2]);
-    double stored =
-        scale * (double)(cube[COUNT_BYTES + PIPE_FIX] + vector[COUNT_BYTES + PIPE_MTE3]);
-    double miss_rate = fmin((double)header->missed_bytes / fmax(loaded + stored, 1), 1);
-    double us_per_byte = fmax(miss_rate / header->hbm_gbps, 1 / header->l2_gbps) / 1e3;
     double vector_bytes = scale * (double)vector[COUNT_VECTOR_BYTES];
 
     put(out, "\"limits\":[");
-    put_limit(out, "Whole launch, by its tensors", "B", (double)header->bytes,
+    put_limit(out, "Whole launch, against HBM and L2", "B", (double)header->bytes,
               verdict_memory_us(capture), header->device_us);
-    put_limit(out, "Loads", "B", loaded, loaded * us_per_byte,
-              verdict_busiest_us(capture, COUNT_BUSY + PIPE_MTE2));
-    put_limit(out, "Stores", "B", stored, stored * us_per_byte,
-              fmax(verdict_busiest_us(capture, COUNT_BUSY + PIPE_MTE3),
-                   verdict_busiest_us(capture, COUNT_BUSY + PIPE_FIX)));
+    put_path_limits(out, capture, scale);
     put_limit(out, "Vector unit", "B", vector_bytes,
               vector_bytes / REPEAT_BYTES / header->mhz / capture_chip_cores(capture, HALF_VECTOR),
               verdict_busiest_us(capture, COUNT_BUSY + PIPE_V));

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -37,9 +38,9 @@ static void stamp(struct publisher *publisher)
     snprintf(publisher->suffix.text, NAME_SIZE, "%.20s%03ld", publisher->seconds.text,
              now.tv_nsec / 1000000);
 
-    uint64_t unique = (uint64_t)getpid() << 32 | (uint64_t)now.tv_nsec;
-    for (size_t i = 0; i < UNIQUE_LETTERS; i++, unique /= 26)
-        publisher->letters[i] = (char)('A' + unique % 26);
+    unsigned short state[] = {getpid(), now.tv_nsec, now.tv_nsec >> 16};
+    for (size_t i = 0; i < UNIQUE_LETTERS; i++)
+        publisher->letters[i] = (char)('A' + nrand48(state) % 26);
 }
 
 static void begin(struct publisher *publisher, const char *prefix, const struct name *time)

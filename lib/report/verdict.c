@@ -9,9 +9,8 @@
 #include "report/hotspots.h"
 #include "report/names.h"
 
-#define DOMINANT_SHARE                                                                      \
-    0.4               /* of the cores' time; a pipe that is busy for less does not bound it \
-                       */
+/* Of the cores' time. A pipe that is busy for less does not bound it. */
+#define DOMINANT_SHARE 0.4
 #define NEAR_PEAK 0.6 /* of the memory's rate */
 
 static const struct {
@@ -121,7 +120,7 @@ static const char *find_bound(const struct capture *capture, enum pipe pipe, str
                       percent_of(capture, header->launch_us));
         return "launch-bound";
     }
-    if (dispatch_us > pipe_us) {
+    if (dispatch_us > pipe_us && dispatch_us + pipe_us >= DOMINANT_SHARE * cores_us(header)) {
         buffer_printf(
             out, "Starting %" PRIu64 " blocks, one after another, takes %.0f%% of the launch. ",
             header->block_count, percent_of(capture, dispatch_us));

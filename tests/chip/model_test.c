@@ -55,6 +55,15 @@ START_TEST(blocks_run_in_waves)
 }
 END_TEST
 
+START_TEST(short_blocks_wait_for_the_one_dispatcher)
+{
+    double empty = warm_us(NULL, TILES, 0, 1);
+
+    ck_assert_double_lt(warm_us(NULL, TILES, 1, 1), 1.1 * empty);
+    ck_assert_double_lt(warm_us("all_blocks_parallel=true", TILES, 1, 1), empty / 2);
+}
+END_TEST
+
 START_TEST(overlap_saves_time_and_barriers_cost_it)
 {
     double doubled = warm_us(NULL, 1, 400, 1), single = warm_us("multibuffer=false", 1, 400, 1);
@@ -316,6 +325,7 @@ Suite *test_suite(void)
     use_workspace(time);
     tcase_add_checked_fixture(time, NULL, release_rig);
     tcase_add_test(time, blocks_run_in_waves);
+    tcase_add_test(time, short_blocks_wait_for_the_one_dispatcher);
     tcase_add_test(time, overlap_saves_time_and_barriers_cost_it);
     tcase_add_test(time, a_strided_load_is_slower);
     tcase_add_test(time, cold_data_comes_no_faster_than_hbm_gives_it);

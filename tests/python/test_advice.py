@@ -195,6 +195,13 @@ def test_npuctl_gives_the_line_and_the_share(case):
     assert [each["rule"] for each in slow["findings"]].count("scalar-compare") == 1
 
 
+def test_a_cost_that_is_spread_over_many_lines_is_named_once(npuctl):
+    done = npuctl("run", CASES / "dropout/job.bare.yaml", "--json", "--silence=idle-cores")
+    (finding,) = json.loads(done.stdout)["findings"]
+    assert "and on other lines" in finding["message"] and "tl.rand4x" in finding["message"]
+    assert finding["share"] > 0.8
+
+
 def test_check_has_no_share(case):
     _, found = case("check", "layernorm_int_compare")
     assert list(found) == ["scalar-compare"]

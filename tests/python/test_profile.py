@@ -27,6 +27,22 @@ time.sleep(600 * ("linger" in sys.argv))
 sys.exit(3 * ("fail" in sys.argv))
 """
 
+RANGES = """
+import torch_npu, triton
+from torch_npu.npu import mstx
+@triton.jit
+def idle():
+    pass
+idle[(1,)]()
+outer = mstx.range_start("step", None)
+idle[(2,)]()
+mstx.range_end(mstx.range_start("step"))
+idle[(3,)]()
+mstx.range_end(outer)
+mstx.mstx_range("unwanted")(idle[(4,)])()
+mstx.mstx_range("other")(idle[(5,)])()
+"""
+
 
 @pytest.fixture
 def profile(npuctl, tmp_path):
@@ -96,6 +112,28 @@ def test_the_verdict_and_the_hottest_line_blame_the_integer_compare(profile):
     assert '"scalar-compare"' not in (folder / "report.html").read_text()
 
 
+def page_data(folder):
+    page = (folder / "report.html").read_text()
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+
+
+def test_starting_blocks_is_scalar_time_and_bounds_only_a_launch_that_it_fills(profile):
+    report, folder = profile(CASES / "vector_add/job.yaml", "--grid=400")
+    assert report["profiles"][0]["bound"] == "dispatch-bound"
+    (row,) = table(folder, "op_summary_*.csv")
+    assert float(row["aiv_scalar_ratio"]) > 0.5
+    assert 0 < float(row["Task Duration(us)"]) - float(row["aiv_time(us)"]) < 2.5
+    assert profile(CASES / "locked_sum/job.yaml")[0]["profiles"][0]["bound"] == "latency-bound"
+
+
+def test_nothing_beats_its_theoretical_time(profile):
+    softmax = CASES.parents[2] / "bench/timing/jobs/softmax-row/job.yaml"
+    for words in ([softmax, "--grid=400"], [CASES / "matmul_bias_relu/job.yaml"]):
+        limits = page_data(profile(*words)[1])["limits"]
+        assert len(limits) > 3
+        assert all(0 < limit["leastUs"] <= limit["us"] for limit in limits), limits
+
+
 @pytest.mark.parametrize("options", [[], ["--strict"]], ids=["alone", "resident"])
 def test_slices_nest_and_each_arrow_runs_forward_from_a_set_to_a_wait(profile, options):
     _, folder = profile(CASES / "flash_attention/job.yaml", *options)
@@ -163,6 +201,14 @@ def test_the_launches_of_a_program_are_chosen(profile, program, options, folders
     assert all((folder / each / "report.html").exists() for each in folders)
 
 
+def test_ranges_choose_launches(profile, tmp_path):
+    script = tmp_path / "ranges.py"
+    script.write_text(RANGES)
+    options = "--mstx=on", "--mstx-include=step|other", "--launch-count=9"
+    _, folder = profile(*options, sys.executable, script)
+    assert [row["Block Num"] for row in table(folder, "op_summary_*.csv")] == ["2", "3", "5"]
+
+
 def test_a_program_that_fails_or_lingers_keeps_its_profile(profile, program):
     report, folder = profile(*program, "add", "fail", status="bad_input")
     assert "exited with status 3" in report["message"] and (folder / "report.html").exists()
@@ -178,6 +224,11 @@ def test_mistakes_are_named_and_leave_nothing(profile, program, tmp_path):
         ([program[1]], "give the whole command"),
         (["--aic-metrics=Pipes", "true"], "unknown metric 'Pipes'"),
         (["--core-id=64", "true"], "cores from 0 to 63"),
+        (["--mstx=on", "true"], "inside the ranges"),
+        (["--mstx-include=a", "true"], "needs --mstx=on"),
+        (["--mstx=on", CASES / "vector_add/job.yaml"], "a job has no ranges"),
+        (["--config=op.json"], "give a job in its place"),
+        (["--export=dump"], "npud leaves none"),
         (["--repeat=2", "true"], "are for a job"),
         (["--output", program[1] / "x", "true"], "cannot write in"),
     ]:
@@ -195,17 +246,19 @@ def test_the_stand_ins_serve_scripts_and_spare_real_commands(npuctl, program, tm
             [folder / name, *words], env=environment, cwd=tmp_path, text=True
         )
 
-    options = "--soc-version=Ascend910B1", "--timeout=1", "--warm-up=5", "--dump=off"
+    options = "--soc-version=Ascend910B1", "--timeout=08", "--warm-up=5", "--dump=off"
     said = call("msprof", "op", "simulator", *options, *program, "add", "--timeout=1")
     assert "launched --timeout=1" in said
     assert table(tmp_path, "OPPROF_*/OpBasicInfo.csv")[0]["Rated Freq"] == "1850"
     call("msprof", f"--application={program[0]} {program[1]} add,mul,add", "--ai-core=on")
+    call("msprof", "--export=on", f"--output={tmp_path}")
     totals = table(tmp_path, "PROF_*/mindstudio_profiler_output/op_statistic_*.csv")
     assert [(row["OP Type"], row["Count"]) for row in totals] == [("add", "2"), ("mul", "1")]
 
     lines = call("npu-smi", "info").splitlines()
     assert {len(line) for line in lines} == {98}
     assert lines[6].split()[:5] == ["|", "0", "910B4", "|", "OK"]
+    assert "No running processes found in NPU 7" in lines[-2]
 
     (folder / "msprof").write_text("#!/bin/sh\n")
     refused = npuctl("stand-ins", tmp_path / "other", PATH=f"{folder}:{os.environ['PATH']}")

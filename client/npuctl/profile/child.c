@@ -37,6 +37,7 @@ static bool pass_silences(const struct word_list *silenced)
 /* The options of a launch reach a Python program as the variables that it reads anyway. */
 static enum status pass_options(const struct request *request, struct error *error)
 {
+    const char *ranges = request->profile.ranges ? request->profile.ranges : "*";
     char seconds[32];
 
     if (request->options.count || request->grid.rank || request->repeat > 1 ||
@@ -52,6 +53,7 @@ static enum status pass_options(const struct request *request, struct error *err
         {"NPUD_SOC", request->soc},
         {"NPUD_SOCKET", request->socket},
         {"NPUD_DEFECT", request->defect},
+        {"NPUD_PROFILE_RANGES", request->profile.takes_only_ranges ? ranges : NULL},
         {"NPUD_STRICT", request->strict ? "1" : NULL},
         {"NPUD_NO_RETRY", request->no_retry ? "1" : NULL},
         {"NPUD_TIMEOUT", request->timeout_ms ? seconds : NULL},

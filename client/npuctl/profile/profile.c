@@ -113,6 +113,10 @@ static enum status prepare(struct profiling *profiling, struct error *error)
         access(settings->program[0], R_OK) == 0 && access(settings->program[0], X_OK) != 0)
         return error_set(error, STATUS_BAD_INPUT,
                          "give the whole command: npuctl profile python3 %s", settings->program[0]);
+    if (settings->ranges && !settings->takes_only_ranges)
+        return error_set(error, STATUS_BAD_INPUT, "--mstx-include needs --mstx=on");
+    if (settings->takes_only_ranges && !settings->program)
+        return error_set(error, STATUS_BAD_INPUT, "--mstx is for a program; a job has no ranges");
     profiling->publication.parent = settings->output ? settings->output : "";
     profiling->publication.cores = settings->cores;
     TRY(metrics_choose(settings->metrics ? settings->metrics : "Default",
@@ -234,7 +238,10 @@ static enum status explain_no_launch(const struct profiling *profiling,
     const struct spool_wishes *wishes = &profiling->wishes;
 
     if (progress.launches == 0)
-        return error_set(error, STATUS_BAD_INPUT, "no kernel was launched through npud");
+        return error_set(error, STATUS_BAD_INPUT, "no kernel was launched %s",
+                         profiling->request.profile.takes_only_ranges
+                             ? "inside the ranges that --mstx takes"
+                             : "through npud");
     if (progress.claimed > 0)
         return error_set(error, STATUS_BAD_INPUT,
                          "the launches that were chosen failed or had empty grids; "

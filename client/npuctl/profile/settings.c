@@ -65,12 +65,42 @@ enum status parse_core_ids(const struct yaml_node *value, struct request *reques
     return STATUS_OK;
 }
 
-enum status parse_kill(const struct yaml_node *value, struct request *request, struct error *error)
+static enum status read_switch(const struct yaml_node *value, bool *out_is_on, struct error *error)
 {
-    request->profile.kills = strcmp(value->text, "on") == 0;
-    if (!request->profile.kills && strcmp(value->text, "off") != 0)
+    *out_is_on = strcmp(value->text, "on") == 0;
+    if (!*out_is_on && strcmp(value->text, "off") != 0)
         return yaml_fail_expected(value, "on or off", error);
     return STATUS_OK;
+}
+
+enum status parse_kill(const struct yaml_node *value, struct request *request, struct error *error)
+{
+    return read_switch(value, &request->profile.kills, error);
+}
+
+enum status parse_mstx(const struct yaml_node *value, struct request *request, struct error *error)
+{
+    return read_switch(value, &request->profile.takes_only_ranges, error);
+}
+
+enum status refuse_config(const struct yaml_node *value, struct request *request,
+                          struct error *error)
+{
+    (void)value;
+    (void)request;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "--config describes a kernel's binary, and npud runs only Triton's IR; "
+                     "give a job in its place: npuctl profile JOB.yaml");
+}
+
+enum status refuse_export(const struct yaml_node *value, struct request *request,
+                          struct error *error)
+{
+    (void)value;
+    (void)request;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "--export parses a simulator's dump, and npud leaves none: "
+                     "a profile has all its files from the start");
 }
 
 enum status parse_nothing(const struct yaml_node *value, struct request *request,

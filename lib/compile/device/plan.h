@@ -51,7 +51,8 @@ enum access_form {
     X(INTEGER_COMPARE,   "the vector unit compares only floats, and i32 for equality") \
     X(WIDE_INTEGER,      "the vector unit has no i64 arithmetic") \
     X(SHIFT_BY_TILE,     "the vector unit shifts only by a scalar") \
-    X(INTEGER_ROUTINE,   "the vector unit has no integer remainder or high multiply") \
+    X(INTEGER_ROUTINE,   "the vector unit has no integer remainder") \
+    X(HIGH_MULTIPLY,     "the vector unit has no high multiply, which tl.rand is built on") \
     X(INTEGER_ARGMAX,    "the vector unit finds the index of floats only") \
     X(LAST_AXIS_SCAN,    "the vector unit cannot scan along the last axis") \
     X(COMBINER,          "the vector unit has no instruction for this combining function") \

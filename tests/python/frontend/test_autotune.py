@@ -1,10 +1,13 @@
 """`autotune`, `heuristics` and `libentry`."""
 
+import ast
+
 import pytest
 import torch
 import triton
 import triton.backends.ascend.runtime
 import triton.language as tl
+from npud.frontend import tiling
 from triton.compiler.errors import MLIRCompilationError
 from triton.runtime.libentry import libentry
 
@@ -67,6 +70,22 @@ def test_automatic_tiling_covers_an_axis_that_has_no_loop(key, hints):
     assert len(tuner.configs) > 1
     for config in tuner.configs:
         assert config.kwargs["WIDTH"] == 512 and config.kwargs["SHARE"] % config.kwargs["STEP"] == 0
+
+
+def test_automatic_tiling_fills_the_cores_unless_a_share_must_divide_the_axis():
+    def shares(body):
+        tree = ast.parse(f"for at in range(0, SHARE, STEP): i = program_id(0) * SHARE + at; {body}")
+        hints = {"split_params": {"x": "SHARE"}, "tiling_params": {"x": "STEP"}}
+        parameters = tiling.find_parameters(tree, ["SHARE", "STEP"], {"x": "n"}, hints)
+        return {sizes["SHARE"] for sizes in tiling.candidates(parameters, {"n": 1 << 20}, 40)}
+
+    assert min(shares("store(i, i < n)")) == 26368
+    assert shares("store(i)") == {32768}
+
+
+def test_automatic_tiling_tries_square_tiles():
+    sides = [tiling.Parameter(name, tiling.Role.SPLIT, name.lower()) for name in "MN"]
+    assert {"M": 64, "N": 64} in tiling.candidates(sides, {"m": 4096, "n": 4096}, 40)
 
 
 def test_automatic_tiling_leaves_room_for_a_side_that_the_launch_gives():

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import os
 import threading
 from collections.abc import Callable, Iterator
 
@@ -11,6 +12,10 @@ _device_us: dict[int, float] = collections.defaultdict(float)
 
 # Each is told of every launch that has a profile.
 profilers: list[Callable[[client.Launch], None]] = []
+
+# Set by `npuctl profile --mstx=on`: the messages of the ranges that it wants, or "*" for any.
+_wanted_ranges = set(os.environ.get("NPUD_PROFILE_RANGES", "").split("|")) - {""}
+_open_ranges: set[int] = set()  # of those
 
 
 class _Conditions(threading.local):
@@ -32,7 +37,19 @@ def now_us(device: int) -> float:
 def profiling() -> client.Profiling:
     if conditions.is_trial:
         return client.Profiling.NEVER
-    return client.Profiling.ALWAYS if profilers else client.Profiling.IF_CHOSEN
+    if profilers:
+        return client.Profiling.ALWAYS
+    is_passed_over = _wanted_ranges and not _open_ranges
+    return client.Profiling.NEVER if is_passed_over else client.Profiling.IF_CHOSEN
+
+
+def enter_range(range_id: int, message: str) -> None:
+    if _wanted_ranges & {message, "*"}:
+        _open_ranges.add(range_id)
+
+
+def leave_range(range_id: int) -> None:
+    _open_ranges.discard(range_id)
 
 
 def count(launch: client.Launch, device: int, asked: client.Profiling) -> None:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 # Elements in one tile: from a few vector instructions' worth to all that could fit in UB.
 _TILE_SIZES = (256, 1024, 4096, 16384)
+# Of square tiles, which a transpose or a dot needs since more than one axis should be long.
+_SQUARE_SIDES = (64, 128)
 
 
 class Role(Enum):
@@ -21,6 +23,7 @@ class Parameter(NamedTuple):
     role: Role
     axis: str | None  # the argument that holds the axis's length
     size: int | None = None  # if the launch gives it, so that the others must leave it room
+    is_bounded: bool = False  # the kernel stops at the axis's end, so it need not divide that
 
 
 def _names(node: ast.AST) -> set[str]:
@@ -97,10 +100,12 @@ def find_parameters(
         for axis, name in (hints.get(key) or {}).items()
     }
     kernel, lengths = _Kernel(tree), list(axes.values())
-    return [
-        hinted.get(name) or Parameter(name, kernel.role(name), kernel.axis(name, lengths))
-        for name in names
-    ]
+    found = []
+    for name in names:
+        axis = kernel.axis(name, lengths)
+        parameter = hinted.get(name) or Parameter(name, kernel.role(name), axis)
+        found.append(parameter._replace(is_bounded=axis is not None))
+    return found
 
 
 def find_given(
@@ -118,8 +123,14 @@ def _power_of_two_from(number: int) -> int:
 
 
 def _tiling(
-    parameters: Sequence[Parameter], arguments: Mapping[str, Any], tile_size: int, cores: int
+    parameters: Sequence[Parameter],
+    arguments: Mapping[str, Any],
+    cores: int,
+    tile_size: int,
+    is_square: bool = False,
 ) -> dict[str, int]:
+    """A square tile has `tile_size` elements along each side, rather than in all."""
+
     def length(parameter: Parameter) -> int:
         if parameter.axis is None and parameter.role is Role.WHOLE:
             raise ValueError(f"autotune cannot tell what {parameter.name} tiles: give it configs")
@@ -138,9 +149,11 @@ def _tiling(
     for parameter in sorted(reversed(tile), key=is_free):
         if is_free(parameter):
             sizes[parameter.name] = min(sizes[parameter.name], room)
-        room = max(room // sizes[parameter.name], 1)
+        if not is_square:
+            room = max(room // sizes[parameter.name], 1)
     for parameter in outer:
-        share = _power_of_two_from(-(-length(parameter) // cores))
+        share = max(-(-length(parameter) // cores), 1)
+        share = share if parameter.is_bounded else _power_of_two_from(share)
         step = sizes[steps[parameter.axis]]
         sizes[parameter.name] = -(-share // step) * step
     return {p.name: sizes[p.name] for p in parameters if not p.size}
@@ -149,9 +162,8 @@ def _tiling(
 def candidates(
     parameters: Sequence[Parameter], arguments: Mapping[str, Any], cores: int
 ) -> list[dict[str, int]]:
-    """Powers of two, so that a loop's step always divides a program's share."""
-    found: list[dict[str, int]] = []
-    for tile_size in _TILE_SIZES:
-        if (tiling := _tiling(parameters, arguments, tile_size, cores)) not in found:
-            found.append(tiling)
-    return found
+    """Sides are powers of two, and a program's share is a whole number of its loop's steps."""
+    tilings = [_tiling(parameters, arguments, cores, size) for size in _TILE_SIZES]
+    if len({p.axis for p in parameters if p.role is not Role.WHOLE and not p.size}) > 1:
+        tilings += [_tiling(parameters, arguments, cores, side, True) for side in _SQUARE_SIDES]
+    return [tiling for at, tiling in enumerate(tilings) if tiling not in tilings[:at]]

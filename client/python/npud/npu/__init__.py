@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from npud.npu import amp, memory, random, streams, utils
+from npud.npu import amp, memory, mstx, random, streams, utils
 from npud.npu.amp import *
 from npud.npu.memory import *
 from npud.npu.random import *
@@ -11,7 +11,7 @@ from npud.npu.utils import *
 from npud.npu.utils import _is_in_bad_fork as _is_in_bad_fork
 from npud.npu.utils import _lazy_init as _lazy_init
 
-SUBMODULES = ("amp", "memory", "random", "streams", "utils")
+SUBMODULES = ("amp", "memory", "mstx", "random", "streams", "utils")
 
 # Permissions to compute less precisely, which PyTorch's operators here never use.
 matmul = SimpleNamespace(allow_hf32=False)

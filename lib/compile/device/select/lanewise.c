@@ -156,7 +156,7 @@ static struct view call_instruction(const struct lanes *lanes)
     if (instruction->kind == WORK_DIVIDE && !b.tile)
         node->layout = LAYOUT_SCALAR_DIVIDE;
     if (opcode == OP_MULHIUI)
-        fall_to_scalar(node, CAUSE_INTEGER_ROUTINE);
+        fall_to_scalar(node, CAUSE_HIGH_MULTIPLY);
     if (is_shift(opcode) && b.tile)
         fall_to_scalar(node, CAUSE_SHIFT_BY_TILE);
     return result;
