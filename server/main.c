@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "server/clients/client.h"
 #include "server/server.h"
 #include "server/worker/worker.h"
 #include "wire/address.h"
@@ -193,6 +194,12 @@ int main(int argc, char **argv)
     case ACTION_WORK:
         return worker_main(line.worker_terms);
     default:
-        return serve_or_check(&line, &error) == STATUS_OK ? EXIT_SUCCESS : fail(&error);
+        break;
     }
+    if (serve_or_check(&line, &error) == STATUS_OK)
+        return EXIT_SUCCESS;
+    if (line.action != ACTION_SERVE_PRIVATELY || !has_inherited_socket())
+        return fail(&error);
+    client_turn_away(INHERITED_SOCKET_FD, &error);
+    return status_exit_code(error.status);
 }

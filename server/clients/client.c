@@ -71,6 +71,14 @@ static void say_last_word(struct channel *channel, struct error *reason)
         channel_discard_output(channel);
 }
 
+void client_turn_away(int socket_fd, struct error *reason)
+{
+    struct channel channel = {.fd = socket_fd};
+
+    say_last_word(&channel, reason);
+    channel_close(&channel);
+}
+
 void client_send_away(struct client *client, struct error *reason)
 {
     say_last_word(&client->port.channel, reason);

@@ -43,6 +43,9 @@ struct client {
 /* Takes the socket. A peer that may not stay is told why. */
 void client_open(struct server *server, int socket_fd);
 
+/* Takes the socket of a peer that the daemon cannot start for, and tells it why. */
+void client_turn_away(int socket_fd, struct error *reason);
+
 /* Hangs up with a last word. From the loop, it later cancels its jobs and frees itself. */
 void client_send_away(struct client *client, struct error *reason);
 

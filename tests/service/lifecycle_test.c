@@ -148,6 +148,16 @@ START_TEST(a_private_daemon_needs_no_home)
     ck_assert(!is_hit_in_private_daemon());
 }
 
+START_TEST(a_private_daemon_that_cannot_start_tells_its_client_why)
+{
+    npu_client *client;
+
+    setenv("NPUD_SOC_DIR", "no-chips", true);
+    ASSERT_STATUS(npu_connect_private(&client), NPU_BAD_INPUT);
+    ASSERT_CONTAINS(npu_error_message(), "no-chips");
+    ck_assert_uint_eq(count_children(getpid(), NULL), 0);
+}
+
 START_TEST(a_private_daemon_takes_none_of_its_clients_files)
 {
     npu_client *client;
@@ -197,6 +207,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_named_socket_that_is_dead_is_no_reason_to_go_private);
     tcase_add_test(tests, private_daemons_share_the_users_cache);
     tcase_add_test(tests, a_private_daemon_needs_no_home);
+    tcase_add_test(tests, a_private_daemon_that_cannot_start_tells_its_client_why);
     tcase_add_test(tests, a_private_daemon_takes_none_of_its_clients_files);
     tcase_add_test(tests, a_private_daemon_ends_with_a_client_that_is_killed);
     return suite;
