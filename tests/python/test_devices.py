@@ -103,6 +103,15 @@ def test_spare_blocks_stay_within_their_budget():
     torch.npu.empty_cache()
 
 
+def test_small_spare_blocks_are_few_and_come_back_as_zeros():
+    for _ in range(2):
+        held = [torch.ones(5000, dtype=torch.uint8, device="npu:7") for _ in range(300)]
+        held.clear()
+    assert torch.npu.memory_reserved(7) == 256 * 5000
+    assert not torch.empty(5000, dtype=torch.uint8, device="npu:7").cpu().any()
+    torch.npu.empty_cache()
+
+
 def test_running_out_of_memory(monkeypatch):
     monkeypatch.setenv("NPUD_DEVICE_MEMORY_MIB", "3")
     held = torch.ones(2 * MIB, dtype=torch.uint8, device="npu:4")

@@ -65,6 +65,29 @@ def test_narrow_floats_are_summed_in_float32():
     assert_close(weight_gradient(x.npu()).cpu(), weight_gradient(x.float()).bfloat16())
 
 
+NARROW = {
+    "mm": lambda x: x @ x.T,
+    "bmm": lambda x: x[None] @ x.T[None],
+    "in place": lambda x: x.clone().addmm_(x, x, alpha=0.5),
+    "an empty out": lambda x: torch.mm(x, x, out=x.new_empty(0)),
+    "a strided out": lambda x: torch.mm(x, x, out=torch.empty_like(x).T),
+    "convolution": lambda x: F.conv1d(x[None], x[:2, None, :3].expand(2, len(x), 3)),
+    "rsqrt": lambda x: x[:, :7].abs().rsqrt(),
+}
+
+
+@pytest.mark.parametrize("name", NARROW)
+@pytest.mark.parametrize("side", [23, 200])
+def test_narrow_floats_are_rounded_once(name, side):
+    x = torch.randint(-99, 99, (side, side)).bfloat16()
+    assert torch.equal(NARROW[name](x.npu()).cpu(), NARROW[name](x.float()).bfloat16())
+
+
+def test_a_product_of_mixed_types_is_refused(x):
+    with pytest.raises(RuntimeError, match="dtype"):
+        x.npu().half() @ x.npu().T
+
+
 def test_a_histogram_of_integers():
     counts = torch.histc(torch.tensor([0, 3, 3, 1], dtype=torch.int32).npu(), 4, 0, 3)
     assert_close(counts.cpu(), torch.tensor([1, 1, 0, 2], dtype=torch.int32))

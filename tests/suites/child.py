@@ -68,7 +68,8 @@ class Reporter:
 
 def run_pytest(parent: Connection, arguments: list[str], wanted: Collection[str] | None) -> None:
     # The checkout's own addopts may need plugins, such as coverage, that change no result.
-    fixed = ["-o", "addopts=", "-p", "no:cacheprovider", "-p", "no:xdist", "--tb=short", "-q"]
+    fixed = ["-o", "addopts=", "--tb=short", "-q"]
+    fixed += [f"-pno:{name}" for name in ("cacheprovider", "unraisableexception", "xdist")]
     code = pytest.main([*fixed, *arguments], plugins=[Reporter(parent, wanted)])
     if code not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
         sys.exit(code not in (pytest.ExitCode.NO_TESTS_COLLECTED, pytest.ExitCode.INTERRUPTED))

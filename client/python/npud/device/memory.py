@@ -1,5 +1,6 @@
 """Allocations of device memory, and their statistics."""
 
+import ctypes
 import functools
 import os
 import sys
@@ -14,6 +15,8 @@ from npud import client, settings
 from npud.device.spares import Block, Spares
 
 MIB = 1 << 20
+_ZEROED_BELOW_BYTES = 64 << 10  # where it costs nothing, a reused block is as good as a fresh one
+_CPU = torch.device("cpu")
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -48,7 +51,11 @@ class Pool:
 
     def allocate(self, size: int) -> int:
         with self._lock:
-            address = self._spares.take(size) or self._reserve(size)
+            address = self._spares.take(size)
+            if address is None:
+                address = self._reserve(size)
+            elif size < _ZEROED_BELOW_BYTES:
+                ctypes.memset(address, 0, size)
             self.allocated.add(size)
             self.allocations.add(1)
         return address
@@ -131,7 +138,7 @@ class Allocation:
         self.address = 0  # for __del__, should the allocation fail
         self.device, self.size, self.pool = device, size, pools[device]
         self.address = self.pool.allocate(size)
-        self.host = self.storage_on(torch.device("cpu"))
+        self.host = self.storage_on(_CPU)
 
     def storage_on(self, device: torch.device) -> torch.UntypedStorage:
         return torch._C._construct_storage_from_data_pointer(self.address, device, self.size)

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from npud.device import generators
+from npud.device import generators, precision
 from npud.device.memory import pools
 from npud.device.selection import index_of
 from npud.device.tensors import CPU, copy_to_device, host_view, reshape_in_place
@@ -76,7 +76,7 @@ class _Call:
         return value
 
 
-def _is_large(value: Any) -> bool:
+def is_large(value: Any) -> bool:
     return isinstance(value, torch.Tensor) and value.numel() >= _ELEMENTS_WORTH_A_TRIP
 
 
@@ -104,12 +104,13 @@ class HostKernel:
         self._has_out_form = not self._written and operator.has_kernel_for_dispatch_key(
             _THROUGH_OUT_FORM
         )
+        self._widens = operator.overloadpacket.__name__.rstrip("_") in precision.IN_FLOAT32_ON_HOST
         self._operator = operator
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self._operator is None:
             self._study()
-        if self._has_out_form and any(map(_is_large, args)) and not self._has_numbers(args):
+        if self._has_out_form and any(map(is_large, args)) and not self._has_numbers(args):
             return self._operator._op_dk(_THROUGH_OUT_FORM, *args, **kwargs)
         call, written = _Call(), self._written
         host_args = [
@@ -140,8 +141,14 @@ class HostKernel:
             i < len(args) and not isinstance(args[i], torch.Tensor) for i in self._tensor_places
         )
 
+    def _written_in(self, args: list[Any], kwargs: dict[str, Any]) -> list[torch.Tensor]:
+        given = dict(zip(self._names, args, strict=False)) | kwargs
+        return [given[name] for name in self._written]
+
     def _run(self, device: int, args: list[Any], kwargs: dict[str, Any]) -> Any:
         operator = self._operator.overloadpacket if self._has_numbers(args) else self._operator
+        if self._widens:
+            return precision.call_in_float32(operator, args, kwargs, self._written_in(args, kwargs))
         if not self._is_random or kwargs.get("generator") is not None:
             return operator(*args, **kwargs)
         with generators.drawing_from(device):

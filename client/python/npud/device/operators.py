@@ -7,10 +7,12 @@ from typing import Any
 import torch
 
 from npud.device import precision
-from npud.device.on_host import HostKernel, find_operator
+from npud.device.on_host import HostKernel, find_operator, is_large
 from npud.device.selection import index_of
 from npud.device.tensors import (
+    CPU,
     CPU_KEYS,
+    copy_to_device,
     host_view,
     new_storage,
     new_tensor,
@@ -68,10 +70,20 @@ def _copy_from_and_resize(source: torch.Tensor, target: torch.Tensor) -> torch.T
     return _copy_from(source, target.resize_(source.shape))
 
 
+def _is_plain(tensor: torch.Tensor) -> bool:
+    is_dense = tensor.layout == torch.strided and not tensor.is_quantized
+    return bool(is_dense and (tensor.is_cpu or tensor.is_npu))
+
+
 def _to_copy(tensor: torch.Tensor, *, non_blocking: bool = False, **options: Any) -> torch.Tensor:
     """A copy to the host that need not block would ask for pinned memory, and there is none."""
-    general = torch._C.DispatchKey.CompositeExplicitAutograd
-    return torch.ops.aten._to_copy.default._op_dk(general, tensor, **options)
+    to_copy, target = torch.ops.aten._to_copy.default, options.get("device") or tensor.device
+    # The general kernel comes back to Python twice, but converts straight into the result.
+    is_quicker_on_host = target.type == "cpu" or (target.type == "npu" and not is_large(tensor))
+    if not (is_quicker_on_host and _is_plain(tensor)):
+        return to_copy._op_dk(torch._C.DispatchKey.CompositeExplicitAutograd, tensor, **options)
+    copy = to_copy(host_view(tensor) if tensor.is_npu else tensor, **options | {"device": CPU})
+    return copy if target.type == "cpu" else copy_to_device(copy, index_of(target))
 
 
 def _resize(tensor: torch.Tensor, shape: Sequence[int], *, memory_format: Any = None) -> Any:
@@ -90,12 +102,7 @@ def _record_stream(tensor: torch.Tensor, stream: Any) -> None:
 
 def _can_share_identity(tensor: torch.Tensor, other: torch.Tensor) -> bool:
     """Lets `module.npu()` keep its Parameter objects, and so its tied weights."""
-    return all(
-        each.layout == torch.strided
-        and each.device.type in ("cpu", "npu")
-        and not each.is_quantized
-        for each in (tensor, other)
-    )
+    return _is_plain(tensor) and _is_plain(other)
 
 
 _OWN_KERNELS: dict[str, Callable[..., Any]] = {

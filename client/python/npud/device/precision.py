@@ -1,6 +1,6 @@
 """Operators whose CPU kernels treat 16-bit floats and integers unlike an accelerator's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -27,6 +27,35 @@ def in_float32(kernel: _Kernel) -> _Kernel:
         return (None if main is None else main.to(first.dtype), *rest)
 
     return run
+
+
+def call_in_float32(
+    operator: _Kernel, args: Sequence[Any], kwargs: dict[str, Any], written: Sequence[torch.Tensor]
+) -> Any:
+    """For CPU tensors, so that the wide copies take none of the device's memory."""
+    given = [each for each in (*args, *kwargs.values()) if isinstance(each, torch.Tensor)]
+    dtype = given[0].dtype
+    is_narrow = dtype in _NARROW_FLOATS and all(each.dtype == dtype for each in given)
+    if not is_narrow or any(isinstance(each, torch.dtype) for each in args):
+        return operator(*args, **kwargs)
+
+    wide = {id(each): each.float() for each in given}
+    results = operator(
+        *(wide.get(id(each), each) for each in args),
+        **{name: wide.get(id(each), each) for name, each in kwargs.items()},
+    )
+    outputs = {id(wide[id(each)]): each for each in written}
+
+    def narrow(result: torch.Tensor | None) -> torch.Tensor | None:
+        if result is None:
+            return None
+        if (output := outputs.get(id(result))) is None:
+            return result.to(dtype)
+        return (output if output.shape == result.shape else output.resize_(result.shape)).copy_(
+            result
+        )
+
+    return tuple(map(narrow, results)) if isinstance(results, tuple) else narrow(results)
 
 
 def drawing_integers(kernel: _Kernel) -> _Kernel:
@@ -84,6 +113,13 @@ def wrapping_integers(kernel: _Kernel) -> _Kernel:
 
     return run
 
+
+# These, with all their overloads, go through call_in_float32.
+IN_FLOAT32_ON_HOST = {
+    # Most CPUs multiply 16-bit matrices some 30 times slower than 32-bit ones.
+    *("addbmm", "addmm", "addmv", "baddbmm", "bmm", "mm", "convolution", "convolution_backward"),
+    "rsqrt",  # the CPU rounds twice in a tensor's last few elements
+}
 
 # Each operator, and what wraps its kernel.
 ADAPTERS: dict[str, Callable[[_Kernel], _Kernel]] = {

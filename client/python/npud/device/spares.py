@@ -3,8 +3,9 @@
 from collections import deque
 from typing import NamedTuple
 
-SMALLEST_BYTES = 64 << 10
+SMALLEST_BYTES = 4 << 10  # less shares its page with others
 BUDGET_BYTES = 512 << 20
+MOST_BLOCKS = 256
 
 
 class Block(NamedTuple):
@@ -41,6 +42,8 @@ class Spares:
             return [block]
         self._blocks.append(block)
         self.bytes += block.size
+        if len(self._blocks) > MOST_BLOCKS:
+            return self.shrink_to(min(self.bytes - 1, BUDGET_BYTES))
         return self.shrink_to(BUDGET_BYTES)
 
     def shrink_to(self, budget: float) -> list[Block]:

@@ -1,6 +1,7 @@
 """Makes device tensors over allocations, and CPU tensors over the same bytes."""
 
 import ctypes
+import operator
 from collections.abc import Sequence
 
 import torch
@@ -11,6 +12,8 @@ CPU = torch.device("cpu")
 CPU_KEYS = torch._C.DispatchKeySet(torch._C.DispatchKey.CPU)
 
 _set_storage = torch.ops.aten.set_.source_Storage_storage_offset
+
+_BYTES_WORTH_THREADS = 1 << 18
 
 _DLPACK_EXTENSION_DEVICE = 12
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
@@ -52,7 +55,7 @@ def point_at(
 def bytes_spanned(shape: Sequence[int], strides: Sequence[int], dtype: torch.dtype) -> int:
     if 0 in shape:
         return 0
-    last = sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True))
+    last = sum(map(operator.mul, shape, strides)) - sum(strides)
     return int((last + 1) * dtype.itemsize)
 
 
@@ -79,9 +82,12 @@ def copy_to_device(source: torch.Tensor, device: int) -> torch.Tensor:
     source = source.resolve_conj().resolve_neg()
     shape, strides = source.shape, source.stride()
     storage = new_storage(device, bytes_spanned(shape, strides, source.dtype))
-    if size := storage.nbytes():
-        elements = torch._C._construct_storage_from_data_pointer(source.data_ptr(), CPU, size)
-        storage.allocation.host.copy_(elements)
+    allocation = storage.allocation
+    if allocation.size < _BYTES_WORTH_THREADS:
+        ctypes.memmove(allocation.address, source.data_ptr(), allocation.size)
+    else:
+        address, size = source.data_ptr(), allocation.size
+        allocation.host.copy_(torch._C._construct_storage_from_data_pointer(address, CPU, size))
     return point_at(_blank_tensor(device, source.dtype), storage, 0, shape, strides)
 
 
