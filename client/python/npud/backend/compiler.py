@@ -24,25 +24,26 @@ def _frontend_digest() -> str:
 
 
 def _print_module(module: Any, metadata: dict[str, Any]) -> str:
+    metadata["defined_at"] = f"{module.location.file}:{module.location.line}"
     return str(module)
 
 
 def _check_with_npud(options: Options, module: Any, metadata: dict[str, Any]) -> bytes:
     from npud.frontend.errors import as_board_error
 
-    text, npu_options = str(module).encode(), options.for_npud()
+    text = str(module).encode()
+    metadata["npu_options"] = options.for_npud()
+    metadata.setdefault("defined_at", "")  # the user gave the IR itself
     try:
-        kernel = client.compile(text, soc=options.arch, options=npu_options)
+        kernel = plans.compile_and_announce(text, metadata)
     except client.NpuError as error:
         raise as_board_error(error) from None
-    plans.announce(kernel)
     metadata.update(
         name=kernel.name,
         kernel_name=kernel.name,
         mix_mode=kernel.core_type,
         shared=0,
         required_ub_bits=kernel.ub_bytes * 8,
-        npu_options=npu_options,
     )
     return text
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from npud import client, settings
-from npud.backend import arguments, clock, plans, recompiles, recording, reports
+from npud.backend import arguments, clock, plans, recompiles, recording, reports, sources
 from npud.device.selection import current
 
 Grid = tuple[int, int, int]
@@ -58,9 +58,9 @@ class Launcher:
             enter_hook(launch_metadata)
         if folder := settings.RECORD.text():
             with recording.record(folder, launch.kernel, (x, y, z), given, values):
-                _run(launch, (x, y, z), values)
+                self._run(launch, (x, y, z), values)
         else:
-            _run(launch, (x, y, z), values)
+            self._run(launch, (x, y, z), values)
         clock.count(launch, device, profiling)
         if exit_hook is not None:
             exit_hook(launch_metadata)
@@ -89,10 +89,7 @@ class Launcher:
         return launch
 
     def _compile(self, ir: bytes) -> client.Kernel:
-        metadata = self._metadata
-        name = f"{metadata.name}.ttir"
-        kernel = client.compile(ir, name, metadata.arch, metadata.npu_options)
-        plans.announce(kernel)
+        kernel = plans.compile_and_announce(ir, self._metadata._asdict())
         self._pointers = [index for index, each in enumerate(kernel.parameters) if each.is_pointer]
         self._flags = [
             index
@@ -101,15 +98,14 @@ class Launcher:
         ]
         return kernel
 
-
-def _run(launch: client.Launch, grid: Grid, values: Sequence[float]) -> None:
-    if settings.GRID_WARNING.is_on():
-        reports.warn_of_large_grid(launch.kernel, grid)
-    try:
-        launch.run(grid, values)
-    except client.NpuError as error:
-        reports.add_source_line(error, launch.kernel)
-        raise
-    finally:
-        if launch.has_report():
-            reports.deliver(launch)
+    def _run(self, launch: client.Launch, grid: Grid, values: Sequence[float]) -> None:
+        if settings.GRID_WARNING.is_on():
+            reports.warn_of_large_grid(launch.kernel, grid)
+        try:
+            launch.run(grid, values)
+        except client.NpuError as error:
+            sources.cite(error, launch.kernel.name, self._metadata.defined_at)
+            raise
+        finally:
+            if launch.has_report():
+                reports.deliver(launch, self._metadata.defined_at)

@@ -2,17 +2,25 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from npud import client, settings
-from npud.backend import reports
+from npud.backend import reports, sources
 
 _announced: set[tuple[bytes, str, str]] = set()
 
 
-def announce(kernel: client.Kernel) -> None:
+def compile_and_announce(ir: bytes, metadata: Mapping[str, Any]) -> client.Kernel:
     """Speaks once for each kernel, whether or not Triton's cache had it."""
-    reports.warn(kernel, kernel.findings)
+    kernel = sources.compile_kernel(ir, metadata)
+    reports.warn(kernel, kernel.findings, metadata["defined_at"])
+    _show_memory(kernel)
+    return kernel
+
+
+def _show_memory(kernel: client.Kernel) -> None:
     identity = kernel.ir, kernel.soc, repr(kernel.options)
     if identity in _announced or not (settings.PRINT_UB_BITS.is_on() or kernel.buffer_list):
         return

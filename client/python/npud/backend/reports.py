@@ -1,12 +1,12 @@
-"""Brings what a launch had to say to the user: prints, warnings, and the line at fault."""
+"""Brings what a launch had to say to the user: prints and warnings."""
 
-import linecache
 import math
 import sys
 import warnings
 from collections.abc import Iterable
 
 from npud import client, settings
+from npud.backend import sources
 
 _already_said: set[tuple[object, ...]] = set()
 
@@ -17,27 +17,17 @@ def _is_news(*subject: object) -> bool:
     return is_new
 
 
-def _locate(kernel: client.Kernel, source: str | None) -> tuple[str, int]:
-    path, _, line = (source or "").rpartition(":")
-    return (path, int(line)) if line.isdigit() else (kernel.ir_name, 0)
-
-
-def add_source_line(error: client.NpuError, kernel: client.Kernel) -> None:
-    path, line = _locate(kernel, error.source)
-    if text := linecache.getline(path, line).strip():
-        error.add_note(f'  File "{path}", line {line}, in kernel {kernel.name}\n    {text}')
-
-
-def deliver(launch: client.Launch) -> None:
+def deliver(launch: client.Launch, defined_at: str) -> None:
     if settings.DEVICE_PRINT.is_on():
         sys.stdout.write(launch.output())
-    warn(launch.kernel, launch.findings())
+    warn(launch.kernel, launch.findings(), defined_at)
 
 
-def warn(kernel: client.Kernel, findings: Iterable[client.Finding]) -> None:
+def warn(kernel: client.Kernel, findings: Iterable[client.Finding], defined_at: str) -> None:
     for finding in findings:
         if finding.kind != client.FindingKind.ESTIMATE:
-            warn_at(kernel.name, *_locate(kernel, finding.source), finding)
+            source = sources.users_source(finding.source, defined_at)
+            warn_at(kernel.name, *sources.split(source), finding)
 
 
 def warn_at(kernel: str, path: str, line: int, finding: client.Finding, subject: str = "") -> None:

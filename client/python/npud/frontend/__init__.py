@@ -15,8 +15,9 @@ from types import ModuleType
 @functools.cache
 def install() -> None:
     """Adds the fork's names to Triton. Kernels for other targets compile as they did."""
-    from npud.frontend import autotune, code_generator, compilation, mounts
+    from npud.frontend import autotune, cache, code_generator, compilation, mounts
 
+    cache.install()
     code_generator.install()
     compilation.install()
     autotune.install()

@@ -8,7 +8,7 @@ import triton
 from triton.compiler import compiler, errors
 from triton.runtime import jit
 
-from npud import client, settings
+from npud import settings
 from npud.backend import plans
 from npud.backend.compiler import BINARY_STAGE, NpuBackend
 from npud.frontend.errors import MLIRCompilationError
@@ -24,18 +24,6 @@ _READ_WHEN_COMPILING = (
 )
 
 
-def _cache_key(stock: Callable[..., str]) -> Callable[..., str]:
-    # Triton's key hashes its whole native library, which takes a second and plays no part here.
-    @functools.wraps(stock)
-    def get_cache_key(source: Any, backend: Any, options: Any, env_vars: dict[str, str]) -> str:
-        if not isinstance(backend, NpuBackend):
-            return stock(source, backend, options, env_vars)
-        parts = triton.__version__, source.hash(), backend.hash(), options.hash()
-        return f"{'-'.join(parts)}-{sorted(env_vars.items())}-{_place(source)}"
-
-    return get_cache_key
-
-
 def _launch_key(stock: Callable[..., str]) -> Callable[..., str]:
     """A script may turn a switch on or off between two launches of one kernel."""
 
@@ -48,12 +36,6 @@ def _launch_key(stock: Callable[..., str]) -> Callable[..., str]:
         return key
 
     return compute_cache_key
-
-
-def _place(source: Any) -> str:
-    """Messages cite the user's file, so the same kernel in another file is another entry."""
-    function = getattr(getattr(source, "fn", None), "fn", None)
-    return function.__code__.co_filename if function else ""
 
 
 def _pack_args(stock: Callable[..., Any]) -> Callable[..., Any]:
@@ -85,11 +67,7 @@ def _load_kernel(stock: Callable[[Any], None]) -> Callable[[Any], None]:
     @functools.wraps(stock)
     def load_kernel(kernel: Any) -> None:
         if kernel.module is None and BINARY_STAGE in kernel.asm and COMPILE_ONLY.is_on():
-            metadata = kernel.metadata
-            name, soc = f"{metadata.name}.ttir", metadata.arch
-            plans.announce(
-                client.compile(kernel.asm[BINARY_STAGE], name, soc, metadata.npu_options)
-            )
+            plans.compile_and_announce(kernel.asm[BINARY_STAGE], kernel.metadata._asdict())
             kernel._run = lambda *arguments: None
         else:
             stock(kernel)
@@ -99,7 +77,6 @@ def _load_kernel(stock: Callable[[Any], None]) -> Callable[[Any], None]:
 
 def install() -> None:
     errors.MLIRCompilationError = triton.compiler.MLIRCompilationError = MLIRCompilationError
-    compiler.get_cache_key = _cache_key(compiler.get_cache_key)
     compiler.AsmDict.__missing__ = _missing_stage(compiler.AsmDict.__missing__)
     jit.compute_cache_key = _launch_key(jit.compute_cache_key)
     jit.JITFunction._pack_args = _pack_args(jit.JITFunction._pack_args)

@@ -1,5 +1,7 @@
 """Functions, and the module that holds a kernel with its callees."""
 
+import functools
+
 from npud.frontend.ir import attributes
 from npud.frontend.ir.nodes import Block, Location, Operation, Value
 from npud.frontend.ir.printer import Printer, dictionary
@@ -51,6 +53,11 @@ class Module(Operation):
         self.functions: dict[str, Function] = {}
 
     def __str__(self) -> str:
+        return self._text
+
+    @functools.cached_property
+    def _text(self) -> str:
+        """Triton prints a finished module twice."""
         return Printer().text(self)
 
     def push_back(self, function: Function) -> None:
