@@ -78,6 +78,7 @@ static void compile(struct context *context, void *data)
     run_stage(context, compilation, preparation, COUNT_OF(preparation));
     compilation->compiled->summary = summarise(context, compilation->kernel);
     check_arg_indices(context, compilation->kernel, request, &compilation->compiled->summary);
+    mark_departures(context, compilation->kernel, request, &compilation->compiled->summary);
     const struct plan *plan =
         plan_kernel(context, compilation->kernel, request, &compilation->compiled->summary);
     schedule_kernel(context, request, plan, compilation->compiled);

@@ -30,6 +30,8 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/device/print.c \
 	lib/compile/device/print.h \
 	lib/compile/device/select/accesses.c \
+	lib/compile/device/select/addressing.c \
+	lib/compile/device/select/addressing.h \
 	lib/compile/device/select/buffers.c \
 	lib/compile/device/select/control.c \
 	lib/compile/device/select/dots.c \
@@ -76,6 +78,7 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/lower/signals.c \
 	lib/compile/lower/split.c \
 	lib/compile/lower/tasks.c lib/compile/lower/tasks.h \
+	lib/compile/lower/departures.c \
 	lib/compile/lower/positions.c \
 	lib/compile/lower/tile_ops.c \
 	lib/compile/lower/window.c lib/compile/lower/window.h \

@@ -13,6 +13,8 @@
     X(PERMISSIVE, "permissive", BOOL, "false", NULL, NULL) \
     X(ALL_BLOCKS_PARALLEL, "all_blocks_parallel", BOOL, "false", NULL, NULL) \
     X(ARGMAX_BY_POSITION, "argmax_by_position", BOOL, "false", NULL, NULL) \
+    X(UNBOUNDED_DESCRIPTORS, "unbounded_descriptors", BOOL, "false", NULL, NULL) \
+    X(PRINT_AS_LISTS, "print_as_lists", BOOL, "false", NULL, NULL) \
     X(DEFECT, "defect", CHOICE, NULL, NULL, "lost-event, stale-slot, lost-block-flag") \
     X(LOOP_BUDGET, "loop_budget", NUMBER, "3", NULL, NULL) \
     X(WORK_BUDGET, "work_budget", NUMBER, "600", NULL, NULL) \

@@ -41,6 +41,13 @@ bool value_is_uniform_constant(const struct value *value, uint64_t *out_bits)
     return constant->kind == ATTR_NUMBER;
 }
 
+bool value_is_zero(const struct value *value)
+{
+    uint64_t bits;
+
+    return value_is_uniform_constant(value, &bits) && bits == 0;
+}
+
 axis_set op_axis_list(const struct op *op, const char *name)
 {
     const struct attr *list = attr_find(op->attrs, name);

@@ -14,6 +14,7 @@ struct op *find_callee(struct context *context, struct map *functions, const str
 
 /* Whether `value` is a constant with the same bits in every lane. */
 bool value_is_uniform_constant(const struct value *value, uint64_t *out_bits);
+bool value_is_zero(const struct value *value);
 
 /* The axes in a list attribute, such as boundaryCheck. */
 axis_set op_axis_list(const struct op *op, const char *name);

@@ -311,3 +311,26 @@ def drain_a_load(x):
 def test_a_fixpipe_must_drain_a_dot(on_950):
     with pytest.raises(Exception, match="src must be the result of a dot"):
         drain_a_load[(1,)](integers(16, 16))
+
+
+@triton.jit
+def drain_a_sum(x, ADDEND: tl.constexpr):
+    a = tl.load(tile(x, 16, 16))
+    if ADDEND == "number":
+        total = tl.dot(a, a) + 1.0
+    elif ADDEND == "tile":
+        total = tl.dot(a, a, a)
+    elif ADDEND == "row":
+        total = tl.dot(a, a) + tl.load(tile(x, 1, 16))
+    else:
+        total = tl.dot(a, a) + tl.dot(a, a.T)
+    al.fixpipe(total, bl.alloc(tl.float32, [16, 16], UB))
+
+
+def test_a_fixpipe_drains_only_the_sums_that_the_cube_makes(on_950):
+    x = integers(16, 16, dtype=torch.float32)
+    for addend in ("row", "product"):
+        drain_a_sum[(1,)](x, addend)
+    for addend in ("number", "tile"):
+        with pytest.raises(Exception, match="src must be the result of a dot"):
+            drain_a_sum[(1,)](x, addend)

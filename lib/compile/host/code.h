@@ -154,6 +154,7 @@ enum print_style {
     PRINT_UNSIGNED,
     PRINT_SIGNED,
     PRINT_HEX,
+    PRINT_LISTED = 1 << 2, /* with any of those: a tile is a list for each row */
 };
 
 /* Bytes of the blob's data. Text is followed by a terminator, which `size` leaves out. */

@@ -364,6 +364,8 @@ static void emit_print(struct emitter *emitter, const struct op *op)
             step->variant = PRINT_HEX;
         else
             step->variant = !sign || sign->bits ? PRINT_SIGNED : PRINT_UNSIGNED;
+        if (op_integer(op, "is_listed", false))
+            step->variant |= PRINT_LISTED;
         sign = sign ? sign->next : NULL;
     }
 }

@@ -190,7 +190,8 @@ static struct value *lower_descriptor_access(struct builder *builder, const stru
     struct value *values = op->results.count ? op_result(op) : operands[has_rows ? 3 : 1];
     const struct type *data = has_rows ? values->type : op_operand_type(op, 0)->pointee;
     struct value *const *corner = operands + (has_rows || op->results.count ? 1 : 2);
-    struct access access = block_access(builder, data, parts, corner, shape_axes(&data->shape));
+    axis_set checked = op_integer(op, "is_unbounded", false) ? 0 : shape_axes(&data->shape);
+    struct access access = block_access(builder, data, parts, corner, checked);
 
     if (op->results.count) {
         struct value *nan = build_padding(builder, data, true);

@@ -15,6 +15,10 @@ void check_loop_counters(struct context *context, struct op *kernel);
 void check_arg_indices(struct context *context, struct op *kernel,
                        const struct compile_request *request, struct kernel_summary *summary);
 
+/* Marks the prints and descriptor accesses that are to behave as on a board, and warns of those. */
+void mark_departures(struct context *context, struct op *kernel,
+                     const struct compile_request *request, struct kernel_summary *summary);
+
 /* On-chip buffers become pointers, and what moves data to or from them loads and stores. */
 void lower_buffers(struct context *context, struct op *kernel);
 

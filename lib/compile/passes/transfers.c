@@ -1,5 +1,6 @@
 /* The rules of on-chip buffers and flags that depend on the chip, or on the kernel as a whole. */
 #include "compile/passes/passes.h"
+#include "ir/accessors.h"
 #include "ir/cores.h"
 
 struct checker {
@@ -15,6 +16,15 @@ static void note_product(struct checker *checker, const struct value *value, boo
     checker->is_product[value->id] |= is_product;
 }
 
+/* Whether the cube can add a product to it: zeros, an earlier sum, or a row as a bias. */
+static bool can_accumulate(const struct checker *checker, const struct value *addend)
+{
+    if (!addend->op || checker->is_product[addend->id] || value_is_zero(addend))
+        return true;
+    return addend->op->opcode == OP_BROADCAST && addend->type->shape.rank == 2 &&
+           op_operand_type(addend->op, 0)->shape.extent[0] == 1;
+}
+
 static void find_products(void *data, struct op *op)
 {
     struct checker *checker = data;
@@ -27,14 +37,13 @@ static void find_products(void *data, struct op *op)
                          checker->is_product[op_operand(op, flows[f].first + i)->id]);
     }
     if (op->opcode == OP_DOT || op->opcode == OP_DOT_SCALED)
-        note_product(checker, op_result(op), true);
+        note_product(checker, op_result(op), can_accumulate(checker, op_operand(op, 2)));
     /* Triton folds "acc += dot(a, b)" into the dot. */
     for (size_t i = 0; i < 2 && (op->opcode == OP_ADDF || op->opcode == OP_ADDI); i++) {
         const struct value *term = op_operand(op, i), *other = op_operand(op, 1 - i);
-        note_product(
-            checker, op_result(op),
-            term->op && term->op->opcode == OP_DOT &&
-                (!other->op || other->op->opcode == OP_CONSTANT || checker->is_product[other->id]));
+        note_product(checker, op_result(op),
+                     term->op && term->op->opcode == OP_DOT && checker->is_product[term->id] &&
+                         can_accumulate(checker, other));
     }
 }
 
@@ -64,7 +73,8 @@ static void check_fixpipe(const struct checker *checker, const struct op *op)
 
     if (!checker->is_product[op_operand(op, 0)->id])
         ir_fail(context, op->origin,
-                "fixpipe: src must be the result of a dot, as only that is in L0C");
+                "fixpipe: src must be the result of a dot, as only that is in L0C; "
+                "the vector cores add any term but another dot or a row of biases");
     if (!converts(fixpipe.quantisation, from->dtype, to->dtype))
         ir_fail(context, op->origin, "fixpipe: its pre_quant_mode does not make %s from %s",
                 dtype_name(to->dtype), dtype_name(from->dtype));

@@ -1,4 +1,4 @@
-/* Prints and asserts. A print has the layout of Triton's on a GPU, which scripts look for. */
+/* Prints and asserts. A print has the layout of a GPU's or a board's, which scripts look for. */
 #include <inttypes.h>
 
 #include "exec/machine/views.h"
@@ -29,31 +29,85 @@ static void append_value(struct buffer *line, enum dtype dtype, uint64_t bits, i
         buffer_printf(line, "%" PRIu64, bits);
 }
 
+static void append_element(struct machine *machine, const struct instruction *instruction,
+                           const struct shape *shape, const uint32_t *at)
+{
+    const struct code_operand *operand = &instruction->operands[0];
+    const char *elements = bytes_of(machine, operand);
+    size_t offset = position_along(shape, operand->axes, at) * dtype_size(operand->dtype);
+
+    append_value(&machine->line, operand->dtype, dtype_load(operand->dtype, elements + offset),
+                 instruction->variant & ~PRINT_LISTED);
+}
+
+static void append_program(struct machine *machine)
+{
+    buffer_printf(&machine->line, "pid (%u, %u, %u)", program_id(machine, 0),
+                  program_id(machine, 1), program_id(machine, 2));
+}
+
+/* As on a GPU: a line for each element. */
+static void append_line(struct machine *machine, const struct instruction *instruction,
+                        const struct shape *shape, const uint32_t *at)
+{
+    bool has_value = instruction->operands[0].storage;
+
+    append_program(machine);
+    if (has_value) {
+        buffer_puts(&machine->line, " idx ");
+        append_lane(&machine->line, shape, at);
+    }
+    buffer_puts(&machine->line, data_of(machine->executable, instruction->code->data));
+    if (has_value)
+        append_element(machine, instruction, shape, at);
+    buffer_puts(&machine->line, "\n");
+}
+
+/* Opens the matrix of the last two axes. */
+static void append_matrix_start(struct buffer *line, unsigned rank, const uint32_t *at)
+{
+    for (unsigned axis = 0; axis + 2 < rank; axis++)
+        buffer_printf(line, "%s%u, ", axis ? "" : "(", at[axis]);
+    buffer_puts(line, rank > 2 ? ":, :):\n[" : "[");
+}
+
+/* As on a board: the row that starts at `at`, which is left at the row's last lane. */
+static void append_row(struct machine *machine, const struct instruction *instruction,
+                       const struct shape *shape, uint32_t *at)
+{
+    struct buffer *line = &machine->line;
+    unsigned last = shape->rank - 1;
+
+    if (position_along(shape, shape_axes(shape), at) == 0) {
+        append_program(machine);
+        buffer_printf(line, "%s\n", data_of(machine->executable, instruction->code->data));
+    }
+    if (last && at[last - 1] == 0)
+        append_matrix_start(line, shape->rank, at);
+    for (uint32_t i = 0; i < shape->extent[last]; i++) {
+        at[last] = i;
+        buffer_puts(line, i ? "," : "[");
+        append_element(machine, instruction, shape, at);
+    }
+    buffer_puts(line, !last ? "]\n" : at[last - 1] + 1 < shape->extent[last - 1] ? "],\n" : "]]\n");
+}
+
 static const struct instruction *run_print(struct machine *machine,
                                            const struct instruction *instruction)
 {
-    const struct code_operand *operand = &instruction->operands[0];
     const struct shape shape = blob_domain(&machine->executable->blob, instruction->code);
-    const char *elements = bytes_of(machine, operand);
+    bool is_listed =
+        instruction->variant & PRINT_LISTED && instruction->operands[0].storage && shape.rank;
     struct buffer *line = &machine->line;
     uint32_t at[MAX_RANK] = {0};
 
     for (bool more = true; more && !machine->journal.outcome->is_output_full;
          more = next_lane(&shape, shape_axes(&shape), at)) {
         buffer_clear(line);
-        buffer_printf(line, "pid (%u, %u, %u)", program_id(machine, 0), program_id(machine, 1),
-                      program_id(machine, 2));
-        if (operand->storage) {
-            buffer_puts(line, " idx ");
-            append_lane(line, &shape, at);
-        }
-        buffer_puts(line, data_of(machine->executable, instruction->code->data));
-        if (operand->storage) {
-            size_t offset = position_along(&shape, operand->axes, at) * dtype_size(operand->dtype);
-            append_value(line, operand->dtype, dtype_load(operand->dtype, elements + offset),
-                         instruction->variant);
-        }
-        buffer_puts(line, "\n");
+        if (is_listed)
+            append_row(machine, instruction, &shape, at);
+        else
+            append_line(machine, instruction, &shape, at);
         if (line->failed)
             return machine_fault(machine, instruction, STATUS_REFUSED, "out of memory");
         journal_print(&machine->journal, line->data, line->size);

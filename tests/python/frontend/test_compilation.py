@@ -7,7 +7,7 @@ import torch
 import triton
 import triton.language as tl
 import triton.language.extra.cann.extension as al
-from npud import client
+from npud import AdviceWarning, client
 from triton.compiler.errors import MLIRCompilationError
 from triton.tools.tensor_descriptor import TensorDescriptor
 
@@ -28,6 +28,8 @@ def test_options_reach_the_metadata(out):
     assert out.item() == 2
     assert kernel.metadata.npu_options == {
         "argmax_by_position": "True",
+        "print_as_lists": "True",
+        "unbounded_descriptors": "True",
         "multibuffer": "False",
         "tile_mix_cube_loop": "4",
     }
@@ -85,6 +87,16 @@ def test_a_refusal_by_the_compiler_cites_the_users_line(out):
     line = first + next(index for index, text in enumerate(lines) if "inline_asm" in text)
     with pytest.raises(MLIRCompilationError, match=rf'test_compilation.py":{line}\): error: .*asm'):
         with_assembly[(1,)](out)
+
+
+def test_no_message_cites_the_ir(out):
+    with pytest.raises(MLIRCompilationError) as raised:
+        with_assembly[(1,)](out)
+    assert "ttir" not in str(raised.value)
+
+    with pytest.warns(AdviceWarning, match="grid-too-large") as caught:
+        fill_with_ones[(4000,)](out, 1)
+    assert {warning.filename for warning in caught} == {__file__}
 
 
 @triton.jit

@@ -2,6 +2,7 @@
 
 import warnings
 
+import npud
 import pytest
 import torch
 import triton
@@ -270,3 +271,35 @@ def test_an_argmin_gives_positions_as_a_board_does_and_says_so(options, wanted):
         label_of_smallest[(1,)](source, out, **options)
     assert out.tolist() == wanted
     assert options or "positions along the axis" in str(caught[0].message)
+
+
+@triton.jit
+def copy_a_block(source, out, rows):
+    blocks = tl.make_tensor_descriptor(source, [rows, 4], [4, 1], [2, 4])
+    tl.make_tensor_descriptor(out, [rows, 4], [4, 1], [2, 4]).store([0, 0], blocks.load([0, 0]))
+
+
+def test_a_descriptor_ignores_its_shape_as_a_board_does_and_says_so():
+    source, out = torch.ones(2, 4).npu(), torch.zeros(2, 2, 4).npu()
+    with pytest.warns(npud.FindingWarning, match="board-differs.*whole block"):
+        copy_a_block[(1,)](source, out[0], 1)
+    copy_a_block[(1,)](source, out[1], 1, unbounded_descriptors=False)
+    assert out.sum(2).tolist() == [[4, 4], [4, 0]]
+
+
+@triton.jit
+def show(SHAPE: tl.constexpr):
+    tl.device_print("x", (tl.arange(0, 4) - 1).reshape(SHAPE))
+
+
+@pytest.mark.parametrize(
+    ("shape", "lines"),
+    [
+        ((4,), ["[-1,0,1,2]"]),
+        ((2, 2), ["[[-1,0],", "[1,2]]"]),
+        ((2, 1, 2), ["(0, :, :):", "[[-1,0]]", "(1, :, :):", "[[1,2]]"]),
+    ],
+)
+def test_a_tile_prints_as_lists(shape, lines, capsys):
+    show[(1,)](shape)
+    assert capsys.readouterr().out.splitlines() == ["pid (0, 0, 0) x: ", *lines]

@@ -2,6 +2,7 @@
 
 import ast
 import contextvars
+import os
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -19,6 +20,8 @@ from npud.frontend.ir.nodes import Location, Value
 from npud.frontend.language.overrides import replacement_for
 from npud.frontend.language.semantic import NpuSemantic
 
+_PACKAGE = os.path.dirname(__file__) + os.sep
+
 _npu_contexts: weakref.WeakSet[object] = weakref.WeakSet()
 _is_building_for_npu = contextvars.ContextVar("is_building_for_npu", default=False)
 
@@ -30,6 +33,8 @@ def claim_context(context: object) -> None:
 
 class NpuCodeGenerator(stock.CodeGenerator):
     def __init__(self, *args: Any, module: Module | None = None, **keywords: Any) -> None:
+        if keywords["file_name"].startswith(_PACKAGE):
+            keywords["file_name"] = ""  # so that messages cite the user's call
         location = Location(keywords["file_name"], keywords["begin_line"], 0)
         super().__init__(*args, module=module or Module(location), **keywords)
         self.builder = Builder(
@@ -107,11 +112,11 @@ def _pass_descriptors_as_pointers(kernel: Function, builder: Builder) -> None:
             entry.arguments[index] = Value(types.pointer(block.element), parameter.location)
             operands = entry.arguments[index : index + 1 + 2 * len(block.shape)]
             zero_padding = attributes.integer(1)
-            parameter.replace_all_uses_with(
-                builder.value(
-                    "tt.make_tensor_descriptor", operands, parameter.type, padding=zero_padding
-                )
+            descriptor = builder.value(
+                "tt.make_tensor_descriptor", operands, parameter.type, padding=zero_padding
             )
+            descriptor.set_attr("is_parameter", attributes.boolean(True))
+            parameter.replace_all_uses_with(descriptor)
     kernel.reset_type(
         types.FunctionType([each.type for each in entry.arguments], kernel.type.results)
     )

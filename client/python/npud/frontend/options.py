@@ -44,6 +44,9 @@ _SWITCHES = {
     "memory_display": settings.MEMORY_DISPLAY,
 }
 
+# Off for TTIR, which keeps to Triton's definitions. A script was written for a board.
+_AS_ON_A_BOARD = ("argmax_by_position", "print_as_lists", "unbounded_descriptors")
+
 # Each of these asks for SIMT mode.
 _SIMT_CHOICES = {"compile_mode": "simt_only", "parallel_mode": "simt", "force_simt_only": True}
 
@@ -64,7 +67,7 @@ class Options:
                 raise NotImplementedError(f"npud does not simulate SIMT mode ({name}={choice!r})")
         vars(self).update(_DEFAULTS)
         vars(self).update({name: True for name, switch in _SWITCHES.items() if switch.is_on()})
-        self.argmax_by_position = True  # a script was written for a board
+        vars(self).update(dict.fromkeys(_AS_ON_A_BOARD, True))
         if defect := settings.DEFECT.text():
             self.defect = defect
         vars(self).update(given)

@@ -1,179 +1,6 @@
 /* Loads, stores and atomics: structured or discrete, and what their masks come to. */
-#include "compile/device/select/select.h"
+#include "compile/device/select/addressing.h"
 #include "ir/accessors.h"
-
-/* Its axes are those of the squeezed tile. */
-struct access {
-    struct op *op;
-    struct value *data;         /* what is loaded or stored */
-    struct value *mask, *other; /* or NULL */
-    struct value *sources[MAX_SOURCES];
-    struct shape shape;
-    int64_t stride[MAX_RANK];
-    axis_set varying, irregular;
-    axis_set trimmed; /* by a rectangular mask, or by a block's bounds */
-    bool is_masked, has_irregular_mask, is_hinted;
-    bool keeps_order; /* a scalar loop over plain pointers needs no transpose */
-    uint64_t parameters;
-};
-
-static struct value *optional_operand(const struct op *op, size_t index)
-{
-    return index < op->operands.count ? op_operand(op, index) : NULL;
-}
-
-/* The ops that take an index tile: rows lie where it says, and each is contiguous. */
-static struct value *index_tile(const struct op *op)
-{
-    switch (op->opcode) {
-    case OP_DESC_GATHER:
-    case OP_DESC_SCATTER:
-    case OP_INDEX_SELECT:
-        return op_operand(op, 1);
-    case OP_GATHER_OUT:
-    case OP_SCATTER_OUT:
-    case OP_INDEX_PUT:
-        return indexed_access_of(op).index;
-    default:
-        return NULL;
-    }
-}
-
-static struct access load_operands(struct op *op)
-{
-    return (struct access){op, op_result(op), optional_operand(op, 1),
-                           .other = optional_operand(op, 2)};
-}
-
-/* Leaves `data` NULL if the op is not an access. */
-static struct access operands_of(struct op *op)
-{
-    switch (op->opcode) {
-    case OP_LOAD:
-        return load_operands(op);
-    case OP_STORE:
-    case OP_ATOMIC_RMW:
-        return (struct access){op, op_operand(op, 1), .mask = optional_operand(op, 2)};
-    case OP_ATOMIC_CAS:
-        return (struct access){op, .data = op_operand(op, 2)};
-    case OP_DESC_LOAD:
-    case OP_DESC_GATHER:
-    case OP_INDEX_SELECT:
-    case OP_GATHER_OUT:
-        return (struct access){op, .data = op_result(op)};
-    case OP_DESC_STORE:
-    case OP_DESC_REDUCE:
-        return (struct access){op, .data = op_operand(op, 1)};
-    case OP_DESC_SCATTER:
-        return (struct access){op, .data = op_operand(op, 3)};
-    case OP_SCATTER_OUT:
-    case OP_INDEX_PUT:
-        return (struct access){op, .data = indexed_access_of(op).data};
-    default:
-        return (struct access){0};
-    }
-}
-
-static void read_address(const struct selector *selector, struct access *access)
-{
-    const struct value *pointer = op_operand(access->op, 0);
-    const struct pattern *pattern = &fact_of(selector, pointer)->pattern;
-    axis_set long_axes = shape_long_axes(value_shape(pointer)), all = shape_axes(&access->shape);
-    struct value *index = index_tile(access->op);
-    unsigned position = 0;
-
-    access->parameters = pattern->parameters;
-    if (index) {
-        bool is_by_element = shape_count(&index->type->shape) == shape_count(&access->shape);
-
-        access->sources[0] = index;
-        access->varying = all;
-        access->irregular = is_by_element ? all : all >> 1;
-        access->stride[MAX_OF(access->shape.rank, 1) - 1] = 1;
-        return;
-    }
-    memcpy(access->sources, pattern->sources, sizeof access->sources);
-    access->varying = axes_pack(pattern->varying, long_axes);
-    access->irregular = axes_pack(pattern->irregular, long_axes);
-    FOR_EACH_AXIS(axis, long_axes)
-        access->stride[position++] = pattern_stride(pattern, axis);
-    access->trimmed = pointer->type->kind == ELEMENT_DESCRIPTOR
-                          ? all
-                          : axes_pack(op_axis_list(access->op, "boundaryCheck"), long_axes);
-}
-
-static struct access describe(const struct selector *selector, struct access access)
-{
-    uint64_t bits;
-
-    access.shape = tile_shape(access.data);
-    read_address(selector, &access);
-    if (access.mask && value_is_uniform_constant(access.mask, &bits) && bits)
-        access.mask = NULL;
-    if (access.mask) {
-        const struct pattern *mask = &fact_of(selector, access.mask)->pattern;
-
-        access.has_irregular_mask = mask->irregular;
-        if (!mask->irregular)
-            access.trimmed = axes_pack(mask->bounded, shape_long_axes(&access.mask->type->shape));
-    }
-    access.is_masked = access.mask || access.trimmed;
-    access.is_hinted = fact_of(selector, access.data)->hints & HINT_DISCRETE;
-    access.keeps_order = (access.is_hinted || selector->graph->choices->all_discrete) &&
-                         op_operand_type(access.op, 0)->shape.rank;
-    return access;
-}
-
-/* The last axis after which the tile is not contiguous in memory, or NO_AXIS. */
-static int last_gap(const struct access *access, const uint8_t *order, unsigned rank)
-{
-    int64_t expected = 1;
-
-    for (int position = (int)rank - 1; position >= 0; position--) {
-        unsigned axis = order[position];
-
-        if (access->stride[axis] != expected)
-            return position;
-        if (access->trimmed & AXIS(axis))
-            return position - 1;
-        expected *= access->shape.extent[axis];
-    }
-    return NO_AXIS;
-}
-
-/* The axes of `axes` as they lie in memory: one that is contiguous goes last. */
-struct arrangement {
-    struct shape shape;
-    uint8_t order[MAX_RANK];
-    bool is_transposed;
-    int gap;
-};
-
-static struct arrangement arrange(const struct access *access, axis_set axes)
-{
-    struct arrangement memory = {.shape = shape_select(&access->shape, axes)};
-    unsigned rank = 0;
-
-    FOR_EACH_AXIS(axis, axes)
-        memory.order[rank++] = (uint8_t)axis;
-    for (unsigned i = 0; i + 1 < rank && access->stride[memory.order[rank - 1]] != 1; i++) {
-        if (access->stride[memory.order[i]] != 1 || access->irregular || access->keeps_order ||
-            axes != shape_axes(&access->shape))
-            continue;
-        memory.is_transposed = true;
-        memory.order[i] = (uint8_t)(rank - 1);
-        memory.order[rank - 1] = (uint8_t)i;
-        memory.shape.extent[i] = access->shape.extent[rank - 1];
-        memory.shape.extent[rank - 1] = access->shape.extent[i];
-    }
-    memory.gap = last_gap(access, memory.order, rank);
-    return memory;
-}
-
-static bool is_strided(const struct arrangement *memory)
-{
-    return memory->shape.rank && memory->gap == (int)memory->shape.rank - 1;
-}
 
 static void make_discrete(const struct selector *selector, const struct access *access,
                           struct node *node)
@@ -262,7 +89,7 @@ static struct view read_strided(struct selector *selector, const struct access *
 static struct view read_tile(struct selector *selector, const struct access *access, axis_set axes,
                              bool needs_fill)
 {
-    struct arrangement memory = arrange(access, axes);
+    struct arrangement memory = access_arrange(access, axes);
     enum dtype dtype = access->data->type->dtype;
     struct view view = needs_fill ? emit_fill(selector, dtype, &memory.shape) : (struct view){0};
     struct node *load = emit_transfer(selector, access, &memory, false);
@@ -291,7 +118,7 @@ static void select_load(struct selector *selector, const struct access *access)
     if (!axes)
         return; /* one scalar, which finish_steps() loads in each half that needs it */
 
-    struct arrangement memory = arrange(access, axes);
+    struct arrangement memory = access_arrange(access, axes);
     form->view = read_tile(selector, access, axes, access->is_masked && !is_selected);
     form->view.axes = axes;
     if (is_selected) {
@@ -307,14 +134,14 @@ static void select_load(struct selector *selector, const struct access *access)
 
 axis_set trimmed_axes(const struct selector *selector, struct op *load)
 {
-    return axes_unpack(describe(selector, load_operands(load)).trimmed,
+    return axes_unpack(access_describe(selector, access_operands(load)).trimmed,
                        shape_long_axes(&op_result(load)->type->shape));
 }
 
 struct tile *load_to_l1(struct selector *selector, struct op *load, bool needs_fill)
 {
-    struct access access = describe(selector, load_operands(load));
-    struct arrangement memory = arrange(&access, shape_axes(&access.shape));
+    struct access access = access_describe(selector, access_operands(load));
+    struct arrangement memory = access_arrange(&access, shape_axes(&access.shape));
     const struct type *type = op_result(load)->type;
     struct view view = view_of(
         tile_new(selector->graph, selector->slot->body, MEMORY_L1, type->dtype, &type->shape));
@@ -365,7 +192,7 @@ static struct value *scalar_source(const struct selector *selector, const struct
 
 static void select_store(struct selector *selector, const struct access *access)
 {
-    struct arrangement memory = arrange(access, shape_axes(&access->shape));
+    struct arrangement memory = access_arrange(access, shape_axes(&access->shape));
     struct tile *product = form_of(selector, access->data)->product;
     bool is_plain = !is_discrete(selector, access, &memory);
     bool gives_old = access->op->results.count && fact_of(selector, op_result(access->op))->uses;
@@ -435,7 +262,7 @@ static bool defer_to_partner(struct selector *selector, const struct access *acc
         if (op->opcode != OP_STORE)
             continue;
 
-        struct access later = describe(selector, operands_of(op));
+        struct access later = access_describe(selector, access_operands(op));
         if (fills_gaps_of(selector, &later, access) && !*partner_of(selector, op)) {
             *partner_of(selector, op) = access->op;
             return true;
@@ -468,7 +295,7 @@ static bool select_interleaved_store(struct selector *selector, const struct acc
     add_input(selector, weave, second);
 
     struct view data = add_output(selector, weave, dtype, &both.shape);
-    struct arrangement memory = arrange(&both, shape_axes(&both.shape));
+    struct arrangement memory = access_arrange(&both, shape_axes(&both.shape));
     struct node *store = emit_transfer(selector, &both, &memory, true);
     store->step.work.fills_gaps = true;
     add_input(selector, store, data);
@@ -489,11 +316,11 @@ static void select_scalar_store(struct selector *selector, const struct access *
 
 bool select_access(struct selector *selector)
 {
-    struct access access = operands_of(selector->op);
+    struct access access = access_operands(selector->op);
 
     if (!access.data)
         return false;
-    access = describe(selector, access);
+    access = access_describe(selector, access);
     if (access.data->op == access.op)
         select_load(selector, &access);
     else if (!access.shape.rank)

@@ -1,5 +1,6 @@
 /* Matrix products, and where their accumulators live. */
 #include "compile/device/select/select.h"
+#include "ir/accessors.h"
 
 /* A row that comes straight from memory can go through the bias table. */
 static struct value *bias_row(const struct selector *selector, struct value *addend)

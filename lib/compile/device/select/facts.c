@@ -18,13 +18,6 @@ static const struct {
     {"mem_unique", HINT_UNIQUE},
 };
 
-bool value_is_zero(const struct value *value)
-{
-    uint64_t bits;
-
-    return value_is_uniform_constant(value, &bits) && bits == 0;
-}
-
 const struct shape *value_shape(const struct value *value)
 {
     const struct type *type = value->type;

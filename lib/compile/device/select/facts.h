@@ -56,8 +56,6 @@ struct op *fused_dot(const struct fact *facts, const struct op *op, struct value
 /* Whether a value that control flow hands on is an accumulator that stays in L0C. */
 bool stays_in_l0c(const struct fact *facts, const struct value *value);
 
-bool value_is_zero(const struct value *value);
-
 /* The tile that a value of any type stands for: that of a block pointer is what it points to. */
 const struct shape *value_shape(const struct value *value);
 
