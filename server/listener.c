@@ -185,9 +185,12 @@ void listener_restrict(const struct listener *listener, gid_t group)
 {
     const char *path = listener->address.sun_path;
 
-    if (listener->is_open && listener->lock_fd >= 0)
-        fchmodat(AT_FDCWD, path, group != (gid_t)-1 && lchown(path, -1, group) == 0 ? 0660 : 0666,
-                 AT_SYMLINK_NOFOLLOW);
+    if (!listener->is_open || listener->lock_fd < 0)
+        return;
+
+    mode_t mode = group != (gid_t)-1 && lchown(path, -1, group) == 0 ? 0660 : 0666;
+    if (fchmodat(AT_FDCWD, path, mode, AT_SYMLINK_NOFOLLOW) != 0)
+        log_warning("cannot set the mode of %s: %s", path, strerror(errno));
 }
 
 void listener_close(struct listener *listener)

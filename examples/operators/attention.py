@@ -52,7 +52,8 @@ def attention(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor
     q, k, v = q.contiguous(), k.contiguous(), v.contiguous()
     out = torch.empty_like(q)
     heads, queries, dim = q.shape
-    key_tile = chip.cube_tile(q.element_size())[0]
+    side, depth = chip.cube_tile(q.element_size())
+    key_tile = min(side, side * depth // dim // chip.FRACTAL * chip.FRACTAL)  # K and V share L1
     # Each query has three rows of scores and three of results, all in f32.
     query_tile = chip.ub_elements(bytes_each=12) // (key_tile + dim) // chip.FRACTAL * chip.FRACTAL
     attention_kernel[(chip.cube_cores(),)](

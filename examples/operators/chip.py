@@ -43,10 +43,9 @@ def padded(count: int, multiple: int) -> int:
 def row_tile(columns: int, element_size: int, bytes_each: int) -> tuple[int, int]:
     """The shape of the largest tile of whole rows."""
     width = padded(columns, BLOCK_BYTES // element_size)
-    rows = ub_elements(bytes_each) // width
-    if rows == 0:
+    if width * bytes_each > get_soc_spec("UB_SIZE"):
         raise ValueError(f"a row of {columns} does not fit in UB; split it, as loss.py does")
-    return rows, width
+    return max(ub_elements(bytes_each) // width, 1), width
 
 
 def cube_tile(element_size: int) -> tuple[int, int]:

@@ -59,6 +59,11 @@ def test_reduction(rows, columns, dtype):
     check("reduction", "rms_norm", x, weight, tolerance=TOLERANCES[dtype])
 
 
+def test_a_row_may_take_the_spare_part_of_ub():
+    x, weight = normal(torch.bfloat16, 3, 8192), normal(torch.bfloat16, 8192)
+    check("reduction", "rms_norm", x, weight, tolerance=TOLERANCES[x.dtype])
+
+
 def test_a_row_too_wide_for_ub_is_refused():
     with pytest.raises(ValueError, match="does not fit in UB"):
         check("reduction", "rms_norm", torch.ones(1, 99999), torch.ones(99999), tolerance=0)
@@ -96,7 +101,9 @@ def test_index_transform(count, pages, page_size, dtype):
 
 
 @each_float
-@pytest.mark.parametrize(("heads", "queries", "keys", "dim"), [(2, 3, 5, 32), (9, 150, 300, 128)])
+@pytest.mark.parametrize(
+    ("heads", "queries", "keys", "dim"), [(2, 3, 5, 32), (1, 20, 70, 256), (9, 150, 300, 128)]
+)
 def test_attention(heads, queries, keys, dim, dtype):
     q, (k, v) = normal(dtype, heads, queries, dim), normal(dtype, 2, heads, keys, dim)
     check("attention", "attention", q, k, v, tolerance=TOLERANCES[dtype])
