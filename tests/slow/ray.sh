@@ -31,6 +31,8 @@ export RAY_raylet_start_wait_time_s=300 RAY_agent_register_timeout_ms=300000
 export RAY_worker_niceness=0
 ADDRESS=127.0.0.1:6379
 cd "$WORK"
+# Without this file, Ray's head asks the clouds' metadata services, even with its statistics off.
+echo 'max_workers: 1' >ray_bootstrap_config.yaml
 RAY_AUTH_TOKEN=$(python3 -c 'import secrets; print(secrets.token_hex())')
 export RAY_AUTH_MODE=token RAY_AUTH_TOKEN
 mkdir jobs
