@@ -49,12 +49,18 @@ def test_refused_options(out, options, error, message):
         store[(1,)](out, 1.0, **options)
 
 
+@triton.jit
+def add_eight(out):
+    tl.store(out, tl.program_id(0) + 8)
+
+
 def test_ttir_is_the_only_stage_and_compiles_alone(out):
     stages = store[(1,)](out, 1.0).asm
     assert [parameter.name for parameter in client.compile(stages["ttir"]).parameters] == [
         "out",
         "value",
     ]
+    assert "= arith.constant 8 : i32" in add_eight.warmup(out, grid=(1,)).asm["ttir"]
     with pytest.raises(KeyError, match="npud has no 'ptx' stage"):
         stages["ptx"]
 

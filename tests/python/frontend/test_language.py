@@ -303,3 +303,27 @@ def show(SHAPE: tl.constexpr):
 def test_a_tile_prints_as_lists(shape, lines, capsys):
     show[(1,)](shape)
     assert capsys.readouterr().out.splitlines() == ["pid (0, 0, 0) x: ", *lines]
+
+
+@triton.jit
+def store_a_row_twice(out):
+    tl.store(out + tl.arange(0, 8).reshape(2, 4), tl.arange(0, 4))
+
+
+def test_a_store_adds_no_axes_to_its_tile():
+    with pytest.raises(triton.CompilationError, match="rank mismatch"):
+        store_a_row_twice[(1,)](torch.zeros(8).npu())
+
+
+@triton.jit
+def square_as_on_a_gpu(x):
+    at = x + tl.arange(0, 4).reshape(2, 2)
+    tl.store(at, tl.dot(tl.load(at), tl.load(at), input_precision="tf32x3"))
+
+
+def test_a_gpus_precision_needs_permission():
+    x = torch.ones(2, 2).npu()
+    with pytest.raises(triton.CompilationError, match="input_precision must be one of"):
+        square_as_on_a_gpu[(1,)](x)
+    square_as_on_a_gpu[(1,)](x, permissive=True)
+    assert x.tolist() == [[2, 2], [2, 2]]

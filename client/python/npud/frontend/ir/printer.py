@@ -1,4 +1,4 @@
-"""MLIR's generic syntax, one op to a line."""
+"""MLIR's generic syntax but for constants, one op to a line."""
 
 import functools
 import re
@@ -58,6 +58,9 @@ class Printer:
         line = indent
         if op.results:
             line += ", ".join(map(self._value, op.results)) + " = "
+        if op.name == "arith.constant" and not op.attributes:  # scripts search for this form
+            self._lines.append(f"{line}{op.name} {op.properties['value']} {_location(op.location)}")
+            return
         line += f'"{op.name}"({", ".join(map(self._value, op.operands))})'
         if op.successors:
             line += f"[{', '.join(map(self._label, op.successors))}]"

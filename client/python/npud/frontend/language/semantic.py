@@ -15,6 +15,9 @@ from npud.frontend.options import is_950
 # Stock Triton gives this number to bf16x3.
 _HF32 = 3
 
+# A GPU's, which the fork refuses.
+_EMULATIONS_OF_IEEE = ("tf32x3", "bf16x3", "bf16x6")
+
 _E8M0_BIAS = 127
 
 
@@ -91,6 +94,8 @@ class NpuSemantic(TritonSemantic):
         return super()._load_block_pointer(ptr, mask, other, boundary_check, padding, *rest)
 
     def _store_legacy(self, ptr: Tensor, val: Tensor, mask: Tensor | None, *rest: Any) -> Tensor:
+        if ptr.type.is_block() and val.type.is_block():
+            val = self.broadcast_impl_shape(val, ptr.type.shape)  # which adds no axes
         return super()._store_legacy(ptr, val, self._as_mask(mask), *rest)
 
     def atom_red_typechecking_impl(
@@ -139,6 +144,10 @@ class NpuSemantic(TritonSemantic):
     def dot(self, lhs: Tensor, rhs: Tensor, acc: Any, precision: str | None, *rest: Any) -> Tensor:
         if precision in ("tf32", "hf32"):
             precision = "hf32" if lhs.dtype.is_fp32() else None
+        elif precision in _EMULATIONS_OF_IEEE and getattr(
+            self.builder.options, "permissive", False
+        ):
+            precision = "ieee"
         return super().dot(lhs, rhs, acc, precision, *rest)
 
     def dot_scaled(
