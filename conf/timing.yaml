@@ -9,7 +9,7 @@ mhz: 1800                     # msopprof
 
 # A launch, and each block of it.
 launch_us: 0.59               # fitted: task duration less the longest core's time
-dispatch_us: 0.0336           # fitted: the least time between the starts of two blocks, on any cores
+dispatch_us: 0.0336           # fitted: the least time between the starts of any two blocks
 kernel_cycles: 1500           # fitted: a core's start on a kernel, with nothing in its caches
 block_cycles: 1000            # fitted: and on each later block
 looped_block_cycles: 40       # a guess: the same, under TRITON_ALL_BLOCKS_PARALLEL
@@ -22,7 +22,7 @@ barrier_cycles: 20            # a guess
 flag_cycles: 500              # vTriton: a vector core ends 0.5 us after its cube core
 lock_cycles: 500              # a guess: two scalar accesses to global memory
 
-# Transfers by one core. msopprof gives these in 2^30 bytes a second, so they are 7.4% above its figures.
+# Transfers by one core. msopprof counts in 2^30 bytes a second, so its figures are 7% lower.
 gm_to_ub_gbps: 229.90         # msopprof, as are the next four
 ub_to_gm_gbps: 195.15
 gm_to_l1_gbps: 275.80
@@ -34,7 +34,7 @@ store_latency_cycles: 145     # fitted
 run_cycles: 1.85              # fitted: each run of neighbouring bytes after the first
 discrete_trip_cycles: 30      # a guess: the scalar work round one transfer of a discrete access
 unaligned_run_cycles: 38      # fitted: each run that starts off a 32-byte boundary
-l1_run_cycles: 2.3            # fitted: the same two for loads into L1, which lay rows out as fractals
+l1_run_cycles: 2.3            # fitted: the same two for loads into L1, which rearrange each row
 l1_unaligned_run_cycles: 20   # fitted
 
 # Memory, which all cores share.

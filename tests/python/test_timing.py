@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+from functools import partial
 
 import pytest
 import torch
@@ -53,6 +54,26 @@ def test_events_benchmarkers_and_the_profiler_read_one_clock(values, tmp_path):
     assert start.elapsed_time(end) == pytest.approx(2 * warm)
 
 
+@triton.jit
+def read_twice(values, out, share, part):
+    total = tl.zeros([16384], tl.float32)
+    for start in range(tl.program_id(0) * share, (tl.program_id(0) + 1) * share, part):
+        for _ in range(2):
+            for at in range(start, start + part, 16384):
+                total += tl.load(values + at + tl.arange(0, 16384))
+    tl.store(out + tl.program_id(0), tl.sum(total))
+
+
+def test_a_second_pass_hits_l2_only_if_it_comes_soon_enough(values):
+    share = 80 * 16384
+    beyond_l2 = torch.empty(40 * share, device="npu")
+    soon, late = (
+        do_bench(partial(read_twice[(40,)], beyond_l2, values, share, part))
+        for part in (share // 4, share)
+    )
+    assert 1.3 * soon < late
+
+
 def test_pytorchs_own_operators_have_no_time(values):
     with pytest.warns(UserWarning, match="only Triton's launches"):
         assert math.isnan(do_bench(lambda: values + 1))
@@ -85,12 +106,17 @@ def test_the_profiler_lists_the_launches_of_its_active_steps(values, tmp_path):
         schedule=profiler.schedule(wait=1, warmup=1, active=2, repeat=1),
         on_trace_ready=profiler.tensorboard_trace_handler(tmp_path),
     ) as profile:
+        profile.add_metadata("model", "small")
         for _ in range(6):
             increment[grid](values, SIZE, BLOCK=8192)
             profile.step()
     rows = details(tmp_path)
     assert [(row["Step Id"], row["Type"]) for row in rows] == [(step, "increment") for step in "23"]
     assert 0 < float(rows[0]["aiv_mte2_ratio"]) < 1
+
+    assert json.loads(next(tmp_path.rglob("profiler_metadata.json")).read_text()) == {
+        "model": "small"
+    }
 
     profile.export_chrome_trace(tmp_path / "trace.json")
     assert len(json.loads((tmp_path / "trace.json").read_text())) == 2
