@@ -1,16 +1,20 @@
 """The runtime's environment variables. Scripts set them as they go, so each is read when used."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Callable
+
+# A launch reads a dozen, and os.environ raises and catches an exception for each that is not set.
+_lookup: Callable[[bytes], bytes | None] = vars(os.environ)["_data"].get
 
 
-@dataclass(frozen=True)
 class Setting:
-    name: str
-    default: str = ""
+    def __init__(self, name: str, default: str = "") -> None:
+        self.name, self.default = name, default
+        self.key = os.fsencode(name)
 
     def text(self) -> str:
-        return os.environ.get(self.name) or self.default
+        value = _lookup(self.key)
+        return os.fsdecode(value) if value else self.default
 
     def is_on(self) -> bool:
         return self.text().lower() in ("1", "true", "on", "yes")
@@ -20,6 +24,17 @@ class Setting:
             return float(self.text())
         except ValueError:
             raise ValueError(f"{self.name} must be a number, not {self.text()!r}") from None
+
+
+class Group:
+    """Settings that are watched together."""
+
+    def __init__(self, *members: Setting) -> None:
+        self._keys = [each.key for each in members]
+
+    def state(self) -> list[bytes | None]:
+        """Changes when any of them does. None stands for one that is not set."""
+        return [*map(_lookup, self._keys)]
 
 
 # docs/python.md says what each one does.

@@ -11,10 +11,16 @@ from npud.device.selection import current
 Grid = tuple[int, int, int]
 
 
+_READ_WHEN_LAUNCHING = settings.Group(
+    settings.GRID_WARNING, settings.NO_RETRY, settings.RECORD, settings.STRICT, settings.TIMEOUT
+)
+
+
 class _PerThread(threading.local):
     launch: client.Launch | None = None
     setup: object = None  # what the launch was last configured from
-    measuring: object = None
+    record_folder = ""
+    warns_of_grid = False
 
 
 class Launcher:
@@ -56,7 +62,7 @@ class Launcher:
 
         if enter_hook is not None:
             enter_hook(launch_metadata)
-        if folder := settings.RECORD.text():
+        if folder := self._thread.record_folder:
             with recording.record(folder, launch.kernel, (x, y, z), given, values):
                 self._run(launch, (x, y, z), values)
         else:
@@ -77,15 +83,15 @@ class Launcher:
         launch = thread.launch
         if launch is None or launch.kernel.connection.is_inherited:
             launch = thread.launch = client.Launch(self._compile(ir))
-            thread.setup = thread.measuring = None
-        setup = device, settings.STRICT.text(), settings.TIMEOUT.text(), settings.NO_RETRY.text()
+            thread.setup = None
+        setup = device, clock.conditions.is_cold, profiling, _READ_WHEN_LAUNCHING.state()
         if setup != thread.setup:
             strict, retry = settings.STRICT.is_on(), not settings.NO_RETRY.is_on()
             launch.configure(device, strict, settings.TIMEOUT.number(), retry)
+            launch.set_measuring(clock.conditions.is_cold, profiling)
+            thread.record_folder = settings.RECORD.text()
+            thread.warns_of_grid = settings.GRID_WARNING.is_on()
             thread.setup = setup
-        if (measuring := (clock.conditions.is_cold, profiling)) != thread.measuring:
-            launch.set_measuring(*measuring)
-            thread.measuring = measuring
         return launch
 
     def _compile(self, ir: bytes) -> client.Kernel:
@@ -99,7 +105,7 @@ class Launcher:
         return kernel
 
     def _run(self, launch: client.Launch, grid: Grid, values: Sequence[float]) -> None:
-        if settings.GRID_WARNING.is_on():
+        if self._thread.warns_of_grid:
             reports.warn_of_large_grid(launch.kernel, grid)
         try:
             launch.run(grid, values)

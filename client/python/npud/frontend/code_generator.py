@@ -33,7 +33,7 @@ def claim_context(context: object) -> None:
 
 class NpuCodeGenerator(stock.CodeGenerator):
     def __init__(self, *args: Any, module: Module | None = None, **keywords: Any) -> None:
-        if keywords["file_name"].startswith(_PACKAGE):
+        if not keywords.get("is_kernel") and keywords["file_name"].startswith(_PACKAGE):
             keywords["file_name"] = ""  # so that messages cite the user's call
         location = Location(keywords["file_name"], keywords["begin_line"], 0)
         super().__init__(*args, module=module or Module(location), **keywords)

@@ -14,7 +14,7 @@ from npud.backend.compiler import BINARY_STAGE, NpuBackend
 from npud.frontend.errors import MLIRCompilationError
 
 COMPILE_ONLY = settings.Setting("TRITON_COMPILE_ONLY")
-_READ_WHEN_COMPILING = (
+_READ_WHEN_COMPILING = settings.Group(
     COMPILE_ONLY,
     settings.ALL_BLOCKS_PARALLEL,
     settings.DEFECT,
@@ -29,11 +29,8 @@ def _launch_key(stock: Callable[..., str]) -> Callable[..., str]:
 
     @functools.wraps(stock)
     def compute_cache_key(*arguments: Any) -> str:
-        key = stock(*arguments)
-        for setting in _READ_WHEN_COMPILING:
-            if value := setting.text():
-                key += f" {setting.name}={value}"
-        return key
+        state = _READ_WHEN_COMPILING.state()
+        return f"{stock(*arguments)} {state}" if any(state) else stock(*arguments)
 
     return compute_cache_key
 
