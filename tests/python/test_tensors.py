@@ -198,7 +198,7 @@ def test_a_data_loader_may_pin():
 
 def test_bool_operands_that_only_the_cpu_refuses():
     x, ones = torch.tensor([True, False]).npu(), torch.ones(2, dtype=torch.bool, device="npu")
-    for result in (x.abs(), x // ones, torch.div(x, ones, rounding_mode="floor")):
+    for result in (x.abs(), ~x - ones, x // ones, torch.div(x, ones, rounding_mode="floor")):
         assert result.dtype == torch.bool and result.tolist() == [True, False]
     drawn = torch.randint(-2, 2, (200,), dtype=torch.bool, device="npu")
     assert 100 < drawn.sum() < 200

@@ -138,5 +138,6 @@ ADAPTERS: dict[str, Callable[[_Kernel], _Kernel]] = {
     "div.Tensor_mode": bools_as_bytes,
     "div.out_mode": bools_as_bytes,
     "floor_divide": bools_as_bytes,
+    "sub.Tensor": bools_as_bytes,
     "random_.from": drawing_bools,
 }
