@@ -33,17 +33,28 @@ seed_ttir() {
     done
 }
 
-for target in ${FUZZ_TARGETS:-frame tensor cache ttir}; do
-    program=tests/fuzz/${target}_fuzz learnt=$FUZZ/corpus/$target
-    make -s -C "$FUZZ" -j "$(nproc)" "$program"
-    mkdir -p "$learnt"
-    case $target in
-    cache) seed_cache "$learnt" ;;
-    ttir) seed_ttir "$learnt" ;;
-    esac
-    "$FUZZ/$program" -max_total_time="${FUZZ_SECONDS:-600}" -max_len=16384 -timeout=120 \
-        -rss_limit_mb=4096 -artifact_prefix="$FUZZ/$target-" "$learnt" \
+fuzz() {
+    local target=$1
+
+    "$FUZZ/tests/fuzz/${target}_fuzz" -max_total_time="${FUZZ_SECONDS:-600}" -max_len=16384 \
+        -timeout=120 -rss_limit_mb=4096 -artifact_prefix="$FUZZ/$target-" "$FUZZ/corpus/$target" \
         "$ROOT/tests/fuzz/corpus/$target" >"$FUZZ/$target.log" 2>&1 ||
         fail "$target: $(tail -n 40 "$FUZZ/$target.log")"
     echo "$target: $(grep '^Done' "$FUZZ/$target.log")"
+}
+
+read -ra targets <<<"${FUZZ_TARGETS:-frame tensor cache ttir}"
+for target in "${targets[@]}"; do
+    make -s -C "$FUZZ" -j "$(nproc)" "tests/fuzz/${target}_fuzz"
+    mkdir -p "$FUZZ/corpus/$target"
+    case $target in
+    cache) seed_cache "$FUZZ/corpus/$target" ;;
+    ttir) seed_ttir "$FUZZ/corpus/$target" ;;
+    esac
 done
+
+# A fuzzer has one thread, so each core takes a target.
+export FUZZ ROOT
+export -f fuzz fail
+# shellcheck disable=SC2016 # for the inner shell
+printf '%s\n' "${targets[@]}" | xargs -n 1 -P "$(nproc)" bash -c 'fuzz "$0"'
