@@ -18,8 +18,8 @@ from typing import Any
 import torch
 import triton
 import yaml
+from equivalents import TORCH_EQUIVALENTS
 from torch import Tensor
-from torch.nn import functional
 from triton.runtime import interpreter
 
 INTERPRETER_SECONDS = 2  # of each job; the time is then scaled to the whole grid
@@ -27,6 +27,7 @@ DTYPES = {
     "f16": torch.float16,
     "bf16": torch.bfloat16,
     "f32": torch.float32,
+    "i8": torch.int8,
     "i32": torch.int32,
     "i64": torch.int64,
 }
@@ -68,39 +69,6 @@ def read_job(folder: Path) -> Job:
         # They are in the job's comment, "compiled with BLOCK=4096".
         constexprs={name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", text)},
     )
-
-
-def add(x: Tensor, y: Tensor, out: Tensor, *_: int) -> None:
-    torch.add(x, y, out=out)
-
-
-def attention(q: Tensor, k: Tensor, v: Tensor, out: Tensor, *_: float) -> None:
-    q, k, v = (tensor.float()[None] for tensor in (q, k, v))
-    out.copy_(functional.scaled_dot_product_attention(q, k, v, is_causal=True)[0])
-
-
-def cross_entropy(logits: Tensor, labels: Tensor, loss: Tensor, *_: int) -> None:
-    log_probabilities = torch.log_softmax(logits, 1)
-    loss.copy_(functional.nll_loss(log_probabilities, labels, reduction="none"))
-    torch.exp(log_probabilities, out=logits)
-    logits[torch.arange(len(labels)), labels] -= 1
-
-
-# Each takes its kernel's arguments. Matrix products go through f32, which is PyTorch's fast path
-# for f16 on a CPU without f16 arithmetic.
-TORCH_EQUIVALENTS: dict[str, Callable[..., object]] = {
-    "add": add,
-    "add_small_tiles": add,
-    "attention": attention,
-    "cross_entropy": cross_entropy,
-    "empty_launch": add,
-    "gather": lambda x, indices, out, *_: torch.gather(x, 1, indices, out=out),
-    "gelu": lambda x, out, *_: torch.ops.aten.gelu.out(x, out=out),
-    "layernorm": lambda x, weight, bias, *_: functional.layer_norm(x, weight.shape, weight, bias),
-    "matmul": lambda a, b, out, *_: out.copy_(a.float() @ b.float()),
-    "softmax": lambda x, out, *_: torch.softmax(x, 1, out=out),
-    "transpose": lambda x, out, *_: out.copy_(x.t()),
-}
 
 
 def milliseconds(call: Callable[[], object]) -> float:
