@@ -11,6 +11,14 @@ $(BENCH_VENV)/ready: $(srcdir)/bench/requirements.txt
 	$(BENCH_VENV)/bin/pip install --quiet --requirement $(srcdir)/bench/requirements.txt
 	touch $@
 
+BENCH_LIBS = $(ENGINE_LIBS) lib/liboptions.la lib/libsoc.la client/npuctl/libparts.la \
+	lib/libbasehash.la -lm
+
+check_PROGRAMS += bench/engine
+bench_engine_CPPFLAGS = $(NPUCTL_CPPFLAGS)
+bench_engine_LDADD = $(BENCH_LIBS)
+bench_engine_SOURCES = bench/engine.c bench/inputs.c bench/inputs.h
+
 .PHONY: bench
 bench: all $(if $(findstring $(BENCH_VENV)/,$(BENCH_PYTHON)),$(BENCH_VENV)/ready)
 	@$(BENCH_PYTHON) -B $(srcdir)/bench/compare.py --build $(builddir) $(BENCH_ARGS)
@@ -21,10 +29,9 @@ EXTRA_DIST += bench/timing/fit.py bench/timing/kernels.py bench/timing/plot.py \
 
 check_PROGRAMS += bench/timing/replay
 bench_timing_replay_CPPFLAGS = $(NPUCTL_CPPFLAGS)
-bench_timing_replay_LDADD = $(ENGINE_LIBS) lib/liboptions.la lib/libsoc.la \
-	client/npuctl/libparts.la lib/libbasehash.la -lm
+bench_timing_replay_LDADD = $(BENCH_LIBS)
 bench_timing_replay_SOURCES = \
-	bench/timing/inputs.c bench/timing/inputs.h \
+	bench/inputs.c bench/inputs.h \
 	bench/timing/recording.c bench/timing/recording.h \
 	bench/timing/replay.c
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/list.h"
-#include "bench/timing/inputs.h"
+#include "bench/inputs.h"
 #include "compile/compile.h"
 
 struct recorder {

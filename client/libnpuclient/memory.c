@@ -18,6 +18,8 @@ enum {
     FIRST_REGION_SIZE = 16 << 20, /* regions count against the user's quota at their whole size */
     MIN_REGION_SIZE = 64 << 20,
     KEPT_REGIONS = 2,
+    /* Huge pages are filled at once, and a tensor larger than this may be meant to stay sparse. */
+    MAX_EAGER_SIZE = 1 << 30,
 };
 
 #define MAX_ALLOCATION_SIZE (UINT64_C(1) << 44)
@@ -45,7 +47,7 @@ static void unmap_region(const struct region *region)
 
 static enum status map_region(struct region *region, int fd, bool needs_shadow, struct error *error)
 {
-    region->start = mmap(NULL, region->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    region->start = region_file_map(fd, region->size);
     if (region->start != MAP_FAILED && needs_shadow)
         region->shadow = mmap(NULL, region->size, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -229,6 +231,8 @@ enum status memory_allocate(struct memory *memory, unsigned device, size_t size,
     memory->live_count++;
     memory->room[device_place(device)] -= size;
     list_append(&memory->allocated, &allocation->in_news);
+    if (size <= MAX_EAGER_SIZE)
+        region_file_use_huge_pages(block->start, size);
     *out_start = block->start;
     return STATUS_OK;
 }

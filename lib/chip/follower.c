@@ -9,6 +9,11 @@
 #include "base/list.h"
 #include "chip/deadlock.h"
 
+enum {
+    MAX_PENDING_SIZE = 512 << 10,
+    MAX_HISTORY_SIZE = 2 << 20,
+};
+
 static unsigned version_count_of(const struct follower *follower)
 {
     return follower->program->header.version_count;
@@ -47,49 +52,32 @@ static enum status follow(struct follower *follower, size_t place, struct error 
     return block_is_deadlocked(block) ? report_deadlock(model, follower->launch, error) : STATUS_OK;
 }
 
-static struct memory_of_program *recall(struct follower *follower)
+static struct precedent *recall(struct follower *follower, const void *records, size_t size)
 {
-    const struct trace *trace = &follower->trace;
+    for (unsigned left = follower->precedent_count; left--;) {
+        struct precedent *precedent = &follower->precedents[follower->latest];
 
-    for (unsigned i = 0; i < follower->remembered_count; i++) {
-        unsigned at = (follower->latest + i) % follower->remembered_count;
-        struct memory_of_program *memory = &follower->remembered[at];
-
-        if (memory->count == trace->count &&
-            memcmp(memory->records, trace->records, trace->count * sizeof *trace->records) == 0) {
-            follower->latest = at;
-            return memory;
-        }
+        if (precedent->size == size &&
+            memcmp(follower->history.data + precedent->start, records, size) == 0)
+            return precedent;
+        follower->latest = (follower->latest + 1) % follower->precedent_count;
     }
     return NULL;
 }
 
-static void tally_recalls(struct follower *follower, const struct memory_of_program *memory)
+static void forget_precedents(struct follower *follower)
 {
-    if (memory->recalls)
-        tally_records(&follower->tally, &follower->program->header, memory->records, memory->count,
-                      ~0U, memory->recalls);
-    follower->tally.round_trips += memory->recalls * memory->round_trips;
-}
+    for (unsigned i = 0; i < follower->precedent_count; i++) {
+        const struct precedent *precedent = &follower->precedents[i];
 
-static void remember(struct follower *follower, const uint64_t cycles[MAX_VERSIONS],
-                     uint64_t round_trips)
-{
-    const struct trace *trace = &follower->trace;
-
-    if (follower->remembered_count == REMEMBERED_PROGRAMS)
-        tally_recalls(follower,
-                      &follower->remembered[(follower->latest + 1) % REMEMBERED_PROGRAMS]);
-    follower->latest = follower->remembered_count < REMEMBERED_PROGRAMS
-                           ? follower->remembered_count++
-                           : (follower->latest + 1) % REMEMBERED_PROGRAMS;
-
-    struct memory_of_program *memory = &follower->remembered[follower->latest];
-    memory->count = trace->count;
-    memory->round_trips = round_trips;
-    memory->recalls = 0;
-    memcpy(memory->cycles, cycles, sizeof memory->cycles);
-    memcpy(memory->records, trace->records, trace->count * sizeof *trace->records);
+        if (precedent->recalls)
+            tally_records(&follower->tally, &follower->program->header,
+                          (const void *)(follower->history.data + precedent->start),
+                          precedent->size / sizeof(struct trace_record), ~0U, precedent->recalls);
+        follower->tally.round_trips += precedent->recalls * precedent->round_trips;
+    }
+    follower->precedent_count = follower->latest = 0;
+    follower->history.size = follower->pending = 0;
 }
 
 static void count_program(struct follower *follower, const uint64_t cycles[MAX_VERSIONS])
@@ -100,30 +88,76 @@ static void count_program(struct follower *follower, const uint64_t cycles[MAX_V
         follower->cycles[version][place] += cycles[version];
 }
 
-static enum status follow_alone(struct follower *follower, struct error *error)
+/* The models have come to a program's end. */
+static void close_program(struct follower *follower, uint64_t out_cycles[MAX_VERSIONS])
 {
-    bool is_from_start = !follower->is_mid_program;
-    struct memory_of_program *memory = is_from_start ? recall(follower) : NULL;
-    uint64_t cycles[MAX_VERSIONS] = {0};
-    uint64_t earlier_round_trips = follower->models[0].round_trips;
-
-    if (memory) {
-        memory->recalls++;
-        count_program(follower, memory->cycles);
-        return STATUS_OK;
-    }
-    TRY(follow(follower, 0, error));
-    follower->is_mid_program = !follower->models[0].blocks->has_ended_one;
-    if (follower->is_mid_program)
-        return STATUS_OK;
-
     for (unsigned version = 0; version < version_count_of(follower); version++) {
-        cycles[version] = follower->models[version].blocks->time;
+        out_cycles[version] = follower->models[version].blocks->time;
         block_rewind(follower->models[version].blocks);
     }
-    count_program(follower, cycles);
-    if (is_from_start)
-        remember(follower, cycles, follower->models[0].round_trips - earlier_round_trips);
+    count_program(follower, out_cycles);
+    follower->is_mid_program = false;
+}
+
+/* Leaves the trace's own records overwritten. */
+static enum status follow_pending(struct follower *follower, struct error *error)
+{
+    struct trace *trace = &follower->trace;
+
+    for (size_t at = follower->pending, size; at < follower->history.size; at += size) {
+        size = MIN_OF(follower->history.size - at, sizeof trace->records);
+        memcpy(trace->records, follower->history.data + at, size);
+        trace->count = (uint32_t)(size / sizeof *trace->records);
+        TRY(follow(follower, 0, error));
+    }
+    return STATUS_OK;
+}
+
+/* The program that has ended is like none before it. */
+static enum status set_precedent(struct follower *follower, struct error *error)
+{
+    struct precedent *precedent = &follower->precedents[follower->precedent_count];
+    uint64_t earlier_round_trips = follower->models[0].round_trips;
+
+    TRY(follow_pending(follower, error));
+    *precedent =
+        (struct precedent){.start = follower->pending,
+                           .size = follower->history.size - follower->pending,
+                           .round_trips = follower->models[0].round_trips - earlier_round_trips};
+    close_program(follower, precedent->cycles);
+    follower->latest = follower->precedent_count++;
+    follower->pending = follower->history.size;
+    if (follower->precedent_count == MAX_PRECEDENTS || follower->pending > MAX_HISTORY_SIZE)
+        forget_precedents(follower);
+    return STATUS_OK;
+}
+
+/* Records wait until their program has ended, when it may turn out to have a precedent. */
+static enum status follow_alone(struct follower *follower, struct error *error)
+{
+    const struct trace *trace = &follower->trace;
+    struct buffer *history = &follower->history;
+
+    buffer_append(history, trace->records, trace->count * sizeof *trace->records);
+    if (history->failed)
+        return error_out_of_memory(error);
+
+    size_t size = history->size - follower->pending;
+    if (follower->is_mid_program || size > MAX_PENDING_SIZE) {
+        follower->is_mid_program = true;
+        TRY(follow_pending(follower, error));
+        if (trace->has_ended)
+            close_program(follower, (uint64_t[MAX_VERSIONS]){0});
+    } else if (trace->has_ended) {
+        struct precedent *precedent = recall(follower, history->data + follower->pending, size);
+        if (!precedent)
+            return set_precedent(follower, error);
+        precedent->recalls++;
+        count_program(follower, precedent->cycles);
+    } else {
+        return STATUS_OK;
+    }
+    history->size = follower->pending;
     return STATUS_OK;
 }
 
@@ -165,20 +199,21 @@ bool follower_start(struct follower *follower, const struct program *program,
     follower->launch = launch;
     follower->program_count = program_count;
     follower->has_started = follower->is_mid_program = false;
-    follower->remembered_count = 0;
+    follower->precedent_count = follower->latest = 0;
+    follower->history.size = follower->pending = 0;
     return true;
 }
 
 void follower_finish(struct follower *follower)
 {
-    for (unsigned i = 0; i < follower->remembered_count; i++)
-        tally_recalls(follower, &follower->remembered[i]);
+    forget_precedents(follower);
     follower->tally.round_trips += follower->models[0].round_trips;
 }
 
 void follower_release(struct follower *follower)
 {
     tally_release(&follower->tally);
+    buffer_release(&follower->history);
     for (unsigned version = 0; version < MAX_VERSIONS; version++) {
         model_release(&follower->models[version]);
         free(follower->cycles[version]);

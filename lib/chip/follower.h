@@ -8,16 +8,15 @@
 
 enum {
     MAX_VERSIONS = 2,
-    REMEMBERED_PROGRAMS = 8,
+    MAX_PRECEDENTS = 64,
 };
 
 /* Most programs of a grid do just what another did, and so take as long. */
-struct memory_of_program {
-    uint32_t count;
+struct precedent {
+    size_t start, size; /* of its records, in the follower's history */
     uint64_t cycles[MAX_VERSIONS];
     uint64_t round_trips;
     uint64_t recalls; /* that the tally does not have yet */
-    struct trace_record records[TRACE_CAPACITY];
 };
 
 struct follower {
@@ -27,13 +26,15 @@ struct follower {
     uint64_t program_count;
     struct recording *recording; /* NULL unless the launch is profiled */
 
-    bool has_started; /* its models have, in this launch */
-    bool is_mid_program;
+    bool has_started;    /* its models have, in this launch */
+    bool is_mid_program; /* its models are, as that one was too long to wait for */
     struct model models[MAX_VERSIONS];
     uint64_t *cycles[MAX_VERSIONS]; /* for each place, of the programs that this thread ran */
     struct tally tally;
-    struct memory_of_program remembered[REMEMBERED_PROGRAMS];
-    unsigned remembered_count, latest;
+    struct precedent precedents[MAX_PRECEDENTS];
+    unsigned precedent_count, latest;
+    struct buffer history; /* the precedents' records, then those of the program under way */
+    size_t pending;        /* where the latter begin */
 };
 
 /* Cheap for a thread that then gets nothing to do. Fails for want of memory. */

@@ -2,6 +2,7 @@
 #include "chip/model.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "chip/costs.h"
 #include "compile/compile.h"
@@ -29,6 +30,7 @@ void model_release(struct model *model)
 {
     release_blocks(model);
     free(model->sites);
+    free(model->costs);
     free(model->locks);
     *model = (struct model){0};
 }
@@ -74,8 +76,10 @@ bool model_start(struct model *model, const struct program *program, unsigned ve
     if (!reserve_blocks(model, is_whole_chip ? MIN_OF(program_count, header->places) : 1))
         return false;
     free(model->sites);
+    free(model->costs);
     free(model->locks);
     model->sites = calloc(header->site_count, sizeof *model->sites);
+    model->costs = calloc(header->action_count + 1, sizeof *model->costs);
     model->locks = calloc(header->lock_count + 1, sizeof *model->locks);
 
     model->program = program;
@@ -96,22 +100,40 @@ bool model_start(struct model *model, const struct program *program, unsigned ve
         }
         block_rewind(block);
     }
-    return model->sites && model->locks;
+    return model->sites && model->costs && model->locks;
 }
 
-static void give(struct core *core, struct order order)
+static uint32_t cycles_of(const struct model *model, const struct operation *operation)
 {
-    const struct control *control = control_of(&order);
+    const struct trace_record *access = &model->sites[operation->action.site];
+    struct known_cost *known = &model->costs[operation - model->program->operations];
+
+    if (!access->is_access)
+        return operation->cycles;
+    if (memcmp(&known->access, access, sizeof *access) != 0)
+        *known = (struct known_cost){
+            *access, cost_access(&model->program->header.timing, operation, *access)};
+    return known->cycles;
+}
+
+static void give(struct core *core, const struct operation *operation, uint64_t program,
+                 uint32_t cycles, uint32_t flag)
+{
+    const struct control *control = &operation->action.control;
     uint64_t *trips = &core->trips[control->depth];
+    uint16_t id = control->traits & HAS_DYNAMIC_ID ? flag % (2 * FLAG_COUNT) : control->id;
 
     if (control->kind == ACTION_ENTER_LOOP)
         *trips = 0;
     else if (control->kind == ACTION_NEXT_TRIP)
         ++*trips;
     else if (control->slots > 1)
-        order.id += *trips % control->slots;
-    order.lag = (uint16_t)MIN_OF(control->lag, *trips);
-    core_take(core, &order);
+        id += control->slots == 2 ? *trips % 2 : *trips % control->slots; /* spares a division */
+    core_take(core, &(struct order){.operation = operation,
+                                    .program = program,
+                                    .cycles = cycles,
+                                    .id = id,
+                                    .lag = (uint16_t)MIN_OF(control->lag, *trips)});
 }
 
 static void settle_block(struct block_state *block)
@@ -132,21 +154,13 @@ static void run_segment(struct block_state *block, unsigned cores, uint64_t prog
 
     for (uint32_t left = segment.count; left--; operation++) {
         const struct control *control = &operation->action.control;
-        struct trace_record access = model->sites[operation->action.site];
         unsigned takers = control->half == HALF_CUBE          ? 1U << CUBE_CORE
                           : control->traits & FIRST_CORE_ONLY ? 1U << FIRST_VECTOR_CORE
                                                               : ~(1U << CUBE_CORE);
-        struct order order = {
-            .operation = operation,
-            .program = program,
-            .cycles = access.is_access
-                          ? cost_access(&model->program->header.timing, operation, access)
-                          : operation->cycles,
-            .id = control->traits & HAS_DYNAMIC_ID ? end.bytes % (2 * FLAG_COUNT) : control->id,
-        };
+        uint32_t cycles = cycles_of(model, operation);
 
         FOR_EACH_AXIS(number, takers & cores)
-            give(&block->cores[number], order);
+            give(&block->cores[number], operation, program, cycles, end.bytes);
     }
     settle_block(block);
 }

@@ -81,6 +81,12 @@ struct lock {
     uint64_t next_program, time;
 };
 
+/* What an operation took for its latest access, as the next is mostly the same. */
+struct known_cost {
+    struct trace_record access;
+    uint32_t cycles;
+};
+
 /* As many places as can see each other: the whole chip, or one place of a host thread's own. */
 struct model {
     const struct program *program;
@@ -92,6 +98,7 @@ struct model {
     struct block_state *blocks;
     size_t block_count, block_capacity;
     struct trace_record *sites; /* the latest access of each; `is_access` is unset if none */
+    struct known_cost *costs;   /* by operation */
     struct lock *locks;
     struct meeting meetings[HALF_COUNT][FLAG_COUNT];
     bool has_news; /* for another block */

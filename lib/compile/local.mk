@@ -52,6 +52,7 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/device/steps.c \
 	lib/compile/device/types.c \
 	lib/compile/device/verdict.c \
+	lib/compile/host/chains.c \
 	lib/compile/host/code.h \
 	lib/compile/host/emit.c \
 	lib/compile/host/emit_ops.c \

@@ -172,6 +172,12 @@ static bool follows_own_rule(const struct subject *subject)
     case CODE_SLICE:
     case CODE_INSERT:
         return code->variant >= -MAX_TILE_ELEMENTS && code->variant <= MAX_TILE_ELEMENTS;
+    case CODE_JOIN:
+        return domain->extent[1] == 2;
+    case CODE_DOT:
+        return code->operands[0].dtype == code->operands[1].dtype &&
+               (code->operands[0].dtype == code->result.dtype ||
+                (code->operands[0].dtype == DTYPE_I16 && code->result.dtype == DTYPE_I32));
     case CODE_ATOMIC:
         return is_valid_atomic(code);
     case CODE_BUFFER:
@@ -233,7 +239,7 @@ enum status blob_open(const void *bytes, size_t size, struct blob *out_blob, str
         sizeof *header + (uint64_t)header->param_count * sizeof(struct code_param);
     uint64_t data_start = code_start + (uint64_t)count * sizeof(struct code_instruction);
     if (data_start + header->data_size != size || header->program_start >= count ||
-        header->frame_size > MAX_FRAME_SIZE || header->slot_count > count ||
+        header->frame_size > MAX_FRAME_SIZE || header->slot_count > MIN_OF(count, MAX_SLOTS) ||
         header->rules.core_type > CORE_MIX || header->rules.task_count == 0 ||
         header->rules.task_count > MAX_TASKS)
         return damaged(error, "header");

@@ -2,49 +2,30 @@
 #include <stdlib.h>
 
 #include "exec/executor.h"
+#include "exec/machine/chain.h"
 
 static preparation *const preparations[CODE_KIND_COUNT] = {
-    [CODE_PARAM] = prepare_control,
-    [CODE_PROGRAM_ID] = prepare_control,
-    [CODE_GRID_SIZE] = prepare_control,
-    [CODE_CONSTANT] = prepare_control,
-    [CODE_JUMP] = prepare_control,
-    [CODE_JUMP_UNLESS] = prepare_control,
-    [CODE_END] = prepare_control,
-    [CODE_CONVERT] = prepare_convert,
-    [CODE_MAP] = prepare_map,
-    [CODE_RANGE] = prepare_index,
-    [CODE_INDEX_ADD] = prepare_index,
-    [CODE_INDEX_SCALE] = prepare_index,
-    [CODE_INDEX_CAST] = prepare_index,
-    [CODE_INDEX_COMPARE] = prepare_mask,
-    [CODE_MASK_AND] = prepare_mask,
-    [CODE_TRANSPOSE] = prepare_tile,
-    [CODE_SLICE] = prepare_tile,
-    [CODE_INSERT] = prepare_tile,
-    [CODE_GATHER] = prepare_tile,
-    [CODE_REDUCE] = prepare_tile,
-    [CODE_SCAN] = prepare_tile,
-    [CODE_DOT] = prepare_tile,
-    [CODE_SORT] = prepare_tile,
-    [CODE_HISTOGRAM] = prepare_tile,
-    [CODE_OWNER] = prepare_access,
-    [CODE_LOAD] = prepare_access,
-    [CODE_STORE] = prepare_access,
-    [CODE_ATOMIC] = prepare_access,
-    [CODE_TRACE] = prepare_trace,
-    [CODE_PRINT] = prepare_message,
-    [CODE_ASSERT] = prepare_message,
-    [CODE_CHECK_START] = prepare_check,
-    [CODE_CHECK_COUNTER] = prepare_check,
-    [CODE_SET] = prepare_signal,
-    [CODE_WAIT] = prepare_signal,
-    [CODE_LOCK] = prepare_signal,
-    [CODE_UNLOCK] = prepare_signal,
-    [CODE_TASK] = prepare_handover,
-    [CODE_SEND] = prepare_handover,
-    [CODE_RECEIVE] = prepare_handover,
-    [CODE_PLACE] = prepare_handover,
+    [CODE_PARAM] = prepare_control,     [CODE_PROGRAM_ID] = prepare_control,
+    [CODE_GRID_SIZE] = prepare_control, [CODE_CONSTANT] = prepare_control,
+    [CODE_JUMP] = prepare_control,      [CODE_JUMP_UNLESS] = prepare_control,
+    [CODE_END] = prepare_control,       [CODE_CONVERT] = prepare_convert,
+    [CODE_MAP] = prepare_map,           [CODE_RANGE] = prepare_index,
+    [CODE_INDEX_ADD] = prepare_index,   [CODE_INDEX_SCALE] = prepare_index,
+    [CODE_INDEX_CAST] = prepare_index,  [CODE_INDEX_COMPARE] = prepare_mask,
+    [CODE_MASK_AND] = prepare_mask,     [CODE_TRANSPOSE] = prepare_tile,
+    [CODE_SLICE] = prepare_tile,        [CODE_INSERT] = prepare_tile,
+    [CODE_GATHER] = prepare_tile,       [CODE_JOIN] = prepare_tile,
+    [CODE_REDUCE] = prepare_tile,       [CODE_SCAN] = prepare_tile,
+    [CODE_DOT] = prepare_tile,          [CODE_SORT] = prepare_tile,
+    [CODE_HISTOGRAM] = prepare_tile,    [CODE_OWNER] = prepare_access,
+    [CODE_LOAD] = prepare_access,       [CODE_STORE] = prepare_access,
+    [CODE_ATOMIC] = prepare_access,     [CODE_TRACE] = prepare_trace,
+    [CODE_PRINT] = prepare_message,     [CODE_ASSERT] = prepare_message,
+    [CODE_CHECK_START] = prepare_check, [CODE_CHECK_COUNTER] = prepare_check,
+    [CODE_SET] = prepare_signal,        [CODE_WAIT] = prepare_signal,
+    [CODE_LOCK] = prepare_signal,       [CODE_UNLOCK] = prepare_signal,
+    [CODE_TASK] = prepare_handover,     [CODE_SEND] = prepare_handover,
+    [CODE_RECEIVE] = prepare_handover,  [CODE_PLACE] = prepare_handover,
     [CODE_BUFFER] = prepare_scratch,
 };
 
@@ -67,7 +48,10 @@ static bool decode(struct executable *executable, size_t index)
         instruction->earlier =
             (struct cost){before->earlier.work + cost.work, before->earlier.tiles + cost.tiles};
     }
-    return preparations[code->kind](executable, instruction);
+    if (!preparations[code->kind](executable, instruction))
+        return false;
+    instruction->enter = instruction->run;
+    return true;
 }
 
 static enum status load(struct executable *executable, const void *blob, size_t size,
@@ -91,7 +75,7 @@ static enum status load(struct executable *executable, const void *blob, size_t 
         return error_set(error, STATUS_BAD_INPUT,
                          "instruction %zu of the compiled kernel could not be loaded", i);
     }
-    return STATUS_OK;
+    return plan_chains(executable) ? STATUS_OK : error_out_of_memory(error);
 }
 
 enum status executable_load(const struct executor *executor, const void *blob, size_t size,

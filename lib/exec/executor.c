@@ -116,6 +116,7 @@ static enum status run(struct executor *executor, const struct executable *execu
         machine->trace = launch->traces ? launch->traces[i] : NULL;
         machine->undo = launch->keeps_undo_log ? &executor->undo : NULL;
         machine->warned_count = 0;
+        machine->forecast.read = machine->forecast.lookahead.wanted = 0;
     }
     turns_start(&executor->turns, total);
     bool takes_turns =
@@ -138,6 +139,7 @@ enum status executor_run(struct executor *executor, const struct executable *exe
     outcome_reset(outcome);
     undo_discard(&executor->undo);
     enum status status = run(executor, executable, launch, error);
+    atomic_thread_fence(memory_order_seq_cst); /* for streamed stores */
     enum hang_kind hang = status == STATUS_HANG ? outcome->hang : HANG_NONE;
     if (hang == HANG_DEADLOCK)
         executor_undo(executor);

@@ -17,20 +17,26 @@ lib_libexec_la_SOURCES = \
 	lib/exec/schedule_resident.c \
 	lib/exec/trace.h \
 	lib/exec/machine/access.c \
+	lib/exec/machine/chain.c lib/exec/machine/chain.h \
+	lib/exec/machine/chain_plan.c \
 	lib/exec/machine/checks.c \
 	lib/exec/machine/copy.c lib/exec/machine/copy.h \
+	lib/exec/machine/forecast.h \
 	lib/exec/machine/index.c \
 	lib/exec/machine/lanes.c lib/exec/machine/lanes.h \
 	lib/exec/machine/machine.c lib/exec/machine/machine.h \
-	lib/exec/machine/map.c \
+	lib/exec/machine/map.c lib/exec/machine/map.h \
 	lib/exec/machine/mask.c \
 	lib/exec/machine/memory.c lib/exec/machine/memory.h \
 	lib/exec/machine/messages.c \
 	lib/exec/machine/meter.c lib/exec/machine/meter.h \
+	lib/exec/machine/readers.c lib/exec/machine/readers.h \
 	lib/exec/machine/repeats.c lib/exec/machine/repeats.h \
+	lib/exec/machine/shortcuts.c \
 	lib/exec/machine/tiles.c \
 	lib/exec/machine/tracing.c lib/exec/machine/tracing.h \
 	lib/exec/machine/views.h \
+	lib/exec/machine/window.c lib/exec/machine/window.h \
 	lib/exec/machine/wraps.c lib/exec/machine/wraps.h \
 	lib/exec/order/journal.c lib/exec/order/journal.h \
 	lib/exec/order/turns.c lib/exec/order/turns.h \
@@ -48,14 +54,18 @@ lib_libexec_la_SOURCES = \
 	lib/exec/tasks/tasks.h
 
 # The vector kernels, once for each instruction set. Nothing reads errno or the FPU's flags.
-KERNEL_CFLAGS = $(EXEC_CFLAGS) -fopenmp-simd -ftree-vectorize -fno-math-errno -fno-trapping-math
+KERNEL_CFLAGS = $(EXEC_CFLAGS) -fopenmp-simd -ftree-vectorize -funroll-loops -fno-math-errno \
+	-fno-trapping-math
 KERNEL_FILES = \
 	lib/exec/kernels/casts.c \
 	lib/exec/kernels/dot.c \
+	lib/exec/kernels/exponentials.h \
 	lib/exec/kernels/floats.c \
 	lib/exec/kernels/integers.c \
 	lib/exec/kernels/kernels.h \
+	lib/exec/kernels/lanes.c \
 	lib/exec/kernels/lines.c \
+	lib/exec/kernels/lookahead.h \
 	lib/exec/kernels/math.c \
 	lib/exec/kernels/moves.c \
 	lib/exec/kernels/variant.c lib/exec/kernels/variant.h

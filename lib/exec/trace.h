@@ -28,6 +28,7 @@ struct trace {
     struct trace_record records[TRACE_CAPACITY];
     uint32_t count;
     uint64_t program;
+    bool has_ended;   /* these are its last records */
     bool is_resident; /* programs take turns on this thread, and then these two are set: */
     unsigned core;    /* which of the places for a block this program has */
     unsigned cores;   /* whose part of it this is: bit 0 for the cube core, then the vector cores */

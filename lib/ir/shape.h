@@ -33,6 +33,12 @@ static inline axis_set axes_below(unsigned axis)
     return AXIS(axis) - 1;
 }
 
+/* The set must not be empty. */
+static inline unsigned highest_axis(axis_set axes)
+{
+    return 31 - (unsigned)__builtin_clz(axes);
+}
+
 static inline axis_set shape_axes(const struct shape *shape)
 {
     return axes_below(shape->rank);

@@ -8,6 +8,7 @@
 #include "server/space.h"
 #include "server/worker/findings.h"
 #include "server/worker/orders.h"
+#include "wire/region_file.h"
 
 /* ---- Clients' memory, which stays mapped between launches ---- */
 
@@ -19,7 +20,7 @@ struct mapped_space {
 
 static enum status map_region(struct region *region, struct error *error)
 {
-    void *host = mmap(NULL, region->size, PROT_READ | PROT_WRITE, MAP_SHARED, region->fd, 0);
+    void *host = region_file_map(region->fd, region->size);
 
     if (host == MAP_FAILED)
         return error_set(error, STATUS_REFUSED, "cannot map %" PRIu64 " bytes of device memory: %s",

@@ -1,63 +1,15 @@
-/* Every vector kernel of every instruction set that this CPU has, against a plain reference. */
+/* Every arithmetic kernel of every instruction set that this CPU has, against a plain reference. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "exec/isa.h"
 #include "ir/mathlib.h"
-#include "tests/engine/harness.h"
+#include "tests/engine/variants.h"
 
 enum {
     MAX_LIBRARY_ULPS = 4
 };
 
-static const char *const isas[] = {"portable", "avx2", "avx512"};
-static uint64_t state = 1;
-
-static const struct kernels *kernels_named(const char *isa)
-{
-    const struct kernels *kernels;
-    struct error error;
-
-    return kernels_select(isa, &kernels, &error) == STATUS_OK ? kernels : NULL;
-}
-
-/* Edge cases, ordinary numbers and arbitrary bits, in equal parts. */
-static uint64_t random_element(enum dtype dtype)
-{
-    static const double edges[] = {0.0,     -0.0,   1,        -1,        0.5,   2.5,
-                                   -3.5,    NAN,    INFINITY, -INFINITY, 65520, 0x1p31,
-                                   -0x1p31, 0x1p63, 1e-40,    464,       -104,  -1e6};
-    uint64_t all_ones = dtype_wrap(dtype, UINT64_MAX);
-    uint64_t integer_edges[] = {0, 1, all_ones, all_ones / 2, all_ones / 2 + 1, dtype_bits(dtype)};
-    bool is_float = dtype_is_float(dtype);
-
-    switch (next_random(&state) % 3) {
-    case 0:
-        return is_float ? dtype_from_double(dtype, edges[next_random(&state) % COUNT_OF(edges)])
-                        : integer_edges[next_random(&state) % COUNT_OF(integer_edges)] & all_ones;
-    case 1:
-        return is_float
-                   ? dtype_from_double(dtype, (double)random_between(&state, -90000, 90000) / 8191)
-                   : (uint64_t)random_between(&state, -9, 70) & all_ones;
-    default:
-        return next_random(&state) & all_ones;
-    }
-}
-
-/* Of exactly the right size, so that ASan sees a kernel that strays. */
-static char *new_tile(enum dtype dtype, size_t count, uint64_t (*element)(enum dtype))
-{
-    char *tile = malloc(count * dtype_size(dtype));
-
-    for (size_t i = 0; i < count; i++)
-        dtype_store(dtype, tile + i * dtype_size(dtype), element(dtype));
-    return tile;
-}
-
-static uint64_t element_of(enum dtype dtype, const char *tile, size_t index)
-{
-    return dtype_load(dtype, tile + index * dtype_size(dtype));
-}
+static uint64_t state = 2;
 
 static bool agrees(enum dtype dtype, uint64_t got, uint64_t want, uint64_t ulps)
 {
@@ -166,8 +118,9 @@ static void check_lines(const struct line_row *row, struct line_shape shape, boo
 
 START_TEST(reductions_and_scans_match_the_reference)
 {
-    static const struct line_shape shapes[] = {{1, 1, 1},   {3, 15, 1},  {2, 16, 1}, {2, 77, 1},
-                                               {2, 128, 1}, {1, 301, 1}, {2, 5, 3},  {1, 4, 70}};
+    static const struct line_shape shapes[] = {
+        {1, 1, 1},  {3, 15, 1}, {2, 16, 1},  {2, 77, 1}, {2, 128, 1}, {1, 301, 1}, {2, 5, 3},
+        {1, 4, 70}, {19, 8, 1}, {35, 64, 1}, {9, 32, 1}, {40, 2, 1},  {9, 2, 4}};
 
     for (const struct line_row *row = kernels_named(isas[_i])->lines; row->reduce; row++) {
         for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++)
@@ -212,7 +165,7 @@ static void check_dot(dot_kernel *dot, enum dtype dtype, size_t m, size_t k, siz
     char *c = new_tile(dtype, m * n, ordinary_element),
          *out = new_tile(dtype, m * n, ordinary_element);
 
-    dot(out, a, b, c, m, k, n);
+    dot(out, a, b, c, m, k, n, &(struct lookahead){0});
     for (size_t at = 0; at < m * n; at++) {
         uint64_t sum = element_of(dtype, c, at);
         for (size_t step = 0; step < k; step++)
@@ -221,7 +174,7 @@ static void check_dot(dot_kernel *dot, enum dtype dtype, size_t m, size_t k, siz
         if (element_of(dtype, out, at) != sum)
             ck_abort_msg("%s dot of %zu x %zu x %zu", dtype_name(dtype), m, k, n);
     }
-    dot(c, a, b, c, m, k, n);
+    dot(c, a, b, c, m, k, n, &(struct lookahead){0});
     ck_assert_mem_eq(c, out, m * n * dtype_size(dtype));
     free(a);
     free(b);
@@ -244,23 +197,71 @@ START_TEST(dots_match_a_chain_of_fused_multiply_adds)
 }
 END_TEST
 
-START_TEST(transposes_match_the_reference)
+static void check_dot_of_i16(const struct kernels *kernels, size_t m, size_t k, size_t n)
 {
-    for (enum dtype dtype = DTYPE_I8; dtype <= DTYPE_I64; dtype++) {
-        ptrdiff_t size = (ptrdiff_t)dtype_size(dtype);
-        for (size_t trial = 0; trial < 40; trial++) {
-            ptrdiff_t rows = random_between(&state, 1, 35), columns = random_between(&state, 1, 35);
-            struct plane plane = {rows, columns, columns * size, size, size, rows * size};
-            char *in = new_tile(dtype, rows * columns, random_element);
-            char *out = new_tile(dtype, rows * columns, random_element);
-            moves_for(kernels_named(isas[_i]), size)->transpose(out, in, &plane);
-            for (ptrdiff_t at = 0; at < rows * columns; at++) {
-                if (element_of(dtype, out, at) !=
-                    element_of(dtype, in, at % columns * rows + at / columns))
-                    ck_abort_msg("%s, %td x %td", dtype_name(dtype), rows, columns);
-            }
-            free(in);
-            free(out);
+    int16_t *a = (int16_t *)new_tile(DTYPE_I16, m * k, random_element);
+    int16_t *b = (int16_t *)new_tile(DTYPE_I16, k * n, random_element);
+    uint32_t *c = (uint32_t *)new_tile(DTYPE_I32, m * n, random_element);
+    uint32_t *out = (uint32_t *)new_tile(DTYPE_I32, m * n, random_element);
+
+    kernels->dot_of_i16(out, a, b, c, m, k, n, &(struct lookahead){0});
+    for (size_t at = 0; at < m * n; at++) {
+        uint32_t sum = c[at];
+        for (size_t step = 0; step < k; step++)
+            sum += (uint32_t)(a[at / n * k + step] * b[step * n + at % n]);
+        if (out[at] != sum)
+            ck_abort_msg("%s: %zu x %zu x %zu", kernels->name, m, k, n);
+    }
+    kernels->dot_of_i16(c, a, b, c, m, k, n, &(struct lookahead){0});
+    ck_assert_mem_eq(c, out, m * n * sizeof *c);
+    free(a);
+    free(b);
+    free(c);
+    free(out);
+}
+
+START_TEST(dots_of_i16_wrap_round_in_i32)
+{
+    static const size_t depths[] = {1, 2, 7, 32, 256, 258, 600};
+
+    for (size_t trial = 0; trial < 10 * COUNT_OF(depths); trial++)
+        check_dot_of_i16(kernels_named(isas[_i]), random_between(&state, 1, 15),
+                         depths[trial % COUNT_OF(depths)], random_between(&state, 1, 140));
+}
+END_TEST
+
+static map_kernel *math_of_f32(const struct kernels *kernels, int function)
+{
+    for (size_t list = 0; list < COUNT_OF(kernels->maps); list++) {
+        for (const struct map_row *row = kernels->maps[list]; row->run; row++) {
+            if (row->opcode == OP_HOST_MATH && row->variant == function && row->from == DTYPE_F32)
+                return row->run;
+        }
+    }
+    return NULL;
+}
+
+START_TEST(exponentials_keep_to_their_errors)
+{
+    static const struct {
+        int function;
+        double (*exact)(double), ulps;
+    } functions[] = {
+        {MATH_EXP, exp, 1}, {MATH_EXP2, exp2, 1}, {MATH_TANH, tanh, 2.5}, {MATH_ERF, erf, 3.1}};
+    static float in[1 << 18], out[COUNT_OF(in)];
+
+    for (uint32_t i = 0; i < COUNT_OF(in); i++)
+        memcpy(&in[i], &(uint32_t){i * (UINT32_MAX / COUNT_OF(in))}, sizeof *in);
+    for (size_t f = 0; f < COUNT_OF(functions); f++) {
+        math_of_f32(kernels_named(isas[_i]), functions[f].function)(out, in, in, in, COUNT_OF(in),
+                                                                    0);
+        for (size_t i = 0; i < COUNT_OF(in); i++) {
+            double exact = functions[f].exact(in[i]);
+            float nearest = fabsf((float)exact);
+            double ulp = nextafterf(nearest, INFINITY) - nearest;
+            if (isfinite(nearest) && !(fabs(out[i] - exact) <= functions[f].ulps * ulp))
+                ck_abort_msg("%s: function %zu of %a gave %a, not %a", isas[_i], f, in[i], out[i],
+                             exact);
         }
     }
 }
@@ -280,15 +281,14 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("vector kernels");
     TCase *variants = add_test_case(suite, "variants");
-    int supported = 0;
+    int supported = count_supported_isas();
 
-    while (supported < (int)COUNT_OF(isas) && kernels_named(isas[supported]))
-        supported++;
     tcase_add_loop_test(variants, maps_match_the_reference, 0, supported);
     tcase_add_loop_test(variants, reductions_and_scans_match_the_reference, 0, supported);
     tcase_add_loop_test(variants, sums_round_alike_in_every_variant, 1, supported);
     tcase_add_loop_test(variants, dots_match_a_chain_of_fused_multiply_adds, 0, supported);
-    tcase_add_loop_test(variants, transposes_match_the_reference, 0, supported);
+    tcase_add_loop_test(variants, dots_of_i16_wrap_round_in_i32, 0, supported);
+    tcase_add_loop_test(variants, exponentials_keep_to_their_errors, 0, supported);
     tcase_add_test(variants, an_unknown_instruction_set_is_refused);
     return suite;
 }

@@ -3,7 +3,11 @@
 EXTRA_DIST += tests/engine/rejected
 check_LTLIBRARIES += tests/libharness.la
 tests_libharness_la_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_libharness_la_SOURCES = tests/engine/harness.c tests/engine/harness.h tests/engine/snippets.h
+tests_libharness_la_SOURCES = \
+	tests/engine/generator.c tests/engine/generator.h \
+	tests/engine/harness.c tests/engine/harness.h \
+	tests/engine/snippets.h \
+	tests/engine/variants.c tests/engine/variants.h
 ENGINE_TEST_LIBS = tests/libharness.la lib/libchip.la lib/libexec.la lib/libcompile.la lib/libir.la \
 	lib/liboptions.la lib/libsoc.la lib/libbaseyaml.la lib/libbase.la $(TEST_LIBS)
 
@@ -17,6 +21,11 @@ TESTS += tests/engine/kernels_test
 tests_engine_kernels_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_kernels_test_LDADD = $(ENGINE_TEST_LIBS)
 
+check_PROGRAMS += tests/engine/moves_test
+TESTS += tests/engine/moves_test
+tests_engine_moves_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_moves_test_LDADD = $(ENGINE_TEST_LIBS)
+
 check_PROGRAMS += tests/engine/launch_test
 TESTS += tests/engine/launch_test
 tests_engine_launch_test_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -26,6 +35,11 @@ check_PROGRAMS += tests/engine/paths_test
 TESTS += tests/engine/paths_test
 tests_engine_paths_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_paths_test_LDADD = $(ENGINE_TEST_LIBS)
+
+check_PROGRAMS += tests/engine/chains_test
+TESTS += tests/engine/chains_test
+tests_engine_chains_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_chains_test_LDADD = $(ENGINE_TEST_LIBS)
 
 check_PROGRAMS += tests/engine/reader_test
 TESTS += tests/engine/reader_test

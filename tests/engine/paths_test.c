@@ -5,7 +5,7 @@
  */
 #include <stdio.h>
 
-#include "tests/engine/harness.h"
+#include "tests/engine/generator.h"
 
 enum {
     BATCHES = 8,
@@ -14,106 +14,17 @@ enum {
     SCALARS = 4,
 };
 
-struct generator {
-    uint64_t state;
-    struct buffer ir;
-    struct shape shape;
-    int next_value;
-};
-
-/* A tile of the generator's shape. */
-struct term {
-    int id, bits;
-};
-
-static int64_t pick(struct generator *generator, int64_t lowest, int64_t highest)
-{
-    return random_between(&generator->state, lowest, highest);
-}
-
-static const char *tile_of(const struct shape *shape, const char *element)
-{
-    static char texts[16][100];
-    static size_t next;
-    char *text = texts[next++ % COUNT_OF(texts)];
-    int length = sprintf(text, "tensor<");
-
-    for (unsigned axis = 0; axis < shape->rank; axis++)
-        length += sprintf(text + length, "%ux", shape->extent[axis]);
-    sprintf(text + length, "%s>", element);
-    return text;
-}
-
-static const char *integers(const struct generator *generator, int bits)
-{
-    char element[16];
-
-    sprintf(element, "i%d", bits);
-    return tile_of(&generator->shape, element);
-}
-
-PRINTF_LIKE(3, 4)
-static struct term emit(struct generator *generator, int bits, const char *format, ...)
-{
-    va_list args;
-
-    buffer_printf(&generator->ir, "%%%d = ", generator->next_value);
-    va_start(args, format);
-    buffer_vprintf(&generator->ir, format, args);
-    va_end(args);
-    buffer_puts(&generator->ir, "\n");
-    return (struct term){generator->next_value++, bits};
-}
-
-static struct term resize(struct generator *generator, struct term term, int bits)
-{
-    const char *cast = bits < term.bits ? "trunci" : pick(generator, 0, 3) ? "extsi" : "extui";
-
-    if (bits == term.bits)
-        return term;
-    return emit(generator, bits, "arith.%s %%%d : %s to %s", cast, term.id,
-                integers(generator, term.bits), integers(generator, bits));
-}
-
-static struct term range_along(struct generator *generator, unsigned axis)
-{
-    struct shape line = {1, {generator->shape.extent[axis]}}, upright = generator->shape;
-    int start = (int)pick(generator, 0, 2);
-
-    for (unsigned other = 0; other < upright.rank; other++)
-        upright.extent[other] = other == axis ? line.extent[0] : 1;
-    struct term term = emit(generator, 32, "tt.make_range {start = %d : i32, end = %u : i32} : %s",
-                            start, start + line.extent[0], tile_of(&line, "i32"));
-    term = emit(generator, 32, "tt.reshape %%%d : %s -> %s", term.id, tile_of(&line, "i32"),
-                tile_of(&upright, "i32"));
-    return emit(generator, 32, "tt.broadcast %%%d : %s -> %s", term.id, tile_of(&upright, "i32"),
-                integers(generator, 32));
-}
-
 static struct term uniform(struct generator *generator, int bits)
 {
     int64_t which = pick(generator, 0, 2 * SCALARS);
 
     if (which > SCALARS)
-        return emit(generator, bits, "arith.constant dense<%d> : %s", (int)pick(generator, -2, 9),
-                    integers(generator, bits));
+        return write_op(generator, bits, "arith.constant dense<%d> : %s",
+                        (int)pick(generator, -2, 9), integers(generator, bits));
     return resize(
         generator,
-        emit(generator, 32, "tt.splat %%s%d : i32 -> %s", (int)which, integers(generator, 32)),
+        write_op(generator, 32, "tt.splat %%s%d : i32 -> %s", (int)which, integers(generator, 32)),
         bits);
-}
-
-static struct term binary(struct generator *generator, const char *op, struct term a, struct term b)
-{
-    return emit(generator, a.bits, "arith.%s %%%d, %%%d : %s", op, a.id, b.id,
-                integers(generator, a.bits));
-}
-
-static int random_width(struct generator *generator)
-{
-    static const int widths[] = {8, 16, 32, 32, 32, 32, 64, 64};
-
-    return widths[pick(generator, 0, COUNT_OF(widths) - 1)];
 }
 
 static struct term random_index(struct generator *generator, int bits, int depth)
@@ -150,8 +61,8 @@ static struct term random_mask(struct generator *generator, int depth)
         struct term a = random_index(generator, bits, (int)pick(generator, 0, 2));
         struct term b =
             pick(generator, 0, 2) ? uniform(generator, bits) : random_index(generator, bits, 1);
-        return emit(generator, 1, "arith.cmpi %s, %%%d, %%%d : %s",
-                    predicates[pick(generator, 0, 9)], a.id, b.id, integers(generator, bits));
+        return write_op(generator, 1, "arith.cmpi %s, %%%d, %%%d : %s",
+                        predicates[pick(generator, 0, 9)], a.id, b.id, integers(generator, bits));
     }
     struct term a = random_mask(generator, depth - 1), b = random_mask(generator, 0);
     return binary(generator, pick(generator, 0, 3) ? "andi" : "ori", a, b);
@@ -162,8 +73,8 @@ static struct term advance(struct generator *generator, struct term pointers, co
     struct term offset =
         random_index(generator, random_width(generator), (int)pick(generator, 0, 3));
 
-    return emit(generator, 0, "tt.addptr %%%d, %%%d : %s, %s", pointers.id, offset.id, type,
-                integers(generator, offset.bits));
+    return write_op(generator, 0, "tt.addptr %%%d, %%%d : %s, %s", pointers.id, offset.id, type,
+                    integers(generator, offset.bits));
 }
 
 /* Pointers that start in the middle of a tensor, and are moved about, perhaps in a loop. */
@@ -174,19 +85,20 @@ static struct term random_pointers(struct generator *generator, const char *tens
 
     snprintf(type, sizeof type, "%s", tile_of(&generator->shape, pointer));
     struct term middle =
-        emit(generator, 32, "arith.constant %d : i32", TENSOR_BYTES / 2 / (bits / 8));
-    middle = emit(generator, 0, "tt.addptr %%%s, %%%d : %s, i32", tensor, middle.id, pointer);
-    struct term pointers = emit(generator, 0, "tt.splat %%%d : %s -> %s", middle.id, pointer, type);
+        write_op(generator, 32, "arith.constant %d : i32", TENSOR_BYTES / 2 / (bits / 8));
+    middle = write_op(generator, 0, "tt.addptr %%%s, %%%d : %s, i32", tensor, middle.id, pointer);
+    struct term pointers =
+        write_op(generator, 0, "tt.splat %%%d : %s -> %s", middle.id, pointer, type);
     for (int64_t moves = pick(generator, 1, 2); moves--;)
         pointers = advance(generator, pointers, type);
     if (pick(generator, 0, 2))
         return pointers;
 
     struct term carried = {generator->next_value++, 0};
-    struct term loop =
-        emit(generator, 0,
-             "scf.for %%trip = %%zero to %%s4 step %%one iter_args(%%%d = %%%d) -> (%s) : i32 {",
-             carried.id, pointers.id, type);
+    struct term loop = write_op(
+        generator, 0,
+        "scf.for %%trip = %%zero to %%s4 step %%one iter_args(%%%d = %%%d) -> (%s) : i32 {",
+        carried.id, pointers.id, type);
     carried = advance(generator, carried, type);
     buffer_printf(&generator->ir, "scf.yield %%%d : %s\n}\n", carried.id, type);
     return loop;
@@ -213,8 +125,8 @@ static void generate(struct generator *generator)
     struct term from = random_pointers(generator, "in", pointer, bits);
     struct term mask = random_mask(generator, (int)pick(generator, 0, 2));
     struct term other = random_index(generator, bits, (int)pick(generator, 0, 2));
-    struct term values = emit(generator, bits, "tt.load %%%d, %%%d, %%%d : %s", from.id, mask.id,
-                              other.id, tile_of(&generator->shape, pointer));
+    struct term values = write_op(generator, bits, "tt.load %%%d, %%%d, %%%d : %s", from.id,
+                                  mask.id, other.id, tile_of(&generator->shape, pointer));
 
     struct term to = random_pointers(generator, "out", pointer, bits);
     mask = random_mask(generator, (int)pick(generator, 0, 1));
@@ -222,10 +134,10 @@ static void generate(struct generator *generator)
         buffer_printf(&generator->ir, "tt.store %%%d, %%%d, %%%d : %s\n", to.id, values.id, mask.id,
                       tile_of(&generator->shape, pointer));
     else
-        emit(generator, bits,
-             "tt.atomic_rmw add, relaxed, gpu, %%%d, %%%d, %%%d : (%s, %s, %s) -> %s", to.id,
-             values.id, mask.id, tile_of(&generator->shape, pointer), integers(generator, bits),
-             integers(generator, 1), integers(generator, bits));
+        write_op(generator, bits,
+                 "tt.atomic_rmw add, relaxed, gpu, %%%d, %%%d, %%%d : (%s, %s, %s) -> %s", to.id,
+                 values.id, mask.id, tile_of(&generator->shape, pointer), integers(generator, bits),
+                 integers(generator, 1), integers(generator, bits));
     buffer_puts(&generator->ir, "tt.return\n}\n");
 }
 

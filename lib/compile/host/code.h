@@ -18,13 +18,15 @@
 enum {
     CODE_MAGIC = 0x6475706e, /* "npud" */
     /* Raise this when anything here changes, or a position in the op, dtype or math tables. */
-    CODE_VERSION = 4,
+    CODE_VERSION = 5,
     MAX_FRAME_SIZE = 1 << 30,
+    MAX_SLOTS = 1 << 22,
     MAX_OPERANDS = 5,
     FRAME_ALIGNMENT = 64,
     NO_OWNER = -1, /* of an address that was in no allocation when it became a pointer */
     MAX_TASKS = 3, /* of a block: its cube core and its two vector cores */
     MAX_PLACE_DEPTH = 16,
+    MAX_CHAIN_LENGTH = 48,
     /* The second vector core's copy of a buffer lies this far after the first's. */
     BUFFER_DISTANCE = 1 << 27,
 };
@@ -80,13 +82,15 @@ enum storage {
     X(SLICE,         "d[023]",  "d[013]= d0w") \
     X(INSERT,        "d[013]",  "d[023]= d0w") \
     X(GATHER,        "d[023]",  "d[013]= d[023]") \
+    /* The domain is (pairs, 2). */ \
+    X(JOIN,          "d[01]",   "d[0]= d[0]=") \
     /* The domain is (outer, length, inner); a scan's `variant` says to go backwards. */ \
     X(REDUCE,        "d[02]",   "d[012]=") \
     X(SCAN,          "d[012]",  "d[012]=") \
     /* The domain is (rows, length); `variant` says that the largest comes first. */ \
     X(SORT,          "d[01]",   "d[01]=") \
-    /* The domain is (batch, m, k, n). */ \
-    X(DOT,           "d[013]",  "d[012]= d[023]= d[013]=") \
+    /* The domain is (batch, m, k, n). The factors of an i32 sum may be i16. */ \
+    X(DOT,           "d[013]",  "d[012] d[023] d[013]=") \
     /* The domain is (values, bins). */ \
     X(HISTOGRAM,     "d[1]",    "d[0] d-[0]b") \
     \
@@ -140,7 +144,7 @@ enum task_query {
     TASK_SUB_BLOCK,
 };
 
-/* What only the checks of a program need to know of an instruction. */
+/* What an instruction has beyond its meaning: for the checks of a program, and for its speed. */
 enum code_trait {
     STEERS_ACCESS = 1 << 0,    /* its result is a term of an address */
     LEAVES_UNDEFINED = 1 << 1, /* a load with no value for the lanes that are masked off */
@@ -148,7 +152,25 @@ enum code_trait {
     RELEASES = 1 << 3,
     UNSYNCHRONISED = 1 << 4, /* automatic sync between the halves is off for what follows */
     OF_BARRIER = 1 << 5,     /* a set or a wait that is part of a sync_block_all */
+    IN_CHAIN = 1 << 6,       /* see exec/machine/chain.h */
+    STARTS_CHAIN = 1 << 7,
+    ENDS_CHAIN = 1 << 8,
+    IS_TRANSIENT = 1 << 9, /* nothing after its chain reads its result */
 };
+
+/* Whether an elementwise op in a chain may have an operand along just these axes. */
+static inline bool chain_takes_axes(const struct shape *domain, axis_set axes)
+{
+    axis_set outer = shape_axes(domain) >> 1;
+
+    return (axes & outer) == 0 || (axes & outer) == outer;
+}
+
+/* What may stand among the loads of a chain, besides the instructions that only compute. */
+static inline bool chain_may_pass(enum instruction_kind kind)
+{
+    return kind == CODE_LOAD || kind == CODE_CHECK_START || kind == CODE_CHECK_COUNTER;
+}
 
 enum print_style {
     PRINT_UNSIGNED,

@@ -241,6 +241,16 @@ static void emit_insert(struct emitter *emitter, const struct op *op)
     define(emitter, op_result(op), whole);
 }
 
+static void emit_join(struct emitter *emitter, const struct op *op)
+{
+    struct step *step = new_step(emitter, CODE_JOIN);
+
+    step->domain = (struct shape){2, {(uint32_t)shape_count(&op_operand_type(op, 0)->shape), 2}};
+    for (size_t i = 0; i < 2; i++)
+        step->operands[i] = dense_operand(emitter, op, i, ALL_AXES, AXIS(0));
+    finish(emitter, step, op);
+}
+
 static void emit_gather(struct emitter *emitter, const struct op *op)
 {
     struct step *step = step_along_axis(emitter, CODE_GATHER, op, ALL_AXES, op_result(op));
@@ -391,6 +401,7 @@ static void emit_whole_tile_op(struct emitter *emitter, const struct op *op)
         [OP_TRANS] = emit_transpose,
         [OP_HOST_SLICE] = emit_slice,
         [OP_HOST_INSERT] = emit_insert,
+        [OP_JOIN] = emit_join,
         [OP_GATHER] = emit_gather,
         [OP_HOST_REDUCE] = emit_combination,
         [OP_HOST_SCAN] = emit_combination,

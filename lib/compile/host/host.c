@@ -133,6 +133,8 @@ void generate_host_code(struct context *context, struct op *kernel, bool general
 {
     struct listing listing = emit_listing(context, kernel, general_only);
 
+    if (!general_only)
+        form_chains(&listing);
     place_registers(context, &listing);
     encode(
         &(struct encoder){

@@ -9,6 +9,8 @@ struct reg {
     enum dtype dtype;
     size_t count; /* of lanes */
 
+    struct step *mentioned_in, *made_in; /* for form_chains(): the first step of a chain */
+
     /* For place_registers(). */
     struct reg *merged_into;
     struct step *first, *last; /* the steps between which it must be kept */
@@ -47,6 +49,7 @@ struct step {
     const void *data;
     size_t data_size;
     struct step *target;
+    struct step *chain_end; /* if it is in a chain */
     struct origin origin;
 
     struct step *next;
@@ -64,6 +67,9 @@ struct listing {
 
 /* emit.c */
 struct listing emit_listing(struct context *context, struct op *kernel, bool general_only);
+
+/* chains.c: brings together the steps that can run strip by strip, and marks them. */
+void form_chains(struct listing *listing);
 
 /* registers.c: drops the copies that need not happen, and gives each register a cell. */
 void place_registers(struct context *context, struct listing *listing);

@@ -130,6 +130,41 @@ static void extend_over_loops(struct listing *listing)
     }
 }
 
+static bool is_stored_after_another_store(const struct step *load)
+{
+    bool has_stored = false;
+
+    for (const struct step *step = load; step != load->chain_end->next; step = step->next) {
+        if (step->kind == CODE_STORE && has_stored && step->operands[3].reg == load->result.reg)
+            return true;
+        has_stored |= step->kind == CODE_STORE;
+    }
+    return false;
+}
+
+/*
+ * In a chain, later steps run before an earlier one has got to the end of its tile. That is safe
+ * for what they all go through lane by lane, but a broadcast operand must last to the end.
+ */
+static void extend_over_chains(struct listing *listing)
+{
+    for (struct step *step = listing->first; step; step = step->next) {
+        struct reg *result = step->result.reg;
+        if (!step->chain_end)
+            continue;
+        for (size_t i = 0; i < MAX_OPERANDS && step->kind == CODE_MAP; i++) {
+            struct reg *reg = step->operands[i].reg;
+            if (reg && reg->count != result->count)
+                reg->last = later(reg->last, step->chain_end);
+        }
+        /* A load that is used where it lies must not be overwritten there before its last use. */
+        if (result && result->first == step &&
+            result->last->position <= step->chain_end->position &&
+            !(step->kind == CODE_LOAD && is_stored_after_another_store(step)))
+            step->traits |= IS_TRANSIENT;
+    }
+}
+
 struct allocator {
     struct context *context;
     struct listing *listing;
@@ -221,6 +256,7 @@ void place_registers(struct context *context, struct listing *listing)
     find_first_and_last(listing);
     merge_copies(listing);
     extend_over_loops(listing);
+    extend_over_chains(listing);
     assign_cells(&allocator);
     listing->small_size = (uint32_t)align_up(allocator.small_size, FRAME_ALIGNMENT);
     listing->frame_size = listing->small_size + (uint32_t)allocator.large_size;

@@ -107,7 +107,7 @@ static void lower_integer_to_float(struct builder *builder, struct op *op)
         widen(builder, op);
 }
 
-/* The kernels multiply types of 32 and 64 bits. */
+/* The kernels multiply types of 32 and 64 bits, and i16. */
 static void lower_dot(struct builder *builder, struct op *op)
 {
     bool is_float = type_is_float(op_result(op)->type);
@@ -117,9 +117,14 @@ static void lower_dot(struct builder *builder, struct op *op)
         if (dtype_bits(op_operand_type(op, i)->dtype) == 64)
             wide = op_operand_type(op, i)->dtype;
     }
-    for (size_t i = 0; i < 3; i++)
-        op->operands.items[i] = is_float ? resize_float(builder, op_operand(op, i), wide)
-                                         : resize_integer(builder, op_operand(op, i), wide);
+
+    bool is_short = wide == DTYPE_I32 && dtype_bits(op_operand_type(op, 0)->dtype) <= 16 &&
+                    dtype_bits(op_operand_type(op, 1)->dtype) <= 16;
+    for (size_t i = 0; i < 3; i++) {
+        enum dtype dtype = is_short && i < 2 ? DTYPE_I16 : wide;
+        op->operands.items[i] = is_float ? resize_float(builder, op_operand(op, i), dtype)
+                                         : resize_integer(builder, op_operand(op, i), dtype);
+    }
     widen_result(builder->context, op, is_float ? OP_TRUNCF : OP_TRUNCI, wide);
 }
 

@@ -31,7 +31,7 @@ void lower_extensions(struct context *context, struct op *kernel);
 /* Reduce, scan and map become host.reduce, host.scan, or ordinary ops on tiles. */
 void lower_combiners(struct context *context, struct op *kernel);
 
-/* Join, split and cat become slices, and dot_scaled a dot. */
+/* Split, cat and swaps become slices, and dot_scaled a dot. */
 void lower_tile_ops(struct context *context, struct op *kernel);
 
 /* Pointers of every kind become integers, and every access a host.load, store or atomic. */

@@ -48,16 +48,6 @@ static struct value *build_pair(struct builder *builder, struct value *a, struct
     return build_insert(builder, pair, slice_at(builder, axis, second_start, step), b);
 }
 
-static struct value *lower_join(struct builder *builder, const struct op *op)
-{
-    const struct shape *from = &op_operand_type(op, 0)->shape;
-    struct shape column = shape_insert(from, from->rank, 1);
-    struct value *a = build_reshape(builder, op_operand(op, 0), &column);
-
-    return build_pair(builder, a, build_reshape(builder, op_operand(op, 1), &column), from->rank,
-                      true);
-}
-
 static void lower_split(struct builder *builder, struct op *op)
 {
     const struct shape *shape = &op_result(op)->type->shape;
@@ -154,14 +144,40 @@ static struct value *scale_operand(struct builder *builder, const struct op *op,
     return build_binary(builder, OP_MULF, data, scales);
 }
 
+static const struct op *maker_of(const struct value *value, enum opcode opcode)
+{
+    return value->op && value->op->opcode == opcode ? value->op : NULL;
+}
+
+/*
+ * Triton's library swaps the two halves of an axis of length 2 as x ^ xor_sum(x), in every step of
+ * a sort or a flip. Returns that as a slice, or NULL if `x` and `sums` are not the like.
+ */
+static struct value *swap_of(struct builder *builder, struct value *x, const struct value *sums)
+{
+    const struct op *spread = maker_of(sums, OP_BROADCAST);
+    const struct op *kept = spread ? maker_of(op_operand(spread, 0), OP_EXPAND_DIMS) : NULL;
+    const struct op *sum = kept ? maker_of(op_operand(kept, 0), OP_HOST_REDUCE) : NULL;
+
+    if (!sum || op_operand(sum, 0) != x || op_integer(sum, "combiner", 0) != OP_XORI)
+        return NULL;
+
+    unsigned axis = (unsigned)op_integer(sum, "axis", 0);
+    if (op_integer(kept, "axis", 0) != axis || x->type->shape.extent[axis] != 2)
+        return NULL;
+    return build_slice(builder, x, slice_at(builder, axis, 1, -1), 2);
+}
+
 static void lower_op(void *context, struct op *op)
 {
     struct builder builder = builder_before(context, op);
 
-    if (op->opcode == OP_JOIN) {
-        op_replace(op, lower_join(&builder, op));
-    } else if (op->opcode == OP_CAT) {
+    if (op->opcode == OP_CAT) {
         op_replace(op, build_pair(&builder, op_operand(op, 0), op_operand(op, 1), 0, false));
+    } else if (op->opcode == OP_XORI) {
+        struct value *swapped = swap_of(&builder, op_operand(op, 0), op_operand(op, 1));
+        if (swapped)
+            op_replace(op, swapped);
     } else if (op->opcode == OP_SPLIT) {
         lower_split(&builder, op);
     } else if (op->opcode == OP_DOT_SCALED) {

@@ -85,12 +85,17 @@ ALWAYS_INLINE uint32_t encode(float value, struct format format)
     return wide > F32_INFINITY ? sign_of(format) - (format.style != FLOAT_UZ) : sign | magnitude;
 }
 
-ALWAYS_INLINE int32_t saturate_to_i32(double value)
-{
-    double clamped = value < INT32_MIN ? INT32_MIN : value > INT32_MAX ? INT32_MAX : value;
+#define DEFINE_SATURATION(T)                                                            \
+    ALWAYS_INLINE int32_t T##_to_i32(T##_t value)                                       \
+    {                                                                                   \
+        bool is_high = value >= 0x1p31F, is_low = value <= -0x1p31F;                    \
+        int32_t inside = (int32_t)((value < 0x1p31F) & (value > -0x1p31F) ? value : 0); \
+        return is_high ? INT32_MAX : is_low ? INT32_MIN : inside;                       \
+    }
 
-    return (int32_t)(isnan(value) ? 0 : clamped);
-}
+DEFINE_SATURATION(F32)
+DEFINE_SATURATION(F64)
+#define saturate_to_i32(value) _Generic(value, float : F32_to_i32, double : F64_to_i32)(value)
 
 ALWAYS_INLINE int64_t saturate_to_i64(double value)
 {

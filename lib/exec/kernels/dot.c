@@ -7,44 +7,52 @@ enum {
 };
 
 /* For any type, one row of a strip of columns at a time. */
-#define DEFINE_DOT(T, multiply_add)                                                             \
-    ALWAYS_INLINE void strip_##T(T##_t *out, const T##_t *as, const T##_t *bs, const T##_t *cs, \
-                                 size_t k, size_t n, size_t width)                              \
-    {                                                                                           \
-        T##_t sums[STRIP_BYTES / sizeof(T##_t)];                                                \
-        memcpy(sums, cs, width * sizeof *sums);                                                 \
-        for (size_t step = 0; step < k; step++) {                                               \
-            FOR_LANES(i, width)                                                                 \
-            {                                                                                   \
-                T##_t a = as[step], b = bs[step * n + i], c = sums[i];                          \
-                sums[i] = (multiply_add);                                                       \
-            }                                                                                   \
-        }                                                                                       \
-        memcpy(out, sums, width * sizeof *sums);                                                \
-    }                                                                                           \
-    static void dot_##T(void *outs, const void *as, const void *bs, const void *cs, size_t m,   \
-                        size_t k, size_t n)                                                     \
-    {                                                                                           \
-        const size_t full = STRIP_BYTES / sizeof(T##_t);                                        \
-        for (size_t column = 0; column < n; column += full) {                                   \
-            for (size_t row = 0; row < m; row++) {                                              \
-                T##_t *out = (T##_t *)outs + row * n + column;                                  \
-                const T##_t *a = (const T##_t *)as + row * k, *b = (const T##_t *)bs + column;  \
-                const T##_t *c = (const T##_t *)cs + row * n + column;                          \
-                if (n - column >= full)                                                         \
-                    strip_##T(out, a, b, c, k, n, full);                                        \
-                else                                                                            \
-                    strip_##T(out, a, b, c, k, n, n - column);                                  \
-            }                                                                                   \
-        }                                                                                       \
+#define DEFINE_DOT(name, In, T, multiply_add)                                                \
+    ALWAYS_INLINE void name##_strip(T##_t *out, const In *as, const In *bs, const T##_t *cs, \
+                                    size_t k, size_t n, size_t width)                        \
+    {                                                                                        \
+        T##_t sums[STRIP_BYTES / sizeof(T##_t)];                                             \
+        memcpy(sums, cs, width * sizeof *sums);                                              \
+        for (size_t step = 0; step < k; step++) {                                            \
+            FOR_LANES(i, width)                                                              \
+            {                                                                                \
+                T##_t a = as[step], b = bs[step * n + i], c = sums[i];                       \
+                sums[i] = (multiply_add);                                                    \
+            }                                                                                \
+        }                                                                                    \
+        memcpy(out, sums, width * sizeof *sums);                                             \
+    }                                                                                        \
+    static void name(void *outs, const void *as, const void *bs, const void *cs, size_t m,   \
+                     size_t k, size_t n, struct lookahead *lookahead)                        \
+    {                                                                                        \
+        const size_t full = STRIP_BYTES / sizeof(T##_t);                                     \
+        for (size_t column = 0; column < n; column += full) {                                \
+            for (size_t row = 0; row < m; row++) {                                           \
+                T##_t *out = (T##_t *)outs + row * n + column;                               \
+                const In *a = (const In *)as + row * k, *b = (const In *)bs + column;        \
+                const T##_t *c = (const T##_t *)cs + row * n + column;                       \
+                lookahead_fetch(lookahead, 1);                                               \
+                if (n - column >= full)                                                      \
+                    name##_strip(out, a, b, c, k, n, full);                                  \
+                else                                                                         \
+                    name##_strip(out, a, b, c, k, n, n - column);                            \
+            }                                                                                \
+        }                                                                                    \
     }
 
-DEFINE_DOT(I32, (a * b) + c)
-DEFINE_DOT(I64, (a * b) + c)
-DEFINE_DOT(F64, fma(a, b, c))
+DEFINE_DOT(dot_I32, I32_t, I32, (a * b) + c)
+DEFINE_DOT(dot_I64, I64_t, I64, (a * b) + c)
+DEFINE_DOT(dot_F64, F64_t, F64, fma(a, b, c))
+DEFINE_DOT(plain_dot_of_i16, I16_signed, I32, (a * b) + c)
 
 #if VECTOR_BYTES == 16
-DEFINE_DOT(F32, fmaf(a, b, c))
+DEFINE_DOT(dot_F32, F32_t, F32, fmaf(a, b, c))
+
+void VARIANT(dot_of_i16)(void *out, const void *a, const void *b, const void *c, size_t m, size_t k,
+                         size_t n, struct lookahead *lookahead)
+{
+    plain_dot_of_i16(out, a, b, c, m, k, n, lookahead);
+}
 #else
 #include <immintrin.h>
 
@@ -53,12 +61,16 @@ enum {
     /* With a row of B and an element of A, these fill the 32 or 16 vector registers. */
     BLOCK_ROWS = 6,
     BLOCK_VECTORS = VECTOR_BYTES / 16,
+    STEPS_PER_LINE = 8, /* of the lookahead */
+    PANEL_STEPS = 128,
 };
 
 #if VECTOR_BYTES == 64
 typedef __m512 vector;
 #define vector_splat _mm512_set1_ps
 #define vector_fma _mm512_fmadd_ps
+#define vector_add_pairs(a, b, sums) \
+    (vector) _mm512_add_epi32(_mm512_madd_epi16((__m512i)(a), (__m512i)(b)), (__m512i)(sums))
 #define vector_load _mm512_loadu_ps
 #define vector_store _mm512_storeu_ps
 #define first_lanes(count) ((__mmask16)((1U << (count)) - 1))
@@ -68,6 +80,8 @@ typedef __m512 vector;
 typedef __m256 vector;
 #define vector_splat _mm256_set1_ps
 #define vector_fma _mm256_fmadd_ps
+#define vector_add_pairs(a, b, sums) \
+    (vector) _mm256_add_epi32(_mm256_madd_epi16((__m256i)(a), (__m256i)(b)), (__m256i)(sums))
 #define vector_load _mm256_loadu_ps
 #define vector_store _mm256_storeu_ps
 #define first_lanes(count) \
@@ -78,11 +92,17 @@ typedef __m256 vector;
 
 #define UNROLLED _Pragma("GCC unroll 8")
 
-/* A strip of columns. If `ragged` is not 0, it is that many columns, less than one vector. */
+/*
+ * A strip of columns. If `ragged` is not 0, it is that many columns, less than one vector. If it
+ * `has_pairs`, each float of A and B stands for two i16 that follow each other along K.
+ */
 struct strip {
     float *out;
     const float *a, *b, *c;
-    size_t k, n, ragged;
+    size_t steps, ragged;
+    size_t a_row, b_row, n; /* from one row to the next */
+    bool has_pairs;
+    struct lookahead *lookahead;
 };
 
 ALWAYS_INLINE vector load(const float *from, size_t ragged)
@@ -92,22 +112,25 @@ ALWAYS_INLINE vector load(const float *from, size_t ragged)
 
 ALWAYS_INLINE void multiply_block(struct strip strip, size_t first, size_t rows, size_t vectors)
 {
-    const float *a = strip.a + first * strip.k, *b = strip.b;
+    const float *a = strip.a + first * strip.a_row, *b = strip.b;
     vector sums[BLOCK_ROWS][BLOCK_VECTORS], row_of_b[BLOCK_VECTORS];
 
+    lookahead_fetch(strip.lookahead, strip.steps / STEPS_PER_LINE);
     UNROLLED for (size_t r = 0; r < rows; r++)
     {
         UNROLLED for (size_t v = 0; v < vectors; v++) sums[r][v] =
             load(strip.c + (first + r) * strip.n + v * LANES, strip.ragged);
     }
-    for (size_t step = 0; step < strip.k; step++, b += strip.n) {
+    _Pragma("GCC unroll 2") for (size_t step = 0; step < strip.steps; step++, b += strip.b_row)
+    {
         UNROLLED for (size_t v = 0; v < vectors; v++) row_of_b[v] =
             load(b + v * LANES, strip.ragged);
         UNROLLED for (size_t r = 0; r < rows; r++)
         {
-            vector element = vector_splat(a[r * strip.k + step]);
+            vector element = vector_splat(a[r * strip.a_row + step]);
             UNROLLED for (size_t v = 0; v < vectors; v++) sums[r][v] =
-                vector_fma(element, row_of_b[v], sums[r][v]);
+                strip.has_pairs ? vector_add_pairs(element, row_of_b[v], sums[r][v])
+                                : vector_fma(element, row_of_b[v], sums[r][v]);
         }
     }
     UNROLLED for (size_t r = 0; r < rows; r++)
@@ -136,30 +159,58 @@ ALWAYS_INLINE void multiply_strip(struct strip strip, size_t m, size_t vectors)
         multiply_block(strip, row, 1, vectors);
 }
 
-static void dot_F32(void *out, const void *a, const void *b, const void *c, size_t m, size_t k,
-                    size_t n)
+/* Multiplies the widest strip that `columns` hold, and returns its width. */
+ALWAYS_INLINE size_t multiply_columns(struct strip strip, size_t m, size_t columns)
 {
-    for (size_t column = 0, width; column < n; column += width) {
-        struct strip strip = {(float *)out + column,
-                              a,
-                              (const float *)b + column,
-                              (const float *)c + column,
-                              k,
-                              n,
-                              0};
-        width = n - column;
-        if (width >= BLOCK_VECTORS * LANES) {
-            width = BLOCK_VECTORS * LANES;
-            multiply_strip(strip, m, BLOCK_VECTORS);
-        } else if (BLOCK_VECTORS > 2 && width >= 2 * LANES) {
-            width = 2 * LANES;
-            multiply_strip(strip, m, 2);
-        } else if (width >= LANES) {
-            width = LANES;
-            multiply_strip(strip, m, 1);
-        } else {
-            strip.ragged = width;
-            multiply_strip(strip, m, 1);
+    if (columns >= BLOCK_VECTORS * LANES) {
+        multiply_strip(strip, m, BLOCK_VECTORS);
+        return BLOCK_VECTORS * LANES;
+    }
+    if (BLOCK_VECTORS > 2 && columns >= 2 * LANES) {
+        multiply_strip(strip, m, 2);
+        return 2 * LANES;
+    }
+    if (columns >= LANES) {
+        multiply_strip(strip, m, 1);
+        return LANES;
+    }
+    strip.ragged = columns;
+    multiply_strip(strip, m, 1);
+    return columns;
+}
+
+static void dot_F32(void *out, const void *a, const void *b, const void *c, size_t m, size_t k,
+                    size_t n, struct lookahead *lookahead)
+{
+    for (size_t column = 0; column < n;)
+        column += multiply_columns(
+            (struct strip){(float *)out + column, a, (const float *)b + column,
+                           (const float *)c + column, k, 0, k, n, n, false, lookahead},
+            m, n - column);
+}
+
+/* One instruction multiplies two neighbours along K, so the rows of B are woven in pairs. */
+void VARIANT(dot_of_i16)(void *out, const void *a, const void *b, const void *c, size_t m, size_t k,
+                         size_t n, struct lookahead *lookahead)
+{
+    _Alignas(VECTOR_BYTES) float panel[PANEL_STEPS][BLOCK_VECTORS * LANES];
+
+    if (k % 2) {
+        plain_dot_of_i16(out, a, b, c, m, k, n, lookahead);
+        return;
+    }
+    for (size_t done = 0; done < k / 2; done += PANEL_STEPS, c = out) {
+        size_t steps = MIN_OF(k / 2 - done, PANEL_STEPS);
+        for (size_t column = 0; column < n;) {
+            const I16_t *row = (const I16_t *)b + 2 * done * n + column;
+            for (size_t step = 0; step < steps; step++, row += 2 * n)
+                VARIANT(moves)
+                [1].interleave(panel[step], row, row + n, MIN_OF(n - column, COUNT_OF(*panel)));
+            column +=
+                multiply_columns((struct strip){(float *)out + column, (const float *)a + done,
+                                                *panel, (const float *)c + column, steps, 0, k / 2,
+                                                COUNT_OF(*panel), n, true, lookahead},
+                                 m, n - column);
         }
     }
 }

@@ -3,14 +3,20 @@
 
 #define WIDTH(T) (8 * sizeof(T##_t))
 
-/* No CPU here divides vectors of integers, but a double holds a 32-bit quotient exactly enough. */
-#define DEFINE_NARROW_DIVISION(T)                                                         \
-    ALWAYS_INLINE T##_t T##_quotient(T##_t a, T##_t b)                                    \
-    {                                                                                     \
-        int32_t divisor = (T##_signed)b;                                                  \
-        bool is_special = divisor == 0 || divisor == -1;                                  \
-        int32_t quotient = (int32_t)((double)(T##_signed)a / (is_special ? 1 : divisor)); \
-        return (T##_t)(divisor == 0 ? -1U : divisor == -1 ? 0U - a : (uint32_t)quotient); \
+/*
+ * No CPU here divides vectors of integers, but a double holds a 32-bit quotient exactly enough. The
+ * reciprocal is a shade too large, so that a whole quotient does not fall short, and the compiler
+ * hoists it for a fixed divisor.
+ */
+#define DEFINE_NARROW_DIVISION(T)                                                       \
+    ALWAYS_INLINE T##_t T##_quotient(T##_t a, T##_t b)                                  \
+    {                                                                                   \
+        int32_t divisor = (T##_signed)b, is_negation = -(divisor == -1),                \
+                is_zero = -(divisor == 0);                                              \
+        double reciprocal =                                                             \
+            (1 + 0x1p-50) / ((divisor & ~is_negation) | ((is_negation | is_zero) & 1)); \
+        uint32_t quotient = (uint32_t)(int32_t)((T##_signed)a * reciprocal);            \
+        return (T##_t)(((quotient ^ is_negation) - is_negation) | is_zero);             \
     }
 
 /* NOLINTNEXTLINE(bugprone-signed-char-misuse, cert-str34-c): an i8 is a number */
@@ -55,9 +61,47 @@ ALWAYS_INLINE I64_t I64_quotient(I64_t a, I64_t b)
 FOR_INTEGER_TYPES(ARITHMETIC, DEFINE_ARITHMETIC)
 FOR_INTEGER_TYPES(COMPARISONS, DEFINE_COMPARISON)
 FOR_INTEGER_TYPES(DEFINE_OTHERS, _)
-DEFINE_BINARY(MULHIUI_I32, I32_t, I32_t, (uint64_t)a * b >> 32)
+DEFINE_BINARY(plain_high_product, I32_t, I32_t, (uint64_t)a * b >> 32)
 DEFINE_BINARY(MULHIUI_I64, I64_t, I64_t, (unsigned __int128)a * b >> 64)
 
+/* clang-format on */
+
+#if VECTOR_BYTES == 16
+#define MULHIUI_I32 plain_high_product
+#else
+#include <immintrin.h>
+
+typedef uint64_t pairs __attribute__((vector_size(VECTOR_BYTES), aligned(4)));
+
+ALWAYS_INLINE pairs multiply_evens(pairs a, pairs b)
+{
+#if VECTOR_BYTES == 64
+    return (pairs)_mm512_mul_epu32((__m512i)a, (__m512i)b);
+#else
+    return (pairs)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+#endif
+}
+
+/* Random numbers are mostly this, by a constant. The compiler would shuffle the lanes needlessly.
+ */
+static void MULHIUI_I32(void *out, const void *as, const void *bs, const void *cs, size_t count,
+                        unsigned fixed)
+{
+    const size_t lanes = sizeof(pairs) / sizeof(I32_t), whole = fixed ? count / lanes : 0;
+    const pairs *row = fixed & 1 ? bs : as;
+    const I32_t *factor = fixed & 1 ? as : bs;
+    const pairs factors = *factor + (pairs){0};
+
+    for (size_t i = 0; i < whole; i++)
+        ((pairs *)out)[i] = multiply_evens(row[i], factors) >> 32 |
+                            (multiply_evens(row[i] >> 32, factors) & ~(uint64_t)UINT32_MAX);
+    if (whole * lanes < count)
+        plain_high_product((pairs *)out + whole, row + whole, factor, cs, count - whole * lanes,
+                           fixed ? 2 : 0);
+}
+#endif
+
+/* clang-format off */
 #define ARITHMETIC_ROW(T, op, value) {OP_##op, 0, DTYPE_##T, DTYPE_##T, op##_##T},
 #define COMPARISON_ROW(T, test, value) {OP_CMPI, CMP_##test, DTYPE_##T, DTYPE_I1, test##_##T},
 #define OTHER_ROWS(X, T) X(T, ABSI, _) X(T, BITCAST, _) X(T, SELECT, _)

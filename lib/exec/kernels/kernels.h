@@ -7,6 +7,7 @@
 
 #include <stddef.h>
 
+#include "exec/kernels/lookahead.h"
 #include "ir/eval.h"
 
 /*
@@ -26,7 +27,7 @@ typedef void scan_kernel(void *out, const void *in, struct line_shape shape, boo
 
 /* out = c + a b, adding the products in order of k with one rounding each. `out` may be `c`. */
 typedef void dot_kernel(void *out, const void *a, const void *b, const void *c, size_t m, size_t k,
-                        size_t n);
+                        size_t n, struct lookahead *lookahead);
 
 /* Elements of any alignment. Strides are in bytes. */
 struct plane {
@@ -49,15 +50,57 @@ struct line_row {
     scan_kernel *scan;
 };
 
+typedef void copy_kernel(void *to, const void *from, const struct plane *plane);
+
+/* Integers that follow no rule. Lane i is `scale` times number i, modulo 2^64. */
+struct lane_row {
+    const void *numbers;
+    int64_t scale;
+    bool is_narrow; /* they are i32, not i64 */
+};
+
+static inline int64_t lane_at(struct lane_row row, size_t i)
+{
+    int64_t number =
+        row.is_narrow ? ((const int32_t *)row.numbers)[i] : ((const int64_t *)row.numbers)[i];
+
+    return (int64_t)((uint64_t)number * (uint64_t)row.scale);
+}
+
+/* Element i lies `start` + i * `stride` + lane i bytes into `memory`, modulo 2^64. */
+struct scattered {
+    unsigned char *memory;
+    uint64_t start, stride;
+    struct lane_row lanes;
+};
+
 struct move_kernels {
-    /* Copies row by row, each from left to right. */
-    void (*copy)(void *to, const void *from, const struct plane *plane);
+    copy_kernel *copy; /* row by row, each from left to right */
     /* The same in any order, where `to_column` and `from_row` are the size of an element. */
-    void (*transpose)(void *to, const void *from, const struct plane *plane);
+    copy_kernel *transpose;
+    /* to[i] = from[i] where is_on[i]; the others are not written. */
+    void (*copy_where)(void *to, const void *from, const uint8_t *is_on, size_t count);
+    void (*gather)(void *out, const struct scattered *from, size_t count);
+    void (*scatter)(const void *values, const struct scattered *to, size_t count);
+    /* out = a[0], b[0], a[1], b[1], ... */
+    void (*interleave)(void *out, const void *a, const void *b, size_t pairs);
     /* out[i] = start + i * step + lanes[i]; `lanes` may be NULL. */
     void (*iota)(void *out, const int64_t *lanes, int64_t start, int64_t step, size_t count);
     /* Sign-extends. */
     void (*widen)(int64_t *out, const void *in, size_t count);
+};
+
+struct wide_range {
+    __int128 lowest, highest;
+};
+
+struct lane_kernels {
+    /* sums[i] += lane i */
+    void (*add)(int64_t *sums, struct lane_row row, size_t count);
+    /* Of the lanes as they would be if their products did not wrap round. */
+    struct wide_range (*range)(struct lane_row row, size_t count);
+    /* Whether each number is `step` more than the one before, modulo their width. */
+    bool (*is_ramp)(struct lane_row row, int64_t step, size_t count);
 };
 
 struct kernels {
@@ -65,12 +108,14 @@ struct kernels {
     const struct map_row *maps[4];
     const struct line_row *lines;
     dot_kernel *const *dots;          /* by dtype; NULL where there is none */
+    dot_kernel *dot_of_i16;           /* whose sums are i32 */
     const struct move_kernels *moves; /* by the logarithm of the element's size */
-    /* out[i] = a[i] + b[i] * scale, with `fixed` as in a map_kernel. */
-    void (*add_scaled)(int64_t *out, const int64_t *a, const int64_t *b, int64_t scale,
-                       size_t count, unsigned fixed);
-    void (*find_range)(const int64_t *lanes, size_t count, int64_t *out_lowest,
-                       int64_t *out_highest);
+    /*
+     * Copies packed rows past the caches, where the CPU can. Another thread sees them only after
+     * this one's next atomic operation or fence.
+     */
+    copy_kernel *stream;
+    const struct lane_kernels *lanes;
 };
 
 extern const struct kernels kernels_portable, kernels_avx2, kernels_avx512;

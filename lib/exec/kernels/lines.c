@@ -8,95 +8,158 @@ enum {
     /* A contiguous line is first folded into this many partial results, or into a quarter. */
     PARTIALS = 64,
     FEW_PARTIALS = 16,
+    GROUP = 16, /* lines whose partial results are finished together */
 };
 
-#define DEFINE_LINE_KERNELS(T, op, value)                                                        \
-    ALWAYS_INLINE T##_t op##_##T(T##_t a, T##_t b)                                               \
-    {                                                                                            \
-        return (T##_t)(value);                                                                   \
-    }                                                                                            \
-    ALWAYS_INLINE void op##_##T##_rows(T##_t *out, const T##_t *a, const T##_t *b, size_t count) \
-    {                                                                                            \
-        FOR_LANES(i, count)                                                                      \
-        out[i] = op##_##T(a[i], b[i]);                                                           \
-    }                                                                                            \
-    /* Leaves FEW_PARTIALS results, and returns how many elements went into them. */             \
-    ALWAYS_INLINE size_t op##_##T##_fold(T##_t *few, const T##_t *line, size_t length)           \
-    {                                                                                            \
-        size_t done = FEW_PARTIALS;                                                              \
-        if (length >= 2 * PARTIALS) {                                                            \
-            T##_t many[PARTIALS];                                                                \
-            memcpy(many, line, sizeof many);                                                     \
-            for (done = PARTIALS; done + PARTIALS <= length; done += PARTIALS)                   \
-                op##_##T##_rows(many, many, line + done, PARTIALS);                              \
-            op##_##T##_rows(many, many, many + PARTIALS / 2, PARTIALS / 2);                      \
-            op##_##T##_rows(few, many, many + FEW_PARTIALS, FEW_PARTIALS);                       \
-        } else {                                                                                 \
-            memcpy(few, line, FEW_PARTIALS * sizeof *line);                                      \
-        }                                                                                        \
-        for (; done + FEW_PARTIALS <= length; done += FEW_PARTIALS)                              \
-            op##_##T##_rows(few, few, line + done, FEW_PARTIALS);                                \
-        return done;                                                                             \
-    }                                                                                            \
-    ALWAYS_INLINE T##_t op##_##T##_line(const T##_t *line, size_t length)                        \
-    {                                                                                            \
-        T##_t total = line[0];                                                                   \
-        size_t done = 1;                                                                         \
-        if (length >= FEW_PARTIALS) {                                                            \
-            T##_t few[FEW_PARTIALS];                                                             \
-            done = op##_##T##_fold(few, line, length);                                           \
-            op##_##T##_rows(few, few, few + 8, 8);                                               \
-            op##_##T##_rows(few, few, few + 4, 4);                                               \
-            total = op##_##T(op##_##T(few[0], few[2]), op##_##T(few[1], few[3]));                \
-        }                                                                                        \
-        for (; done < length; done++)                                                            \
-            total = op##_##T(total, line[done]);                                                 \
-        return total;                                                                            \
-    }                                                                                            \
-    static void op##_##T##_reduce(void *results, const void *lines, struct line_shape shape)     \
-    {                                                                                            \
-        const T##_t *in = lines;                                                                 \
-        T##_t *out = results;                                                                    \
-        for (; shape.outer--; in += shape.length * shape.inner, out += shape.inner) {            \
-            if (shape.inner == 1) {                                                              \
-                *out = op##_##T##_line(in, shape.length);                                        \
-                continue;                                                                        \
-            }                                                                                    \
-            FOR_LANES(i, shape.inner)                                                            \
-            out[i] = in[i];                                                                      \
-            for (size_t row = 1; row < shape.length; row++)                                      \
-                op##_##T##_rows(out, out, in + row * shape.inner, shape.inner);                  \
-        }                                                                                        \
-    }                                                                                            \
-    static void op##_##T##_scan(void *results, const void *lines, struct line_shape shape,       \
-                                bool backwards)                                                  \
-    {                                                                                            \
-        ptrdiff_t step = backwards ? -(ptrdiff_t)shape.inner : (ptrdiff_t)shape.inner;           \
-        for (size_t outer = 0; outer < shape.outer; outer++) {                                   \
-            size_t first =                                                                       \
-                (outer * shape.length + (backwards ? shape.length - 1 : 0)) * shape.inner;       \
-            const T##_t *in = (const T##_t *)lines + first;                                      \
-            T##_t *out = (T##_t *)results + first, total = *in;                                  \
-            memmove(out, in, shape.inner * sizeof *in);                                          \
-            for (size_t row = 1; row < shape.length; row++) {                                    \
-                in += step;                                                                      \
-                out += step;                                                                     \
-                if (shape.inner == 1)                                                            \
-                    *out = total = op##_##T(total, *in);                                         \
-                else                                                                             \
-                    op##_##T##_rows(out, out - step, in, shape.inner);                           \
-            }                                                                                    \
-        }                                                                                        \
+#define OUT_OF_LINE static __attribute__((noinline))
+
+#define DEFINE_REDUCE(T, op, value)                                                                \
+    ALWAYS_INLINE T##_t op##_##T(T##_t a, T##_t b)                                                 \
+    {                                                                                              \
+        return (T##_t)(value);                                                                     \
+    }                                                                                              \
+    ALWAYS_INLINE void op##_##T##_rows(T##_t *out, const T##_t *a, const T##_t *b, size_t count)   \
+    {                                                                                              \
+        FOR_LANES(i, count)                                                                        \
+        out[i] = op##_##T(a[i], b[i]);                                                             \
+    }                                                                                              \
+    OUT_OF_LINE void op##_##T##_any_rows(T##_t *out, const T##_t *a, const T##_t *b, size_t count) \
+    {                                                                                              \
+        op##_##T##_rows(out, a, b, count);                                                         \
+    }                                                                                              \
+    /* Leaves FEW_PARTIALS results of a line whose length is a multiple of that, and not just      \
+     * that. */                                                                                    \
+    ALWAYS_INLINE void op##_##T##_fold(T##_t *few, const T##_t *line, size_t length)               \
+    {                                                                                              \
+        size_t done = 2 * FEW_PARTIALS;                                                            \
+        if (length >= 2 * PARTIALS) {                                                              \
+            T##_t many[PARTIALS];                                                                  \
+            op##_##T##_rows(many, line, line + PARTIALS, PARTIALS);                                \
+            for (done = 2 * PARTIALS; done + PARTIALS <= length; done += PARTIALS)                 \
+                op##_##T##_rows(many, many, line + done, PARTIALS);                                \
+            op##_##T##_rows(many, many, many + PARTIALS / 2, PARTIALS / 2);                        \
+            op##_##T##_rows(few, many, many + FEW_PARTIALS, FEW_PARTIALS);                         \
+        } else {                                                                                   \
+            op##_##T##_rows(few, line, line + FEW_PARTIALS, FEW_PARTIALS);                         \
+        }                                                                                          \
+        for (; done < length; done += FEW_PARTIALS)                                                \
+            op##_##T##_rows(few, few, line + done, FEW_PARTIALS);                                  \
+    }                                                                                              \
+    /* Each round combines neighbours, of all the lines at once. */                                \
+    OUT_OF_LINE void op##_##T##_pairs(T##_t *out, const T##_t *in, size_t count)                   \
+    {                                                                                              \
+        FOR_LANES(i, count)                                                                        \
+        out[i] = op##_##T(in[2 * i], in[2 * i + 1]);                                               \
+    }                                                                                              \
+    static void op##_##T##_group(T##_t *out, const T##_t *lines, size_t count, size_t length)      \
+    {                                                                                              \
+        T##_t partials[2][GROUP * FEW_PARTIALS];                                                   \
+        const T##_t *left = lines;                                                                 \
+        size_t width = length, done = length;                                                      \
+        if (length > FEW_PARTIALS || length & (length - 1)) {                                      \
+            bool folds = length >= 2 * FEW_PARTIALS;                                               \
+            width = folds ? FEW_PARTIALS : 1;                                                      \
+            done = folds ? length - length % FEW_PARTIALS : 1;                                     \
+            for (size_t i = 0; i < count; i++) {                                                   \
+                if (folds)                                                                         \
+                    op##_##T##_fold(partials[0] + i * width, lines + i * length, done);            \
+                else                                                                               \
+                    partials[0][i] = lines[i * length];                                            \
+            }                                                                                      \
+            left = partials[0];                                                                    \
+        }                                                                                          \
+        for (unsigned side = 1; width > 1; left = partials[side], side ^= 1)                       \
+            op##_##T##_pairs(partials[side], left, count *(width /= 2));                           \
+        memcpy(out, left, count * sizeof *out);                                                    \
+        for (; done < length; done++) {                                                            \
+            for (size_t i = 0; i < count; i++)                                                     \
+                out[i] = op##_##T(out[i], lines[i * length + done]);                               \
+        }                                                                                          \
+    }                                                                                              \
+    static void op##_##T##_reduce(void *results, const void *lines, struct line_shape shape)       \
+    {                                                                                              \
+        const T##_t *in = lines;                                                                   \
+        T##_t *out = results;                                                                      \
+        for (size_t i = 0; shape.inner == 1 && i < shape.outer; i += GROUP)                        \
+            op##_##T##_group(out + i, in + i * shape.length, MIN_OF(shape.outer - i, GROUP),       \
+                             shape.length);                                                        \
+        for (; shape.inner > 1 && shape.outer--;                                                   \
+             in += shape.length * shape.inner, out += shape.inner) {                               \
+            if (shape.length == 1)                                                                 \
+                memmove(out, in, shape.inner * sizeof *in);                                        \
+            for (size_t row = 1; row < shape.length; row++)                                        \
+                op##_##T##_any_rows(out, row == 1 ? in : out, in + row * shape.inner,              \
+                                    shape.inner);                                                  \
+        }                                                                                          \
     }
 
-FOR_INTEGER_TYPES(INTEGER_COMBINERS, DEFINE_LINE_KERNELS)
-FOR_FLOAT_TYPES(FLOAT_COMBINERS, DEFINE_LINE_KERNELS)
+#define DEFINE_SCAN(T, op, value)                                                              \
+    static void op##_##T##_scan(void *results, const void *lines, struct line_shape shape,     \
+                                bool backwards)                                                \
+    {                                                                                          \
+        ptrdiff_t step = backwards ? -(ptrdiff_t)shape.inner : (ptrdiff_t)shape.inner;         \
+        for (size_t outer = 0; outer < shape.outer; outer++) {                                 \
+            size_t first =                                                                     \
+                (outer * shape.length + (backwards ? shape.length - 1 : 0)) * shape.inner;     \
+            const T##_t *in = (const T##_t *)lines + first;                                    \
+            T##_t *out = (T##_t *)results + first, total = *in;                                \
+            memmove(out, in, shape.inner * sizeof *in);                                        \
+            for (ptrdiff_t row = 1; shape.inner == 1 && row < (ptrdiff_t)shape.length; row++)  \
+                out[row * step] = total = op##_##T(total, in[row * step]);                     \
+            for (ptrdiff_t row = 1; shape.inner > 1 && row < (ptrdiff_t)shape.length; row++)   \
+                op##_##T##_any_rows(out + row * step, out + (row - 1) * step, in + row * step, \
+                                    shape.inner);                                              \
+        }                                                                                      \
+    }
+
+FOR_INTEGER_TYPES(INTEGER_COMBINERS, DEFINE_REDUCE)
+FOR_INTEGER_TYPES(INTEGER_COMBINERS, DEFINE_SCAN)
+FOR_FLOAT_TYPES(FLOAT_COMBINERS, DEFINE_REDUCE)
+FOR_FLOAT_TYPES(FLOAT_COMBINERS, DEFINE_SCAN)
+
+/* These are one instruction, and right unless there is a NaN or the result is a zero. */
+DEFINE_REDUCE(F32, GREATER, a > b ? a : b)
+DEFINE_REDUCE(F32, LESSER, a < b ? a : b)
+
+static bool has_nan(const float *elements, size_t count)
+{
+    const size_t half = (count + 1) / 2;
+    I32_t found = 0;
+
+    for (size_t i = 0; i < half; i++)
+        found |= -(I32_t)isunordered(elements[i], elements[count - half + i]);
+    return found;
+}
+
+static bool has_zero(const float *elements, size_t count)
+{
+    I32_t found = 0;
+
+    for (size_t i = 0; i < count; i++)
+        found |= -(I32_t)(elements[i] == 0);
+    return found;
+}
+
+#define DEFINE_EXTREME(op, plain)                                                       \
+    static void op##_quickly(void *results, const void *lines, struct line_shape shape) \
+    {                                                                                   \
+        bool is_plain = !has_nan(lines, shape.outer * shape.length * shape.inner);      \
+        if (is_plain)                                                                   \
+            plain##_F32_reduce(results, lines, shape);                                  \
+        if (!is_plain || has_zero(results, shape.outer * shape.inner))                  \
+            op##_F32_reduce(results, lines, shape);                                     \
+    }
 
 /* clang-format off */
+#define EXTREMES(X) X(MAXNUMF, GREATER) X(MAXIMUMF, GREATER) X(MINNUMF, LESSER) X(MINIMUMF, LESSER)
+EXTREMES(DEFINE_EXTREME)
+
+#define EXTREME_ROW(op, plain) {OP_##op, DTYPE_F32, op##_quickly, op##_F32_scan},
 #define ROW(T, op, value) {OP_##op, DTYPE_##T, op##_##T##_reduce, op##_##T##_scan},
 #define BOOLEAN_ROW(op) {OP_##op, DTYPE_I1, op##_I8_reduce, op##_I8_scan},
 
 const struct line_row VARIANT(lines)[] = {
+    EXTREMES(EXTREME_ROW) /* the first row that fits is used */
     FOR_FLOAT_TYPES(FLOAT_COMBINERS, ROW)
     FOR_INTEGER_TYPES(INTEGER_COMBINERS, ROW)
     BOOLEAN_ROW(ANDI) BOOLEAN_ROW(ORI) BOOLEAN_ROW(XORI)

@@ -1,8 +1,9 @@
 /*
- * The math library on f32 and f64. Transcendental functions come from glibc's libmvec, which is
- * good to 4 units in the last place, or else from libm one lane at a time.
+ * The math library on f32 and f64. Transcendental functions that are not in exponentials.h come
+ * from glibc's libmvec, which is good to 4 units in the last place, or else from libm one lane at a
+ * time.
  */
-#include "exec/kernels/variant.h"
+#include "exec/kernels/exponentials.h"
 #include "ir/mathlib.h"
 
 #define F32_LIBM(name) name##f
@@ -26,20 +27,21 @@
  * X(T, function, name, zero_below). libmvec is very slow where a result underflows, and masked
  * lanes of a softmax are all like that; so what is sure to give zero is kept from it.
  */
-#define LIBRARY_FUNCTIONS(X, T) \
+#define EXPONENTIALS(X, T) \
     X(T, EXP, exp, T##_ZERO_EXPONENT * M_LN2) X(T, EXP2, exp2, T##_ZERO_EXPONENT) \
+    X(T, TANH, tanh, NAN) X(T, ERF, erf, NAN)
+
+#define LIBRARY_FUNCTIONS(X, T) \
     X(T, EXP10, exp10, NAN) X(T, EXPM1, expm1, NAN) X(T, CBRT, cbrt, NAN) \
     X(T, LOG, log, NAN) X(T, LOG2, log2, NAN) X(T, LOG10, log10, NAN) X(T, LOG1P, log1p, NAN) \
     X(T, SIN, sin, NAN) X(T, COS, cos, NAN) X(T, TAN, tan, NAN) \
     X(T, ASIN, asin, NAN) X(T, ACOS, acos, NAN) X(T, ATAN, atan, NAN) \
-    X(T, SINH, sinh, NAN) X(T, COSH, cosh, NAN) X(T, TANH, tanh, NAN) \
-    X(T, ASINH, asinh, NAN) X(T, ACOSH, acosh, NAN) X(T, ATANH, atanh, NAN) \
-    X(T, ERF, erf, NAN) X(T, ERFC, erfc, NAN)
+    X(T, SINH, sinh, NAN) X(T, COSH, cosh, NAN) X(T, ERFC, erfc, NAN) \
+    X(T, ASINH, asinh, NAN) X(T, ACOSH, acosh, NAN) X(T, ATANH, atanh, NAN)
 
 #define LIBRARY_FUNCTIONS_OF_TWO(X, T) \
     X(T, POW, pow) X(T, ATAN2, atan2) X(T, HYPOT, hypot)
 
-#define F32_ZERO_EXPONENT (-151)
 #define F64_ZERO_EXPONENT (-1076)
 /* clang-format on */
 
@@ -136,6 +138,26 @@ FOR_FLOAT_TYPES(INLINE_FUNCTIONS, DEFINE_INLINE)
 FOR_FLOAT_TYPES(LIBRARY_FUNCTIONS, DEFINE_LIBRARY)
 FOR_FLOAT_TYPES(LIBRARY_FUNCTIONS_OF_TWO, DEFINE_LIBRARY_OF_TWO)
 FOR_FLOAT_TYPES(DEFINE_OTHERS, _)
+EXPONENTIALS(DEFINE_LIBRARY, F64)
+
+#if VECTOR_BYTES > 16 || defined(FP_FAST_FMAF)
+/* Both ways give the same bits, and the first takes half as long. */
+#define DEFINE_EXP(function, name) \
+    DEFINE_UNARY(moderate_##name, float, float, name##_of_bounded(a, true)) \
+    DEFINE_UNARY(any_##name, float, float, inline_##name(a)) \
+    static void function##_F32(void *out, const void *as, const void *bs, const void *cs, \
+                               size_t count, unsigned fixed) \
+    { \
+        (are_moderate(as, count) ? moderate_##name : any_##name)(out, as, bs, cs, count, fixed); \
+    }
+
+DEFINE_EXP(EXP, exp)
+DEFINE_EXP(EXP2, exp2)
+DEFINE_INLINE(F32, TANH, inline_tanh(a))
+DEFINE_INLINE(F32, ERF, inline_erf(a))
+#else
+EXPONENTIALS(DEFINE_LIBRARY, F32)
+#endif
 
 #define ROW(T, function, ...) {OP_HOST_MATH, MATH_##function, DTYPE_##T, DTYPE_##T, function##_##T},
 #define OTHER_ROWS(unused, T) \
@@ -145,6 +167,7 @@ FOR_FLOAT_TYPES(DEFINE_OTHERS, _)
 
 const struct map_row VARIANT(math_maps)[] = {
     FOR_FLOAT_TYPES(INLINE_FUNCTIONS, ROW)
+    FOR_FLOAT_TYPES(EXPONENTIALS, ROW)
     FOR_FLOAT_TYPES(LIBRARY_FUNCTIONS, ROW)
     FOR_FLOAT_TYPES(LIBRARY_FUNCTIONS_OF_TWO, ROW)
     FOR_FLOAT_TYPES(OTHER_ROWS, _)

@@ -1,21 +1,61 @@
-/* Copies, transposes, and the arithmetic on the lanes of an index. */
+/* Copies, transposes, gathers and ranges, for elements of each size. */
 #include "exec/kernels/variant.h"
 
+#if VECTOR_BYTES > 16
+#include <immintrin.h>
+#endif
+
 enum {
-    LINE_BYTES = 64,
+    HALF_LINE = CACHE_LINE / 2,
     SIDE = 8, /* of the squares that a transpose turns in registers */
 };
+
+/* The compiler would move a line in quarters. */
+ALWAYS_INLINE void copy_piece(unsigned char *to, const unsigned char *from, size_t size)
+{
+    typedef char part __attribute__((vector_size(MIN_OF(VECTOR_BYTES, HALF_LINE)), aligned(1)));
+
+    _Pragma("GCC unroll 4") for (size_t at = 0; at < size; at += sizeof(part)) * (part *)(to + at) =
+        *(const part *)(from + at);
+}
 
 /* Short rows are too many for a call each, and this way the misses of several rows overlap. */
 ALWAYS_INLINE void copy_bytes(unsigned char *to, const unsigned char *from, size_t size)
 {
-    if (size < LINE_BYTES) {
+    if (size < HALF_LINE) {
         memmove(to, from, size);
         return;
     }
-    for (size_t at = 0; at + LINE_BYTES < size; at += LINE_BYTES)
-        memcpy(to + at, from + at, LINE_BYTES);
-    memcpy(to + size - LINE_BYTES, from + size - LINE_BYTES, LINE_BYTES);
+    if (size < CACHE_LINE) {
+        copy_piece(to, from, HALF_LINE);
+        copy_piece(to + size - HALF_LINE, from + size - HALF_LINE, HALF_LINE);
+        return;
+    }
+    for (size_t at = 0; at + CACHE_LINE < size; at += CACHE_LINE)
+        copy_piece(to + at, from + at, CACHE_LINE);
+    copy_piece(to + size - CACHE_LINE, from + size - CACHE_LINE, CACHE_LINE);
+}
+
+ALWAYS_INLINE void move_lanes(unsigned char *tile, struct scattered place, size_t size,
+                              size_t count, bool is_gather)
+{
+    for (size_t i = 0; i < count; i++, place.start += place.stride, tile += size) {
+        unsigned char *element = place.memory + (place.start + (uint64_t)lane_at(place.lanes, i));
+        memcpy(is_gather ? tile : element, is_gather ? element : tile, size);
+    }
+}
+
+/* The first case is `pointer + offsets`, which takes three instructions for each element. */
+ALWAYS_INLINE void move_scattered(void *tile, struct scattered place, size_t size, size_t count,
+                                  bool is_gather)
+{
+    if (place.lanes.is_narrow && place.lanes.scale == (int64_t)size && place.stride == 0)
+        move_lanes(tile,
+                   (struct scattered){
+                       place.memory, place.start, 0, {place.lanes.numbers, (int64_t)size, true}},
+                   size, count, is_gather);
+    else
+        move_lanes(tile, place, size, count, is_gather);
 }
 
 #if __has_builtin(__builtin_shufflevector)
@@ -95,6 +135,29 @@ ALWAYS_INLINE void copy_bytes(unsigned char *to, const unsigned char *from, size
         if (bottom.rows)                                                                           \
             copy_##T(to + rows * plane.to_row, from + rows * size, &bottom);                       \
     }                                                                                              \
+    static void copy_where_##T(void *to, const void *from, const uint8_t *is_on, size_t count)     \
+    {                                                                                              \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            if (is_on[i])                                                                          \
+                ((T##_unaligned *)to)[i] = ((const T##_unaligned *)from)[i];                       \
+        }                                                                                          \
+    }                                                                                              \
+    static void gather_##T(void *out, const struct scattered *from, size_t count)                  \
+    {                                                                                              \
+        move_scattered(out, *from, sizeof(T##_t), count, true);                                    \
+    }                                                                                              \
+    static void scatter_##T(const void *values, const struct scattered *to, size_t count)          \
+    {                                                                                              \
+        move_scattered((void *)values, *to, sizeof(T##_t), count, false);                          \
+    }                                                                                              \
+    static void interleave_##T(void *out, const void *a, const void *b, size_t pairs)              \
+    {                                                                                              \
+        FOR_LANES(i, pairs)                                                                        \
+        {                                                                                          \
+            ((T##_t *)out)[2 * i] = ((const T##_t *)a)[i];                                         \
+            ((T##_t *)out)[2 * i + 1] = ((const T##_t *)b)[i];                                     \
+        }                                                                                          \
+    }                                                                                              \
     static void iota_##T(void *elements, const int64_t *lanes, int64_t start, int64_t step,        \
                          size_t count)                                                             \
     {                                                                                              \
@@ -116,39 +179,34 @@ ALWAYS_INLINE void copy_bytes(unsigned char *to, const unsigned char *from, size
 /* NOLINTNEXTLINE(bugprone-signed-char-misuse, cert-str34-c): an i8 is a number */
 FOR_INTEGER_TYPES(DEFINE_MOVES, _)
 
-#define ROW(unused, T) {copy_##T, transpose_##T, iota_##T, widen_##T},
+#define ROW(unused, T)                                        \
+    {copy_##T,    transpose_##T,  copy_where_##T, gather_##T, \
+     scatter_##T, interleave_##T, iota_##T,       widen_##T},
 const struct move_kernels VARIANT(moves)[] = {FOR_INTEGER_TYPES(ROW, _)};
 
-ALWAYS_INLINE void add_scaled(int64_t *out, const int64_t *a, const int64_t *b, int64_t scale,
-                              size_t count, unsigned fixed)
+ALWAYS_INLINE void stream_row(unsigned char *to, const unsigned char *from, size_t size)
 {
-    int64_t first_a = *a, first_b = *b;
+#if VECTOR_BYTES > 16
+    size_t done = MIN_OF(-(uintptr_t)to % CACHE_LINE, size);
 
-    FOR_LANES(i, count)
-    out[i] = (int64_t)((uint64_t)(fixed & 1 ? first_a : a[i]) +
-                       (uint64_t)(fixed & 2 ? first_b : b[i]) * (uint64_t)scale);
-}
-
-void VARIANT(add_scaled)(int64_t *out, const int64_t *a, const int64_t *b, int64_t scale,
-                         size_t count, unsigned fixed)
-{
-    if (fixed == 0)
-        add_scaled(out, a, b, scale, count, 0);
-    else if (fixed == 1)
-        add_scaled(out, a, b, scale, count, 1);
-    else
-        add_scaled(out, a, b, scale, count, 2);
-}
-
-void VARIANT(find_range)(const int64_t *lanes, size_t count, int64_t *out_lowest,
-                         int64_t *out_highest)
-{
-    int64_t lowest = lanes[0], highest = lanes[0];
-
-    for (size_t i = 0; i < count; i++) {
-        lowest = lanes[i] < lowest ? lanes[i] : lowest;
-        highest = lanes[i] > highest ? lanes[i] : highest;
+    if (done)
+        memcpy(to, from, done);
+    for (; size - done >= CACHE_LINE; done += CACHE_LINE) {
+        for (size_t at = done; at < done + CACHE_LINE; at += sizeof(__m256i))
+            _mm256_stream_si256((void *)(to + at), _mm256_loadu_si256((const void *)(from + at)));
     }
-    *out_lowest = lowest;
-    *out_highest = highest;
+    if (done < size)
+        memcpy(to + done, from + done, size - done);
+#else
+    copy_bytes(to, from, size);
+#endif
+}
+
+void VARIANT(stream)(void *to, const void *from, const struct plane *plane)
+{
+    size_t row_size = plane->columns * (size_t)plane->to_column;
+
+    for (ptrdiff_t row = 0; row < (ptrdiff_t)plane->rows; row++)
+        stream_row((unsigned char *)to + row * plane->to_row,
+                   (const unsigned char *)from + row * plane->from_row, row_size);
 }

@@ -5,7 +5,8 @@ const struct kernels VARIANT(kernels) = {
     .maps = {VARIANT(integer_maps), VARIANT(float_maps), VARIANT(cast_maps), VARIANT(math_maps)},
     .lines = VARIANT(lines),
     .dots = VARIANT(dots),
+    .dot_of_i16 = VARIANT(dot_of_i16),
     .moves = VARIANT(moves),
-    .add_scaled = VARIANT(add_scaled),
-    .find_range = VARIANT(find_range),
+    .stream = VARIANT(stream),
+    .lanes = &VARIANT(lanes),
 };

@@ -24,12 +24,9 @@ extern const struct map_row VARIANT(integer_maps)[], VARIANT(float_maps)[], VARI
 extern const struct line_row VARIANT(lines)[];
 extern dot_kernel *const VARIANT(dots)[DTYPE_COUNT];
 extern const struct move_kernels VARIANT(moves)[];
-void VARIANT(add_scaled)(int64_t *out, const int64_t *a, const int64_t *b, int64_t scale,
-                         size_t count, unsigned fixed);
-void VARIANT(find_range)(const int64_t *lanes, size_t count, int64_t *out_lowest,
-                         int64_t *out_highest);
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+extern const struct lane_kernels VARIANT(lanes);
+void VARIANT(stream)(void *to, const void *from, const struct plane *plane);
+dot_kernel VARIANT(dot_of_i16);
 
 /* A loop whose lanes do not depend on each other, so that the compiler vectorises it. */
 #define FOR_LANES(i, count) _Pragma("omp simd") for (size_t i = 0; i < (count); i++)

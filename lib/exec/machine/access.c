@@ -9,7 +9,9 @@
 #include "exec/machine/memory.h"
 #include "exec/machine/tracing.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+enum {
+    MIN_ROW_AT_ONCE = 16
+};
 
 struct access_plan {
     size_t size;                 /* of an element */
@@ -46,22 +48,6 @@ static size_t position_in(const struct access *access, axis_set axes)
     return position_along(&access->instruction->domain, axes, access->at);
 }
 
-static size_t number_of(const struct access *access, const struct allocation *allocation)
-{
-    return (size_t)(allocation - access->machine->launch->allocations);
-}
-
-/* Call this before writing, if the launch keeps an undo log. Returns false after a fault. */
-static bool save_for_undo(const struct access *access, const struct allocation *allocation,
-                          uint64_t address, uint64_t size)
-{
-    if (undo_save(access->machine->undo, number_of(access, allocation),
-                  address - allocation->address, size))
-        return true;
-    machine_fault(access->machine, access->instruction, STATUS_REFUSED, "out of memory");
-    return false;
-}
-
 /* An atomic on `count` neighbours, whose values begin at `values`. */
 static void update(const struct access *access, const struct allocation *allocation,
                    unsigned char *memory, const unsigned char *values, size_t count)
@@ -74,14 +60,15 @@ static void update(const struct access *access, const struct allocation *allocat
     if (instruction->result.storage)
         memcpy((char *)bytes_of(machine, &instruction->result) + at, memory,
                count * access->plan->size);
-    journal_update(&machine->journal, &access->plan->update, number_of(access, allocation), memory,
-                   values, instruction->operands[COMPARED].storage ? compared + at : NULL, count);
+    journal_update(&machine->journal, &access->plan->update, allocation_number(machine, allocation),
+                   memory, values, instruction->operands[COMPARED].storage ? compared + at : NULL,
+                   count);
 }
 
 /* The lanes of one row of the box, from access->at on. */
 ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kind, size_t size)
 {
-    static const int64_t no_lanes = 0;
+    const struct lane_row no_lanes = {&(const int64_t){0}, 0, false};
     static const uint8_t all_on = 1;
     struct machine *machine = access->machine;
     const struct shape *domain = &access->instruction->domain;
@@ -90,8 +77,9 @@ ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kin
     axis_set owner_axes = access->instruction->operands[OWNER].axes;
     unsigned last = last_axis(domain);
 
-    const int64_t *lane =
-        address->lane_axes ? address->lanes + position_in(access, address->lane_axes) : &no_lanes;
+    const struct lane_row lanes =
+        address->lane_axes ? lanes_from(address, domain, access->at) : no_lanes;
+    size_t lane = 0;
     const uint8_t *is_on =
         mask->lane_axes ? mask->lanes + position_in(access, mask->lane_axes) : &all_on;
     const int32_t *owner = access->owners + position_in(access, owner_axes);
@@ -110,7 +98,7 @@ ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kin
 
     for (size_t left = mask->bounds[last].high - mask->bounds[last].low; left--; regular += stride,
                 lane += lane_step, is_on += on_step, owner += owner_step, element += element_step) {
-        uint64_t wanted = regular + (uint64_t)*lane;
+        uint64_t wanted = regular + (uint64_t)lane_at(lanes, lane);
         if (!*is_on)
             continue;
         if (__builtin_expect(wanted - base >= starts || owner_step, 0)) {
@@ -126,10 +114,10 @@ ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kin
             base = allocation->address;
             starts = allocation->size - size + 1;
             if (kind != CODE_ATOMIC)
-                journal_expose(&machine->journal, number_of(access, allocation));
+                journal_expose(&machine->journal, allocation_number(machine, allocation));
         }
 
-        if (is_logged && !save_for_undo(access, allocation, wanted, size))
+        if (is_logged && !save_for_undo(machine, access->instruction, allocation, wanted, size))
             return false;
         if (kind == CODE_LOAD)
             memcpy(element, host + (wanted - base), size);
@@ -155,12 +143,84 @@ ALWAYS_INLINE bool access_sized_lanes(struct access *access, enum instruction_ki
     }
 }
 
+/* Lanes that are dense enough in their range will want most lines of the next such range. */
+static void foresee_scattered(const struct access *access, const struct allocation *allocation,
+                              const struct scattered *row, struct wide_range range, size_t count)
+{
+    /* The range's own start differs from tile to tile, but that of the regular part does not. */
+    uint64_t size = (uint64_t)range.highest - row->start;
+
+    if (row->start <= range.lowest && size <= count * CACHE_LINE)
+        note_access(access->machine, access->instruction, allocation,
+                    (struct patch){(uintptr_t)row->memory + row->start, size, 1, 0}, false);
+}
+
+/*
+ * A row of a load or a store whose lanes, masked off or not, all lie in one allocation needs no
+ * further checks. Returns false, having done nothing, for any other row.
+ */
+static bool access_row_at_once(struct access *access, bool is_load)
+{
+    struct machine *machine = access->machine;
+    const struct instruction *instruction = access->instruction;
+    const struct shape *domain = &instruction->domain;
+    const struct index_view *address = &access->address;
+    const struct move_kernels *moves = moves_for(machine->kernels, access->plan->size);
+    const unsigned last = last_axis(domain);
+    const size_t size = access->plan->size;
+    const size_t count = access->mask.bounds[last].high - access->mask.bounds[last].low;
+    const bool is_scattered = address->lane_axes >> last,
+               is_masked = access->mask.lane_axes >> last;
+    const int64_t stride = address->stride[last];
+
+    if (count < MIN_ROW_AT_ONCE || is_scattered == is_masked ||
+        (is_masked && stride != (int64_t)size) || instruction->operands[OWNER].axes >> last ||
+        !access->plan->strides[last] || (!is_load && machine->undo))
+        return false;
+
+    const uint8_t *is_on = access->mask.lanes + position_in(access, access->mask.lane_axes);
+    uint32_t owner = access->owners[position_in(access, instruction->operands[OWNER].axes)];
+    if (owner >= machine->launch->allocation_count ||
+        (is_scattered && access->mask.lane_axes && !*is_on))
+        return false;
+
+    const struct allocation *allocation = &machine->launch->allocations[owner];
+    struct scattered row = {allocation->host,
+                            (uint64_t)index_at(address, domain, access->at, !is_scattered) -
+                                allocation->address,
+                            (uint64_t)stride, lanes_from(address, domain, access->at)};
+    struct wide_range range =
+        is_scattered ? machine->kernels->lanes->range(row.lanes, count) : (struct wide_range){0};
+    __int128 reach = (__int128)stride * (count - 1);
+    range.lowest += (int64_t)row.start + MIN_OF(reach, 0);
+    range.highest += (int64_t)row.start + MAX_OF(reach, 0) + size;
+    if (range.lowest < 0 || range.highest > allocation->size)
+        return false;
+
+    unsigned char *tile = access->tile + position_in(access, access->plan->tile_axes) * size;
+    journal_expose(&machine->journal, owner);
+    if (is_masked) {
+        moves->copy_where(is_load ? tile : row.memory + row.start,
+                          is_load ? row.memory + row.start : tile, is_on, count);
+        return true;
+    }
+    foresee_scattered(access, allocation, &row, range, count);
+    if (is_load)
+        moves->gather(tile, &row, count);
+    else
+        moves->scatter(tile, &row, count);
+    return true;
+}
+
 /* Every row of the box along the axes from `first` on. Returns false after a fault. */
 static bool access_rows(struct access *access, unsigned first)
 {
     enum instruction_kind kind = access->instruction->code->kind;
 
     do {
+        if (kind != CODE_ATOMIC && access_row_at_once(access, kind == CODE_LOAD))
+            continue;
+
         bool is_fine = kind == CODE_LOAD    ? access_sized_lanes(access, CODE_LOAD)
                        : kind == CODE_STORE ? access_sized_lanes(access, CODE_STORE)
                                             : access_lanes(access, CODE_ATOMIC, access->plan->size);
@@ -204,8 +264,30 @@ ALWAYS_INLINE bool plan_block(const struct access *access, enum instruction_kind
     return true;
 }
 
+/* Tells the forecast of the block's last plane, and may choose to stream it. */
+ALWAYS_INLINE void foresee_block(const struct access *access, enum instruction_kind kind,
+                                 const struct allocation *allocation, const unsigned char *memory,
+                                 struct copy *copy)
+{
+    const struct plane *plane = &copy->plane;
+    const ptrdiff_t size = (ptrdiff_t)copy->element_size;
+    struct copy_axis rows = {plane->rows, plane->to_row, plane->from_row};
+    struct copy_axis columns = {plane->columns, plane->to_column, plane->from_column};
+    ptrdiff_t row_step = kind == CODE_LOAD ? rows.from : rows.to;
+    ptrdiff_t column_step = kind == CODE_LOAD ? columns.from : columns.to;
+    struct patch patch = {(uintptr_t)memory, columns.extent * column_step, rows.extent, row_step};
+
+    if (row_step == size)
+        patch = (struct patch){patch.start, rows.extent * size, columns.extent, column_step};
+    else if (column_step <= 0 || column_step > CACHE_LINE)
+        return;
+    if (note_access(access->machine, access->instruction, allocation, patch,
+                    columns.to == size && columns.from == size))
+        copy->kernel = access->machine->kernels->stream;
+}
+
 ALWAYS_INLINE bool access_block(struct access *access, enum instruction_kind kind,
-                                const struct block *block)
+                                struct block *block)
 {
     struct machine *machine = access->machine;
     const struct instruction *instruction = access->instruction;
@@ -220,7 +302,8 @@ ALWAYS_INLINE bool access_block(struct access *access, enum instruction_kind kin
         !range_fits(start - allocation->address - block->before, block->span, allocation->size))
         return access_rows(access, block->first);
     if (kind != CODE_LOAD && machine->undo &&
-        !save_for_undo(access, allocation, start - block->before, block->span))
+        !save_for_undo(machine, access->instruction, allocation, start - block->before,
+                       block->span))
         return false;
 
     unsigned char *memory = allocation->host + (start - allocation->address);
@@ -230,7 +313,9 @@ ALWAYS_INLINE bool access_block(struct access *access, enum instruction_kind kin
         update(access, allocation, memory, tile, block->copy.plane.columns);
         return true;
     }
-    journal_expose(&machine->journal, number_of(access, allocation));
+    journal_expose(&machine->journal, allocation_number(machine, allocation));
+    if (block->first == 0)
+        foresee_block(access, kind, allocation, memory, &block->copy);
     copy_run(&block->copy, kind == CODE_LOAD ? tile : memory, kind == CODE_LOAD ? memory : tile);
     return true;
 }
@@ -245,7 +330,33 @@ ALWAYS_INLINE unsigned find_block(const struct access *access, enum instruction_
     if (kind == CODE_ATOMIC)
         irregular |=
             axes_below(last + (access->address.stride[last] != (int64_t)access->plan->size));
-    return irregular ? 32 - (unsigned)__builtin_clz(irregular) : 0;
+    return irregular ? highest_axis(irregular) + 1 : 0;
+}
+
+/* If only the ends of the first axis are masked off, and with one value, the rest is spared. */
+static void fill_masked_off(const struct access *access, const void *values)
+{
+    const struct instruction *instruction = access->instruction;
+    const struct shape *domain = &instruction->domain;
+    const struct mask_view *mask = &access->mask;
+    unsigned char *result = bytes_of(access->machine, &instruction->result);
+    bool is_spared = !mask->is_empty && !mask->lane_axes;
+
+    for (unsigned axis = 1; axis < domain->rank; axis++)
+        is_spared &= mask->bounds[axis].high - mask->bounds[axis].low == domain->extent[axis];
+    if (is_spared && mask->bounds[0].high - mask->bounds[0].low == domain->extent[0])
+        return;
+    if (!is_spared || instruction->operands[VALUES].axes) {
+        copy_run(&access->plan->fill, result, values);
+        return;
+    }
+
+    const size_t size = access->plan->size, slab = instruction->count / domain->extent[0];
+    copy_kernel *copy = moves_for(access->machine->kernels, size)->copy;
+    struct plane ends = {1, mask->bounds[0].low * slab, 0, (ptrdiff_t)size, 0, 0};
+    copy(result, values, &ends);
+    ends.columns = (domain->extent[0] - mask->bounds[0].high) * slab;
+    copy(result + mask->bounds[0].high * slab * size, values, &ends);
 }
 
 ALWAYS_INLINE const struct instruction *run_access(struct machine *machine,
@@ -266,15 +377,15 @@ ALWAYS_INLINE const struct instruction *run_access(struct machine *machine,
     view_index(machine, domain, &operands[ADDRESS], &access.address);
     view_mask(machine, domain, &operands[MASK], &access.mask);
 
-    if (instruction->result.storage &&
-        (access.mask.lane_axes || !is_whole_box(&access.mask, domain)))
-        copy_run(&access.plan->fill, bytes_of(machine, &instruction->result),
-                 kind == CODE_LOAD ? bytes_of(machine, &operands[VALUES]) : &zero);
-    for (unsigned axis = 0; axis < domain->rank; axis++)
-        access.at[axis] = access.mask.bounds[axis].low;
     if (machine->trace && !trace_access(machine, instruction, &access.address, &access.mask,
                                         access.plan->size, access.owners[0]))
         return NULL;
+    if (access.mask.lane_axes)
+        tighten_mask(&access.mask);
+    if (instruction->result.storage)
+        fill_masked_off(&access, kind == CODE_LOAD ? bytes_of(machine, &operands[VALUES]) : &zero);
+    for (unsigned axis = 0; axis < domain->rank; axis++)
+        access.at[axis] = access.mask.bounds[axis].low;
     if (access.mask.is_empty)
         return instruction + 1;
 
@@ -356,6 +467,8 @@ bool prepare_access(struct executable *executable, struct instruction *instructi
         plan->update = update_prepare(executable->kernels, instruction->variant, values->dtype);
 
     instruction->plan = plan;
+    if (shape_count(&instruction->domain) > 1)
+        instruction->habit = executable->habit_count++;
     instruction->run = kind == CODE_LOAD ? run_load : run_write;
     executable->leaves_undefined |= instruction->code->traits & LEAVES_UNDEFINED;
     executable->takes_turns |=

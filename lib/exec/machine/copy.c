@@ -34,8 +34,24 @@ static bool is_transposed(struct copy_axis rows, struct copy_axis columns, ptrdi
     return rows.from == size && columns.to == size && columns.from != size && columns.from != 0;
 }
 
+/* A last axis of a few packed elements makes one larger element. */
+static void merge_elements(struct copy *copy)
+{
+    const struct copy_axis *last = &copy->axes[copy->rank - 1];
+    size_t size = last->extent * copy->element_size;
+
+    if (last->to == last->from && last->to == (ptrdiff_t)copy->element_size &&
+        size <= sizeof(uint64_t) && !(size & (size - 1))) {
+        copy->element_size = size;
+        copy->rank--;
+    }
+}
+
 void copy_finish(struct copy *copy, const struct kernels *kernels, bool may_overlap)
 {
+    if (copy->rank > 1)
+        merge_elements(copy);
+
     const struct move_kernels *moves = moves_for(kernels, copy->element_size);
     ptrdiff_t size = (ptrdiff_t)copy->element_size;
     struct copy_axis rows = {1, 0, 0}, columns = {1, 0, 0};

@@ -13,7 +13,7 @@ struct copy_axis {
 struct copy {
     size_t element_size;
     unsigned rank;
-    void (*kernel)(void *to, const void *from, const struct plane *plane);
+    copy_kernel *kernel;
     struct plane plane; /* takes the place of the last two axes */
     struct copy_axis axes[MAX_RANK];
 };

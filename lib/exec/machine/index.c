@@ -5,25 +5,53 @@
  */
 #include "exec/machine/views.h"
 
-/* The lanes of an index that has none. */
-static const int64_t no_lanes;
+enum {
+    CHUNK = 256 /* lanes that are summed on the stack at a time */
+};
+
+/* Adds the view's lanes to `sums`, from lane `at` on along `axis`, which is the last with any. */
+static void add_row_of_lanes(const struct machine *machine, const struct shape *domain,
+                             const struct index_view *view, const uint32_t *at, unsigned axis,
+                             int64_t *sums, size_t count)
+{
+    if (view->lane_axes & AXIS(axis)) {
+        machine->kernels->lanes->add(sums, lanes_from(view, domain, at), count);
+    } else if (view->lane_axes) {
+        moves_for(machine->kernels, sizeof *sums)
+            ->iota(sums, sums, lane_at(lanes_from(view, domain, at), 0), 0, count);
+    }
+}
+
+/* Steps `at` along `axes`, of which `axis` is the last, to the next chunk. */
+static bool next_chunk(const struct shape *domain, axis_set axes, unsigned axis, uint32_t *at)
+{
+    at[axis] += CHUNK;
+    if (at[axis] < domain->extent[axis])
+        return true;
+    at[axis] = 0;
+    return next_lane(domain, axes & ~AXIS(axis), at);
+}
 
 void spread_index(const struct machine *machine, const struct index_view *view,
                   const struct shape *domain, size_t size, void *out)
 {
     const struct move_kernels *moves = moves_for(machine->kernels, size);
-    bool has_row_of_lanes = view->lane_axes & AXIS(last_axis(domain));
-    size_t length = domain->extent[last_axis(domain)];
+    unsigned last = last_axis(domain);
+    bool has_row_of_lanes = view->lane_axes & AXIS(last);
     uint32_t at[MAX_RANK] = {0};
-    unsigned char *row = out;
+    unsigned char *next = out;
+    int64_t lanes[CHUNK];
 
     do {
-        const int64_t *lanes =
-            has_row_of_lanes ? view->lanes + position_along(domain, view->lane_axes, at) : NULL;
-        moves->iota(row, lanes, index_at(view, domain, at, !has_row_of_lanes),
-                    view->stride[last_axis(domain)], length);
-        row += length * size;
-    } while (next_row(domain, at));
+        size_t count = MIN_OF(domain->extent[last] - at[last], CHUNK);
+        if (has_row_of_lanes) {
+            memset(lanes, 0, count * sizeof *lanes);
+            add_row_of_lanes(machine, domain, view, at, last, lanes, count);
+        }
+        moves->iota(next, has_row_of_lanes ? lanes : NULL,
+                    index_at(view, domain, at, !has_row_of_lanes), view->stride[last], count);
+        next += count * size;
+    } while (next_chunk(domain, shape_axes(domain), last, at));
 }
 
 bool index_is_exact(const struct machine *machine, struct index_view *view,
@@ -41,72 +69,89 @@ bool index_is_exact(const struct machine *machine, struct index_view *view,
         highest += reach < 0 ? 0 : reach;
     }
     if (view->lane_axes) {
-        int64_t lowest_lane, highest_lane;
-        machine->kernels->find_range(view->lanes, shape_count_along(domain, view->lane_axes),
-                                     &lowest_lane, &highest_lane);
-        lowest += lowest_lane;
-        highest += highest_lane;
+        view->lanes.scale = dtype_to_signed(dtype, (uint64_t)view->lanes.scale);
+        struct wide_range range =
+            machine->kernels->lanes->range(view->lanes, shape_count_along(domain, view->lane_axes));
+        lowest += range.lowest;
+        highest += range.highest;
     }
     if (is_signed)
         return lowest >= -(__int128)(largest / 2) - 1 && highest <= largest / 2;
     return lowest >= 0 && highest <= largest;
 }
 
-/* Makes `view` the same numbers as i64. If it wraps, they become the lanes of the result. */
-static void extend(struct machine *machine, const struct instruction *instruction,
+/* Spells out an index that wraps round, as i64, in the lanes of the result. */
+static void unwrap(struct machine *machine, const struct instruction *instruction,
                    struct index_view *view, enum dtype dtype, bool is_signed)
 {
     const struct shape *domain = &instruction->domain;
     int64_t *lanes = bytes_of(machine, &instruction->result);
 
-    if (dtype == DTYPE_I64 || index_is_exact(machine, view, domain, dtype, is_signed))
-        return;
     spread_index(machine, view, domain, sizeof *lanes, lanes);
     for (size_t i = 0; i < instruction->count; i++)
         lanes[i] = is_signed ? dtype_to_signed(dtype, (uint64_t)lanes[i])
                              : (int64_t)dtype_wrap(dtype, (uint64_t)lanes[i]);
-    *view = (struct index_view){.lanes = lanes, .lane_axes = shape_axes(domain)};
+    *view = (struct index_view){.lanes = {lanes, 1, false}, .lane_axes = shape_axes(domain)};
 }
 
-/* out = a + b * scale, along the axes where either has lanes. */
-static void add_lanes(const struct machine *machine, const struct shape *domain,
-                      const struct index_view *a, const struct index_view *b, int64_t scale,
-                      int64_t *out)
+/* Makes `view` the same numbers as i64. */
+static void extend(struct machine *machine, const struct instruction *instruction,
+                   struct index_view *view, enum dtype dtype, bool is_signed)
 {
-    axis_set axes = a->lane_axes | b->lane_axes, row_axes = axes;
-    const int64_t *a_lanes = a->lane_axes ? a->lanes : &no_lanes;
-    const int64_t *b_lanes = b->lane_axes ? b->lanes : &no_lanes;
+    if (dtype != DTYPE_I64 &&
+        !index_is_exact(machine, view, &instruction->domain, dtype, is_signed))
+        unwrap(machine, instruction, view, dtype, is_signed);
+}
+
+/* The lanes of one side are only copied; those of two are added up. */
+static void store_lanes(struct machine *machine, const struct instruction *instruction,
+                        const struct index_view *a, const struct index_view *b)
+{
+    const struct shape *domain = &instruction->domain;
+    struct slot *slot = slot_of(machine, &instruction->result);
+    int64_t *out = bytes_of(machine, &instruction->result), sums[CHUNK];
+    axis_set axes = a->lane_axes | b->lane_axes;
+
+    if (!a->lane_axes || !b->lane_axes) {
+        struct lane_row lanes = (a->lane_axes ? a : b)->lanes;
+        memmove(out, lanes.numbers,
+                shape_count_along(domain, axes) *
+                    (lanes.is_narrow ? sizeof(int32_t) : sizeof *out));
+        slot->lane_scale = lanes.scale;
+        slot->has_narrow_lanes = lanes.is_narrow;
+        return;
+    }
+
+    unsigned last = highest_axis(axes);
     uint32_t at[MAX_RANK] = {0};
-
-    /* Lanes along the same axes, or only on one side, make one long row. */
-    if (a->lane_axes && b->lane_axes && a->lane_axes != b->lane_axes)
-        row_axes = AXIS(31 - __builtin_clz(axes));
-
-    size_t length = shape_count_along(domain, row_axes);
-    unsigned fixed = (a->lane_axes & row_axes ? 0 : 1) | (b->lane_axes & row_axes ? 0 : 2);
     do {
-        machine->kernels->add_scaled(out, a_lanes + position_along(domain, a->lane_axes, at),
-                                     b_lanes + position_along(domain, b->lane_axes, at), scale,
-                                     length, fixed);
-        out += length;
-    } while (next_lane(domain, axes & ~row_axes, at));
+        size_t count = MIN_OF(domain->extent[last] - at[last], CHUNK);
+        memset(sums, 0, count * sizeof *sums);
+        add_row_of_lanes(machine, domain, a, at, last, sums, count);
+        add_row_of_lanes(machine, domain, b, at, last, sums, count);
+        memcpy(out, sums, count * sizeof *sums);
+        out += count;
+    } while (next_chunk(domain, axes, last, at));
+    slot->lane_scale = 1;
+    slot->has_narrow_lanes = false;
 }
 
 /* The result becomes a + b * scale. */
 static const struct instruction *store_sum(struct machine *machine,
                                            const struct instruction *instruction,
-                                           const struct index_view *a, const struct index_view *b,
+                                           const struct index_view *a, struct index_view *b,
                                            int64_t scale)
 {
-    const struct shape *domain = &instruction->domain;
     struct slot *slot = slot_of(machine, &instruction->result);
 
     slot->base = wrapping_multiply_add(b->base, scale, a->base);
-    for (unsigned axis = 0; axis < domain->rank; axis++)
+    for (unsigned axis = 0; axis < instruction->domain.rank; axis++)
         slot->axes[axis].stride = wrapping_multiply_add(b->stride[axis], scale, a->stride[axis]);
     slot->lane_axes = a->lane_axes | b->lane_axes;
-    if (slot->lane_axes)
-        add_lanes(machine, domain, a, b, scale, bytes_of(machine, &instruction->result));
+    if (slot->lane_axes) {
+        b->lanes.scale = wrapping_multiply_add(b->lanes.scale, scale, 0);
+        store_lanes(machine, instruction, a, b);
+    }
     return instruction + 1;
 }
 
@@ -141,12 +186,13 @@ static const struct instruction *run_scale(struct machine *machine,
 static const struct instruction *run_cast(struct machine *machine,
                                           const struct instruction *instruction)
 {
+    const struct code_operand *source = &instruction->operands[0];
     enum opcode opcode = instruction->code->opcode;
     struct index_view view;
 
-    view_index(machine, &instruction->domain, &instruction->operands[0], &view);
+    view_index(machine, &instruction->domain, source, &view);
     if (opcode != OP_TRUNCI)
-        extend(machine, instruction, &view, instruction->operands[0].dtype, opcode == OP_EXTSI);
+        extend(machine, instruction, &view, source->dtype, opcode == OP_EXTSI);
     return store_sum(machine, instruction, &zero, &view, 1);
 }
 
@@ -166,55 +212,49 @@ static const struct instruction *run_range(struct machine *machine,
  * Numbers that the analysis could not follow often turn out regular, as those of "offsets % n" do
  * in all tiles but the last. If the view's lanes are, this puts a base and strides in their place.
  */
-static void find_strides(struct index_view *view, const struct shape *domain)
+static void find_strides(const struct machine *machine, struct index_view *view,
+                         const struct shape *domain)
 {
-    struct index_view regular = {.base = view->lanes[0]};
-    struct shape own = shape_select(domain, view->lane_axes);
-    const int64_t *lane = view->lanes;
-    uint32_t at[MAX_RANK] = {0};
-    size_t distance = 1;
+    struct index_view regular = {.base = lane_at(view->lanes, 0)};
+    unsigned last = highest_axis(view->lane_axes);
+    uint32_t at[MAX_RANK] = {0}, length = domain->extent[last];
 
-    for (unsigned axis = own.rank; axis-- > 0; distance *= own.extent[axis]) {
-        if (own.extent[axis] > 1)
-            regular.stride[axis] = wrapping_multiply_add(regular.base, -1, view->lanes[distance]);
+    FOR_EACH_AXIS(axis, view->lane_axes) {
+        at[axis] = domain->extent[axis] > 1;
+        regular.stride[axis] =
+            wrapping_multiply_add(regular.base, -1, lane_at(lanes_from(view, domain, at), 0));
+        at[axis] = 0;
     }
     do {
-        int64_t expected = index_at(&regular, &own, at, false);
-        for (size_t i = 0; i < own.extent[own.rank - 1]; i++) {
-            if (*lane++ != expected)
-                return;
-            expected = wrapping_multiply_add(regular.stride[own.rank - 1], 1, expected);
-        }
-    } while (next_row(&own, at));
-
-    unsigned next = 0;
-    FOR_EACH_AXIS(axis, view->lane_axes)
-        view->stride[axis] = regular.stride[next++];
-    view->base = regular.base;
-    view->lane_axes = 0;
+        struct lane_row row = lanes_from(view, domain, at);
+        int64_t first = index_at(&regular, domain, at, false), step = regular.stride[last];
+        if (lane_at(row, 0) != first ||
+            lane_at(row, length - 1) != wrapping_multiply_add(step, length - 1, first) ||
+            !machine->kernels->lanes->is_ramp(row, step, length))
+            return;
+    } while (next_lane(domain, view->lane_axes & ~AXIS(last), at));
+    *view = regular;
 }
 
 void convert_to_index(struct machine *machine, const struct instruction *instruction)
 {
     const struct code_operand *source = &instruction->operands[0];
     const struct shape *domain = &instruction->domain;
-    int64_t *lanes = bytes_of(machine, &instruction->result);
     struct index_view view;
 
     view_index(machine, domain, source, &view);
     if (source->storage == STORAGE_DENSE && source->axes) {
-        moves_for(machine->kernels, dtype_size(source->dtype))
-            ->widen(lanes, view.lanes, shape_count_along(domain, source->axes));
-        view.lanes = lanes;
-        find_strides(&view, domain);
-    } else if (view.lane_axes) {
-        memmove(lanes, view.lanes, shape_count_along(domain, view.lane_axes) * sizeof *lanes);
+        size_t size = dtype_size(source->dtype);
+        if (size < sizeof(int32_t)) {
+            int64_t *lanes = bytes_of(machine, &instruction->result);
+            moves_for(machine->kernels, size)
+                ->widen(lanes, view.lanes.numbers, shape_count_along(domain, source->axes));
+            view.lanes.numbers = lanes;
+        }
+        view.lanes.is_narrow = size == sizeof(int32_t);
+        find_strides(machine, &view, domain);
     }
-
-    axis_set lane_axes = view.lane_axes;
-    view.lane_axes = 0;
     store_sum(machine, instruction, &zero, &view, 1);
-    slot_of(machine, &instruction->result)->lane_axes = lane_axes;
 }
 
 bool prepare_index(struct executable *executable, struct instruction *instruction)
@@ -226,7 +266,6 @@ bool prepare_index(struct executable *executable, struct instruction *instructio
         [CODE_INDEX_CAST] = run_cast,
     };
 
-    (void)executable;
     instruction->run = handlers[instruction->code->kind];
-    return true;
+    return prepare_shortcut(executable, instruction);
 }

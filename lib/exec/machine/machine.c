@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/checked.h"
+#include "exec/machine/readers.h"
 #include "exec/machine/tracing.h"
 
 bool frame_reserve(struct frame *frame, const struct executable *executable)
 {
     const struct code_header *header = &executable->blob.header;
-    size_t slots_size = align_up((header->slot_count + 1) * sizeof(struct slot), FRAME_ALIGNMENT);
+    size_t slots_size = frame_slots_size(executable);
     size_t size = slots_size + align_up(header->frame_size, FRAME_ALIGNMENT);
 
     if (size > frame->capacity) {
@@ -21,6 +21,7 @@ bool frame_reserve(struct frame *frame, const struct executable *executable)
         frame->capacity = size;
     }
     frame->bytes = (unsigned char *)frame->slots + slots_size;
+    blank_slot(&frame->slots[header->slot_count]);
     return true;
 }
 
@@ -45,11 +46,11 @@ enum stop machine_run(struct machine *machine, const struct instruction *instruc
             instruction = machine->step(machine, instruction);
     }
     while (instruction)
-        instruction = instruction->run(machine, instruction);
+        instruction = instruction->enter(machine, instruction);
     if (machine->trace && machine->stop == STOP_FAULT)
         machine->trace->count = 0;
     if (machine->trace && machine->trace->count)
-        trace_flush(machine);
+        trace_flush(machine, machine->stop == STOP_END);
     return machine->stop;
 }
 

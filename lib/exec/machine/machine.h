@@ -5,11 +5,14 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/checked.h"
 #include "exec/blob.h"
+#include "exec/machine/forecast.h"
 #include "exec/machine/meter.h"
 #include "exec/order/journal.h"
 #include "exec/order/undo.h"
 
+struct chain;
 struct machine;
 struct instruction;
 struct task;
@@ -21,9 +24,12 @@ typedef const struct instruction *handler(struct machine *machine,
 /* A code_instruction, decoded once. */
 struct instruction {
     handler *run;
-    const void *plan; /* what the handler's preparation worked out */
+    handler *enter;            /* `run`; or at the start of a chain, what runs all of it */
+    const void *plan;          /* what the handler's preparation worked out */
+    const struct chain *chain; /* that starts here */
     int64_t variant;
-    size_t count; /* of the lanes of the result, if there is one */
+    unsigned habit; /* of an access: its place in a forecast */
+    size_t count;   /* of the lanes of the result, if there is one */
     struct code_operand result, operands[MAX_OPERANDS];
     struct shape domain; /* has rank 1 at least */
     const struct code_instruction *code;
@@ -38,13 +44,15 @@ struct executable {
     bool takes_turns; /* its programs may wait for each other, or need a core of their own */
     bool has_flags, lacks_auto_sync, leaves_undefined; /* somewhere */
     size_t lock_count, channel_count, buffer_count;
+    unsigned habit_count;
 };
 
 /* The part of an index or a mask that is not lanes. Axes are numbered among those that it spans. */
 struct slot {
-    axis_set lane_axes; /* none if it has no lanes */
-    bool is_empty;      /* a mask that holds nowhere */
-    int64_t base;
+    axis_set lane_axes;       /* none if it has no lanes */
+    bool is_empty;            /* a mask that holds nowhere */
+    uint8_t has_narrow_lanes; /* of an index; with `lane_scale`, as in struct lane_row */
+    int64_t lane_scale, base;
     union {
         int64_t stride;
         struct bounds {
@@ -80,6 +88,7 @@ struct machine {
     struct task *task;     /* NULL unless programs take turns */
     handler *step;         /* if set, runs each instruction in its handler's stead, to watch it */
     struct meter meter;
+    struct forecast forecast;
     uint64_t moved; /* by the accesses that this program has traced */
 
     enum stop stop;
@@ -99,6 +108,8 @@ typedef bool preparation(struct executable *executable, struct instruction *inst
 preparation prepare_control, prepare_map, prepare_convert, prepare_index, prepare_mask,
     prepare_tile, prepare_access, prepare_message, prepare_trace, prepare_check, prepare_signal,
     prepare_handover, prepare_scratch;
+/* For an instruction of index.c or mask.c that has its general handler. */
+preparation prepare_shortcut;
 
 /* Makes `frame` large enough for the executable, or fails for want of memory. */
 MUST_USE bool frame_reserve(struct frame *frame, const struct executable *executable);
@@ -129,6 +140,13 @@ const struct instruction *machine_fault(struct machine *machine,
 bool machine_should_warn(struct machine *machine, const struct instruction *instruction);
 void machine_warn(struct machine *machine, const struct instruction *instruction, const char *rule,
                   const char *message);
+
+/* The slots come first in a frame, with a blank one at their end. */
+static inline size_t frame_slots_size(const struct executable *executable)
+{
+    return align_up((executable->blob.header.slot_count + 1) * sizeof(struct slot),
+                    FRAME_ALIGNMENT);
+}
 
 static inline void *bytes_of(const struct machine *machine, const struct code_operand *operand)
 {

@@ -1,21 +1,11 @@
 /* Elementwise instructions: one call of a vector kernel, or one for each row of a broadcast. */
+#include "exec/machine/map.h"
+
 #include "exec/machine/copy.h"
 #include "exec/machine/views.h"
 
 enum {
-    KERNEL_OPERANDS = 3
-};
-
-/* The domain, as rows that each operand is either packed or fixed along. */
-struct map_plan {
-    map_kernel *kernel;
-    size_t length;  /* of a row */
-    unsigned fixed; /* as the kernel takes it */
-    /* Rows along the axis before them are `steps` bytes apart; `outer_axes` are the rest. */
-    size_t rows;
-    ptrdiff_t steps[KERNEL_OPERANDS];
-    axis_set outer_axes;
-    struct lane_op op;
+    MATH_EFFORT = 6
 };
 
 static const struct instruction *run_one_row(struct machine *machine,
@@ -24,6 +14,7 @@ static const struct instruction *run_one_row(struct machine *machine,
     const struct map_plan *plan = instruction->plan;
     const struct code_operand *operands = instruction->operands;
 
+    forecast_work(&machine->forecast, plan->length);
     plan->kernel(bytes_of(machine, &instruction->result), bytes_of(machine, &operands[0]),
                  bytes_of(machine, &operands[1]), bytes_of(machine, &operands[2]), plan->length,
                  plan->fixed);
@@ -47,6 +38,7 @@ static const struct instruction *run_rows(struct machine *machine,
     char *out = bytes_of(machine, &instruction->result);
     uint32_t at[MAX_RANK] = {0};
 
+    forecast_work(&machine->forecast, instruction->count);
     do {
         const char *a = element_at(machine, instruction, 0, at);
         const char *b = element_at(machine, instruction, 1, at);
@@ -121,8 +113,12 @@ bool prepare_map(struct executable *executable, struct instruction *instruction)
     plan->kernel = find_map_kernel(executable->kernels, &plan->op, arity);
     plan_rows(instruction, arity, plan);
 
+    plan->effort = plan->op.opcode == OP_HOST_MATH ? MATH_EFFORT : 1;
+    if (plan->fixed == (1U << arity) - 1)
+        plan->kernel = NULL;
+
     instruction->plan = plan;
-    if (!plan->kernel || plan->fixed == (1U << arity) - 1)
+    if (!plan->kernel)
         instruction->run = run_lanes;
     else
         instruction->run = plan->length == instruction->count ? run_one_row : run_rows;

@@ -22,6 +22,25 @@ void spread_mask(const struct mask_view *view, const struct shape *domain, uint8
     }
 }
 
+void tighten_mask(struct mask_view *view)
+{
+    if (view->is_empty || view->lane_axes & (view->lane_axes - 1))
+        return;
+
+    struct bounds *bounds = &view->bounds[highest_axis(view->lane_axes)];
+    const uint8_t *end = view->lanes + bounds->high;
+    const uint8_t *first = memchr(view->lanes + bounds->low, 1, bounds->high - bounds->low);
+    const uint8_t *after = first ? memchr(first, 0, (size_t)(end - first)) : NULL;
+
+    if (after && memchr(after, 1, (size_t)(end - after)))
+        return;
+    view->is_empty = !first;
+    view->lane_axes = 0;
+    if (first)
+        *bounds = (struct bounds){(uint32_t)(first - view->lanes),
+                                  (uint32_t)((after ? after : end) - view->lanes)};
+}
+
 /* All of `view` but its lanes becomes the result. */
 static void store_box(struct machine *machine, const struct instruction *instruction,
                       const struct mask_view *view)
@@ -53,7 +72,7 @@ static void intersect_lanes(const struct shape *domain, const struct mask_view *
                             const struct mask_view *b, uint8_t *out)
 {
     axis_set axes = a->lane_axes | b->lane_axes;
-    unsigned last = 31 - (unsigned)__builtin_clz(axes);
+    unsigned last = highest_axis(axes);
     size_t a_step = a->lane_axes >> last, b_step = b->lane_axes >> last;
     uint32_t at[MAX_RANK] = {0};
 
@@ -82,7 +101,7 @@ static const struct instruction *run_and(struct machine *machine,
 
     a.lane_axes |= b.lane_axes;
     a.is_empty |= b.is_empty;
-    for (unsigned axis = 0; axis < domain->rank; axis++) {
+    for (unsigned axis = 0; axis < instruction->domain.rank; axis++) {
         a.bounds[axis].low = MAX_OF(a.bounds[axis].low, b.bounds[axis].low);
         a.bounds[axis].high = MIN_OF(a.bounds[axis].high, b.bounds[axis].high);
     }
@@ -161,7 +180,6 @@ static const struct instruction *run_compare(struct machine *machine,
 
 bool prepare_mask(struct executable *executable, struct instruction *instruction)
 {
-    (void)executable;
     instruction->run = instruction->code->kind == CODE_MASK_AND ? run_and : run_compare;
-    return true;
+    return prepare_shortcut(executable, instruction);
 }

@@ -162,3 +162,13 @@ bool excuse_stray_access(struct machine *machine, const struct instruction *inst
     }
     return true;
 }
+
+bool save_for_undo(struct machine *machine, const struct instruction *instruction,
+                   const struct allocation *allocation, uint64_t address, uint64_t size)
+{
+    if (undo_save(machine->undo, allocation_number(machine, allocation),
+                  address - allocation->address, size))
+        return true;
+    machine_fault(machine, instruction, STATUS_REFUSED, "out of memory");
+    return false;
+}

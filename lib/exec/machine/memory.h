@@ -23,6 +23,33 @@ static inline const struct allocation *allocation_of(const struct launch *launch
     return owner == NO_OWNER ? NULL : &launch->allocations[owner];
 }
 
+static inline size_t allocation_number(const struct machine *machine,
+                                       const struct allocation *allocation)
+{
+    return (size_t)(allocation - machine->launch->allocations);
+}
+
+/* Call this before writing, if the launch keeps an undo log. Returns false after a fault. */
+bool save_for_undo(struct machine *machine, const struct instruction *instruction,
+                   const struct allocation *allocation, uint64_t address, uint64_t size);
+
+/* Tells the forecast of an access. Returns true for a store that can be streamed, and should. */
+ALWAYS_INLINE bool note_access(struct machine *machine, const struct instruction *instruction,
+                               const struct allocation *allocation, struct patch patch,
+                               bool can_stream)
+{
+    struct forecast *forecast = &machine->forecast;
+    size_t number = allocation_number(machine, allocation);
+
+    if (instruction->result.storage)
+        forecast_load(forecast, number);
+    else if (can_stream &&
+             forecast_streams(forecast, instruction->habit, allocation, number, patch))
+        return true;
+    forecast_note(forecast, instruction->habit, allocation, patch);
+    return false;
+}
+
 /*
  * For one lane that is not wholly inside `allocation`, which may be NULL. Returns true, after a
  * warning, for a read that is near enough to give zero; otherwise ends the program with a fault.

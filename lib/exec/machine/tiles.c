@@ -8,6 +8,7 @@
 static const struct instruction *run_copy(struct machine *machine,
                                           const struct instruction *instruction)
 {
+    forecast_work(&machine->forecast, instruction->count);
     copy_run(instruction->plan, bytes_of(machine, &instruction->result),
              bytes_of(machine, &instruction->operands[0]));
     return instruction + 1;
@@ -151,6 +152,7 @@ static const struct instruction *run_slice(struct machine *machine,
     }
 
     size_t in_whole = (size_t)(start + first * step) * row_size, in_part = (size_t)first * row_size;
+    forecast_work(&machine->forecast, instruction->count);
     copy_run(copy, to + (is_insert ? in_whole : in_part), from + (is_insert ? in_part : in_whole));
     return instruction + 1;
 }
@@ -163,6 +165,17 @@ static bool prepare_slice(struct executable *executable, struct instruction *ins
         plan_slice(instruction, executable->kernels, instruction->domain.extent[PART], copy);
     instruction->run = run_slice;
     return copy != NULL;
+}
+
+static const struct instruction *run_join(struct machine *machine,
+                                          const struct instruction *instruction)
+{
+    forecast_work(&machine->forecast, instruction->count);
+    moves_for(machine->kernels, dtype_size(instruction->result.dtype))
+        ->interleave(bytes_of(machine, &instruction->result),
+                     bytes_of(machine, &instruction->operands[0]),
+                     bytes_of(machine, &instruction->operands[1]), instruction->domain.extent[0]);
+    return instruction + 1;
 }
 
 /* An index that is out of range gives zero. */
@@ -250,6 +263,7 @@ static const struct instruction *run_lines(struct machine *machine,
     void *out = bytes_of(machine, &instruction->result);
     const void *in = bytes_of(machine, &instruction->operands[0]);
 
+    forecast_work(&machine->forecast, shape.outer * shape.length * shape.inner);
     if (instruction->code->kind == CODE_SCAN)
         kernels->scan(out, in, shape, instruction->variant);
     else
@@ -261,17 +275,20 @@ static const struct instruction *run_dot(struct machine *machine,
                                          const struct instruction *instruction)
 {
     const uint32_t *extent = instruction->domain.extent;
-    size_t m = extent[1], k = extent[2], n = extent[3],
-           size = dtype_size(instruction->result.dtype);
+    size_t m = extent[1], k = extent[2], n = extent[3];
+    size_t factor_size = dtype_size(instruction->operands[0].dtype);
+    size_t sum_size = dtype_size(instruction->result.dtype);
     const char *a = bytes_of(machine, &instruction->operands[0]);
     const char *b = bytes_of(machine, &instruction->operands[1]);
     const char *c = bytes_of(machine, &instruction->operands[2]);
     char *out = bytes_of(machine, &instruction->result);
+    dot_kernel *dot = factor_size == sum_size ? machine->kernels->dots[instruction->result.dtype]
+                                              : machine->kernels->dot_of_i16;
 
     for (size_t batch = 0; batch < extent[0]; batch++)
-        machine->kernels->dots[instruction->result.dtype](
-            out + batch * m * n * size, a + batch * m * k * size, b + batch * k * n * size,
-            c + batch * m * n * size, m, k, n);
+        dot(out + batch * m * n * sum_size, a + batch * m * k * factor_size,
+            b + batch * k * n * factor_size, c + batch * m * n * sum_size, m, k, n,
+            &machine->forecast.lookahead);
     return instruction + 1;
 }
 
@@ -286,6 +303,9 @@ bool prepare_tile(struct executable *executable, struct instruction *instruction
     case CODE_SLICE:
     case CODE_INSERT:
         return prepare_slice(executable, instruction);
+    case CODE_JOIN:
+        instruction->run = run_join;
+        return true;
     case CODE_GATHER:
         instruction->run = run_gather;
         return true;

@@ -1,11 +1,12 @@
 #include "exec/machine/tracing.h"
 
-bool trace_flush(struct machine *machine)
+bool trace_flush(struct machine *machine, bool has_ended)
 {
     struct trace *trace = machine->trace;
     struct error error;
 
     trace->program = machine->journal.program;
+    trace->has_ended = has_ended;
     enum status status = trace->consume(trace, &error);
     trace->count = 0;
     if (status == STATUS_OK)
@@ -50,17 +51,19 @@ bool trace_access(struct machine *machine, const struct instruction *instruction
         return trace_append(machine, record);
 
     const struct allocation *allocation = &machine->launch->allocations[owner];
-    struct footprint *footprint = &machine->trace->footprints[record.id];
+    const struct footprint *footprint = &machine->trace->footprints[record.id];
     size <<= footprint->moves_pairs;
 
     uint32_t first[MAX_RANK];
     axis_set axes = 0;
     uint64_t bytes = size, before = 0, after = size;
+    uint64_t start = (uint64_t)address->base - allocation->address;
     for (unsigned axis = 0; axis < instruction->domain.rank; axis++) {
         uint32_t extent = extent_of(mask, axis);
         uint64_t reach = (uint64_t)address->stride[axis] * (extent - 1);
 
         first[axis] = mask->bounds[axis].low;
+        start += (uint64_t)address->stride[axis] * first[axis];
         axes |= extent > 1 ? AXIS(axis) : 0;
         bytes *= extent;
         if (address->stride[axis] < 0)
@@ -69,8 +72,8 @@ bool trace_access(struct machine *machine, const struct instruction *instruction
             after += reach;
     }
 
-    uint64_t start =
-        (uint64_t)index_at(address, &instruction->domain, first, true) - allocation->address;
+    if (address->lane_axes)
+        start += (uint64_t)lane_at(lanes_from(address, &instruction->domain, first), 0);
     start -= footprint->moves_pairs ? start % size : 0;
 
     uint64_t offsets = start | TRACED_ALIGNMENT;
@@ -84,14 +87,8 @@ bool trace_access(struct machine *machine, const struct instruction *instruction
     bool is_scattered = address->lane_axes || start > allocation->size || before > start;
     uint64_t low = is_scattered ? 0 : start - before;
     uint64_t high = is_scattered ? allocation->size : MIN_OF(start + after, allocation->size);
-    footprint_add(footprint,
-                  &(struct footprint){.bytes = bytes,
-                                      .low = allocation->address + low,
-                                      .high = allocation->address + high,
-                                      .first = {machine->journal.program, machine->moved},
-                                      .again = {NO_VISIT, 0}});
-    machine->moved += bytes;
-    return trace_append(machine, record);
+    return trace_transfer(machine, record, bytes, allocation->address + low,
+                          allocation->address + high);
 }
 
 static const struct instruction *run_trace(struct machine *machine,

@@ -8,14 +8,30 @@ enum {
 };
 
 /* Hands the records over. Returns false, with machine->stop set, if that ends the launch. */
-bool trace_flush(struct machine *machine);
+bool trace_flush(struct machine *machine, bool has_ended);
 
-static inline bool trace_append(struct machine *machine, struct trace_record record)
+ALWAYS_INLINE bool trace_append(struct machine *machine, struct trace_record record)
 {
     struct trace *trace = machine->trace;
 
+    if (trace->count == TRACE_CAPACITY && !trace_flush(machine, false))
+        return false;
     trace->records[trace->count++] = record;
-    return trace->count < TRACE_CAPACITY || trace_flush(machine);
+    return true;
+}
+
+/* Adds the record of an access that moves `bytes` between these addresses. */
+ALWAYS_INLINE bool trace_transfer(struct machine *machine, struct trace_record record,
+                                  uint64_t bytes, uint64_t low, uint64_t high)
+{
+    footprint_add(&machine->trace->footprints[record.id],
+                  &(struct footprint){.bytes = bytes,
+                                      .low = low,
+                                      .high = high,
+                                      .first = {machine->journal.program, machine->moved},
+                                      .again = {NO_VISIT, 0}});
+    machine->moved += bytes;
+    return trace_append(machine, record);
 }
 
 /* `owner` is that of the first lane. Returns false as trace_flush() does. */

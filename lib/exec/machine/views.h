@@ -8,7 +8,7 @@
 /* Lane `at` holds base + the sum of at[axis] * stride[axis] + its element of `lanes`. */
 struct index_view {
     int64_t base;
-    const int64_t *lanes;
+    struct lane_row lanes;
     axis_set lane_axes; /* none if there are no lanes */
     int64_t stride[MAX_RANK];
 };
@@ -32,20 +32,21 @@ static inline void view_index(const struct machine *machine, const struct shape 
                               const struct code_operand *operand, struct index_view *view)
 {
     const struct slot *slot = slot_of(machine, operand);
-    bool is_index = operand->storage == STORAGE_INDEX;
+    const void *bytes = bytes_of(machine, operand);
+    axis_set axes = operand->axes;
 
-    view->lanes = bytes_of(machine, operand);
-    if (is_index) {
-        view->base = slot->base;
-        view->lane_axes = slot->lane_axes ? axes_unpack(slot->lane_axes, operand->axes) : 0;
+    if (operand->storage != STORAGE_INDEX) {
+        view->base = axes ? 0 : dtype_to_signed(operand->dtype, dtype_load(operand->dtype, bytes));
+        view->lanes = (struct lane_row){bytes, 1, false};
+        view->lane_axes = axes;
+        axes = 0;
     } else {
-        view->base = operand->axes
-                         ? 0
-                         : dtype_to_signed(operand->dtype, dtype_load(operand->dtype, view->lanes));
-        view->lane_axes = operand->axes;
+        view->base = slot->base;
+        view->lanes = (struct lane_row){bytes, slot->lane_scale, slot->has_narrow_lanes != 0};
+        view->lane_axes = slot->lane_axes ? axes_unpack(slot->lane_axes, axes) : 0;
     }
     for (unsigned axis = 0, own = 0; axis < domain->rank; axis++)
-        view->stride[axis] = is_index && operand->axes & AXIS(axis) ? slot->axes[own++].stride : 0;
+        view->stride[axis] = axes & AXIS(axis) ? slot->axes[own++].stride : 0;
 }
 
 /* Takes a mask, or a dense operand. Whatever the slot holds, the bounds are within the domain. */
@@ -53,26 +54,28 @@ static inline void view_mask(const struct machine *machine, const struct shape *
                              const struct code_operand *operand, struct mask_view *view)
 {
     const struct slot *slot = slot_of(machine, operand);
-    bool is_mask = operand->storage == STORAGE_MASK;
+    bool is_mask = operand->storage == STORAGE_MASK, is_empty;
+    axis_set boxed = is_mask ? operand->axes : 0;
 
     view->lanes = bytes_of(machine, operand);
     if (is_mask) {
-        view->is_empty = slot->is_empty;
+        is_empty = slot->is_empty;
         view->lane_axes = slot->lane_axes ? axes_unpack(slot->lane_axes, operand->axes) : 0;
     } else {
-        view->is_empty = !operand->axes && !*view->lanes;
+        is_empty = !operand->axes && !*view->lanes;
         view->lane_axes = operand->axes;
     }
     for (unsigned axis = 0, own = 0; axis < domain->rank; axis++) {
         struct bounds bounds = {0, domain->extent[axis]};
-        if (is_mask && operand->axes & AXIS(axis)) {
+        if (boxed & AXIS(axis)) {
             bounds.low = slot->axes[own].bounds.low;
             bounds.high = MIN_OF(bounds.high, slot->axes[own].bounds.high);
+            is_empty |= bounds.low >= bounds.high;
             own++;
         }
-        view->is_empty |= bounds.low >= bounds.high;
         view->bounds[axis] = bounds;
     }
+    view->is_empty = is_empty;
 }
 
 static inline bool is_whole_box(const struct mask_view *view, const struct shape *domain)
@@ -94,6 +97,18 @@ static inline size_t position_along(const struct shape *domain, axis_set axes, c
     return position;
 }
 
+/* The view's lanes from lane `at` on. */
+static inline struct lane_row lanes_from(const struct index_view *view, const struct shape *domain,
+                                         const uint32_t *at)
+{
+    struct lane_row row = view->lanes;
+
+    row.numbers =
+        (const char *)row.numbers + position_along(domain, view->lane_axes, at) *
+                                        (row.is_narrow ? sizeof(int32_t) : sizeof(int64_t));
+    return row;
+}
+
 static inline int64_t index_at(const struct index_view *view, const struct shape *domain,
                                const uint32_t *at, bool with_lanes)
 {
@@ -102,8 +117,7 @@ static inline int64_t index_at(const struct index_view *view, const struct shape
     for (unsigned axis = 0; axis < domain->rank; axis++)
         value = wrapping_multiply_add(view->stride[axis], at[axis], value);
     if (with_lanes && view->lane_axes)
-        value = wrapping_multiply_add(view->lanes[position_along(domain, view->lane_axes, at)], 1,
-                                      value);
+        value = wrapping_multiply_add(lane_at(lanes_from(view, domain, at), 0), 1, value);
     return value;
 }
 
@@ -139,6 +153,8 @@ void spread_index(const struct machine *machine, const struct index_view *view,
 void convert_to_index(struct machine *machine, const struct instruction *instruction);
 /* mask.c */
 void convert_to_mask(struct machine *machine, const struct instruction *instruction);
+/* If its lanes are along one axis, and on in just one stretch, that becomes its bounds. */
+void tighten_mask(struct mask_view *view);
 void spread_mask(const struct mask_view *view, const struct shape *domain, uint8_t *out);
 
 /*

@@ -1,4 +1,4 @@
-#include "bench/timing/inputs.h"
+#include "bench/inputs.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -58,7 +58,8 @@ enum status inputs_read(struct inputs *inputs, const char *path, struct error *e
                                   count};
     struct allocation *allocations = arena_array(arena, count, sizeof *allocations);
     uint64_t *args = arena_array(arena, count, sizeof *args);
-    if (!signature.params || !allocations || !args)
+    inputs->contents = arena_array(arena, count, sizeof(const struct tensor *));
+    if (!signature.params || !allocations || !args || !inputs->contents)
         return error_out_of_memory(error);
     for (size_t i = 0; i < count; i++) {
         const struct kernel_param *param = &summary->params[i];
@@ -77,9 +78,21 @@ enum status inputs_read(struct inputs *inputs, const char *path, struct error *e
             continue;
         allocation->address = args[i];
         TRY(map_zeros(&arguments[i], arena, allocation, error));
-        launch->allocation_count++;
+        inputs->contents[launch->allocation_count++] = &arguments[i].initial;
     }
     return STATUS_OK;
+}
+
+void inputs_fill(const struct inputs *inputs)
+{
+    for (size_t i = 0; i < inputs->launch.allocation_count; i++) {
+        const struct allocation *allocation = &inputs->launch.allocations[i];
+
+        if (inputs->contents[i]->data)
+            memcpy(allocation->host, inputs->contents[i]->data, allocation->size);
+        else
+            memset(allocation->host, 0, allocation->size);
+    }
 }
 
 void inputs_release(struct inputs *inputs)

@@ -1,0 +1,51 @@
+/* Arithmetic on the lanes of an index. */
+#include "exec/kernels/variant.h"
+
+#define DEFINE_LANE_KERNELS(T)                                                                 \
+    static void add_##T(int64_t *sums, const T##_signed *numbers, int64_t scale, size_t count) \
+    {                                                                                          \
+        FOR_LANES(i, count)                                                                    \
+        sums[i] = (int64_t)((uint64_t)sums[i] + (uint64_t)numbers[i] * (uint64_t)scale);       \
+    }                                                                                          \
+    static struct wide_range range_##T(const T##_signed *numbers, size_t count) {              \
+        T##_signed lowest = numbers[0], highest = numbers[0];                                  \
+        for (size_t i = 0; i < count; i++) {                                                   \
+            lowest = MIN_OF(numbers[i], lowest);                                               \
+            highest = MAX_OF(numbers[i], highest);                                             \
+        }                                                                                      \
+        return (struct wide_range){lowest, highest};                                           \
+    } static bool is_ramp_##T(const T##_t *numbers, T##_t step, size_t count)                  \
+    {                                                                                          \
+        T##_t differences = 0;                                                                 \
+        for (size_t i = 1; i < count; i++)                                                     \
+            differences |= (numbers[i] - numbers[i - 1]) ^ step;                               \
+        return differences == 0;                                                               \
+    }
+
+DEFINE_LANE_KERNELS(I32)
+DEFINE_LANE_KERNELS(I64)
+
+static void add(int64_t *sums, struct lane_row row, size_t count)
+{
+    if (row.is_narrow)
+        add_I32(sums, row.numbers, row.scale, count);
+    else
+        add_I64(sums, row.numbers, row.scale, count);
+}
+
+static struct wide_range range(struct lane_row row, size_t count)
+{
+    struct wide_range numbers =
+        row.is_narrow ? range_I32(row.numbers, count) : range_I64(row.numbers, count);
+    __int128 a = numbers.lowest * row.scale, b = numbers.highest * row.scale;
+
+    return (struct wide_range){MIN_OF(a, b), MAX_OF(a, b)};
+}
+
+static bool is_ramp(struct lane_row row, int64_t step, size_t count)
+{
+    return row.is_narrow ? is_ramp_I32(row.numbers, (I32_t)step, count)
+                         : is_ramp_I64(row.numbers, (I64_t)step, count);
+}
+
+const struct lane_kernels VARIANT(lanes) = {add, range, is_ramp};
