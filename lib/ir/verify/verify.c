@@ -208,6 +208,8 @@ static void verify_region(struct verifier *verifier, struct region *region,
 
 static void verify_function_header(struct subject subject)
 {
+    if (subject.op->opcode == OP_MODULE)
+        reject(subject, "one module, with nothing beside it; give each kernel a file of its own");
     if (subject.op->opcode != OP_FUNC)
         reject(subject, "it inside a tt.func");
     verify_regions_present(subject);
