@@ -52,3 +52,12 @@ def test_scripts(tmp_path):
     assert outcomes(tmp_path, "--scripts", "--again", tmp_path / "out/results.jsonl") == {
         "bad.py": "failed"
     }
+
+
+def test_times_name_the_part_that_was_running(tmp_path):
+    (tmp_path / "slow.py").write_text("import time; time.sleep(0.1)")
+    (tmp_path / "test_imports.py").write_text("def test_it(): import slow")
+    command = [sys.executable, RUNNER, tmp_path, ".", "--output", tmp_path / "out", "--times"]
+    output = subprocess.check_output(command, text=True)
+    assert "%  imports\n" in output
+    assert "launches" not in output

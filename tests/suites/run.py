@@ -9,11 +9,13 @@ import os
 import random
 import sys
 import time
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import child
+import times
 from results import FAILED, NOT_RUN, PASSED, SKIPPED, Result, commonest_failures, tally
 from supervisor import Limits, Progress, supervise
 
@@ -34,6 +36,7 @@ def parse_command_line() -> argparse.Namespace:
     add("--memory", type=float, default=8, metavar="GIB", help="for each process (%(default)s)")
     add("--python-path", action="append", default=[], metavar="FOLDER", help="in the checkout")
     add("--preload", action="append", default=[], metavar="MODULE", help="import once, for speed")
+    add("--times", action="store_true", help="say where the time went")
     add("--output", type=Path, default=Path("build/suite"), help="for results (%(default)s)")
     return parser.parse_args()
 
@@ -43,6 +46,7 @@ class Suite:
         self.options = options
         self.checkout: Path = options.checkout
         self.output: Path = options.output.resolve()
+        self.seconds = Counter[str]()
 
     def files(self) -> list[str]:
         pattern = "*.py" if self.options.scripts else "test_*.py"
@@ -61,13 +65,20 @@ class Suite:
     def log(self, file: str) -> Path:
         return self.output / (file.replace("/", ".") + ".log")
 
+    def run(self, file: str, work: Callable[[Connection], None], limits: Limits) -> Progress:
+        if self.options.times:
+            work = functools.partial(times.sampled, work)
+        progress = supervise(file, work, limits, self.log(file))
+        self.seconds += progress.seconds
+        return progress
+
     def pytest(
         self, file: str, limits: Limits, wanted: Collection[str] | None, *extra: str
     ) -> Progress:
         arguments = [f"--rootdir={self.checkout}", "-k", self.options.k, *extra]
         arguments.append(str(self.checkout / file))
         work = functools.partial(child.run_pytest, arguments=arguments, wanted=wanted)
-        return supervise(file, work, limits, self.log(file))
+        return self.run(file, work, limits)
 
     def collect(self, files: list[str]) -> list[str]:
         """A file that cannot be collected is one case, so that its failure is counted."""
@@ -103,7 +114,7 @@ class Suite:
         limits = self.limits()
         if self.options.scripts:
             work = functools.partial(child.run_script, path=self.checkout / file, case=file)
-            return supervise(file, work, limits, self.log(file)).results
+            return self.run(file, work, limits).results
 
         results: list[Result] = []
         while True:  # a case that ends its process costs only itself
@@ -127,6 +138,7 @@ def main() -> int:
     gc.freeze()  # or each child's collector copies all the pages that it shares with this process
 
     plan = suite.plan()
+    suite.seconds.clear()  # drawing a sample is no part of a user's run
     everything: list[Result] = []
     with open(suite.output / "results.jsonl", "w", buffering=1) as record:
         for file in sorted(plan):
@@ -138,6 +150,8 @@ def main() -> int:
 
     if any(result.outcome == FAILED for result in everything):
         print("\nCommonest failures:", *commonest_failures(everything), sep="\n")
+    if suite.seconds:
+        print("\nWhere the time went:", *times.breakdown(suite.seconds), sep="\n")
     print(f"\n{tally(everything)}; results and logs are in {suite.output}")
     return any(result.outcome not in (PASSED, SKIPPED) for result in everything)
 

@@ -7,6 +7,7 @@ import re
 import signal
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
@@ -29,6 +30,7 @@ class Progress:
     running: str  # a case, or between cases the file
     collected: list[str] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
+    seconds: Counter[str] = field(default_factory=Counter)  # by part, if the child was sampled
 
     def unfinished(self) -> list[str]:
         finished = {result.case for result in self.results}
@@ -60,11 +62,14 @@ def _watch(pid: int, pipe: Connection, progress: Progress, limits: Limits) -> st
             except EOFError:
                 return None
             case_start = time.monotonic()
-            progress.running = value if event == "started" else file
+            if event != "sampled":
+                progress.running = value if event == "started" else file
             if event == "collected":
                 progress.collected = value
             elif event == "finished":
                 progress.results.append(value)
+            elif event == "sampled":
+                progress.seconds = value
         elif _resident_bytes(pid) > limits.memory_bytes:
             return OVER_MEMORY
         elif time.monotonic() > case_start + limits.case_seconds:
