@@ -118,3 +118,15 @@ npu_status npu_free(npu_client *client, void *memory)
     }
     return public_status(status);
 }
+
+npu_status npu_shrink(npu_client *client, void *memory, size_t size)
+{
+    struct error *error = thread_error();
+    enum status status = client_enter(client, error);
+
+    if (status == STATUS_OK) {
+        status = memory_shrink(&client->memory, memory, size, error);
+        client_leave(client);
+    }
+    return public_status(status);
+}

@@ -68,6 +68,24 @@ static struct block *find_free(struct heap *heap, size_t size)
     return NULL;
 }
 
+struct block *heap_split(struct block *block, size_t size)
+{
+    struct block *rest = block->size > size ? malloc(sizeof *rest) : NULL;
+
+    if (!rest)
+        return NULL;
+    *rest = (struct block){.start = block->start + size,
+                           .size = block->size - size,
+                           .before = block,
+                           .after = block->after};
+    list_init(&rest->in_bin);
+    if (rest->after)
+        rest->after->before = rest;
+    block->after = rest;
+    block->size = size;
+    return rest;
+}
+
 struct block *heap_take(struct heap *heap, size_t size)
 {
     struct block *block = find_free(heap, size);
@@ -77,19 +95,9 @@ struct block *heap_take(struct heap *heap, size_t size)
     list_remove(&block->in_bin);
     block->is_free = false;
 
-    /* Without memory to split it, the block is handed out whole. */
-    struct block *rest = block->size > size ? malloc(sizeof *rest) : NULL;
-    if (!rest)
-        return block;
-    *rest = (struct block){.start = block->start + size,
-                           .size = block->size - size,
-                           .before = block,
-                           .after = block->after};
-    if (rest->after)
-        rest->after->before = rest;
-    block->after = rest;
-    block->size = size;
-    put_in_bin(heap, rest);
+    struct block *rest = heap_split(block, size);
+    if (rest)
+        put_in_bin(heap, rest);
     return block;
 }
 

@@ -36,6 +36,9 @@ void heap_remove_range(struct block *whole);
 /* Returns a block of at least `size` bytes, which is not 0, or NULL if a new range is needed. */
 struct block *heap_take(struct heap *heap, size_t size);
 
+/* Cuts a block in use down to `size`, and returns the rest, also in use. NULL: it stays whole. */
+struct block *heap_split(struct block *block, size_t size);
+
 /* Frees a block, and returns the free block that it has become part of. */
 struct block *heap_give_back(struct heap *heap, struct block *block);
 

@@ -191,11 +191,16 @@ static enum status check_room(const struct memory *memory, const Wire__Allocatio
     return STATUS_OK;
 }
 
+static size_t block_size_for(size_t size)
+{
+    return align_up(size, ALIGNMENT) + GAP;
+}
+
 /* Other threads may allocate while a region is being opened, so the room is checked again. */
 static enum status take_block(struct memory *memory, const Wire__Allocation *wanted,
                               struct block **out_block, struct error *error)
 {
-    size_t size = align_up(wanted->size, ALIGNMENT) + GAP;
+    size_t size = block_size_for(wanted->size);
 
     for (;;) {
         TRY(check_room(memory, wanted, error));
@@ -251,28 +256,70 @@ static void give_back(struct memory *memory, struct block *block)
         close_region(memory, hole);
 }
 
-enum status memory_free(struct memory *memory, void *start, struct error *error)
+/* The allocation's place in the tree. */
+static enum status find_live(const struct memory *memory, const void *start,
+                             struct allocation ***out_place, struct error *error)
 {
     struct allocation key = {.wire.address = (uintptr_t)start};
-    struct allocation **found = tfind(&key, &memory->live, compare_addresses);
 
-    if (!found)
+    *out_place = tfind(&key, &memory->live, compare_addresses);
+    if (!*out_place)
         return error_set(error, STATUS_BAD_INPUT, "%p is not the start of a live allocation",
                          start);
+    return STATUS_OK;
+}
 
-    struct allocation *allocation = *found;
-    tdelete(&key, &memory->live, compare_addresses);
-    memory->live_count--;
-    memory->room[device_place(allocation->wire.device)] += allocation->wire.size;
-    give_back(memory, allocation->block);
+/* The daemon hears of its end only if it has heard of it. */
+static void retire(struct memory *memory, struct allocation *allocation)
+{
     allocation->block = NULL;
-
     if (list_is_empty(&allocation->in_news)) {
         list_append(&memory->freed, &allocation->in_news);
     } else {
         list_remove(&allocation->in_news);
         free(allocation);
     }
+}
+
+enum status memory_free(struct memory *memory, void *start, struct error *error)
+{
+    struct allocation **place;
+
+    TRY(find_live(memory, start, &place, error));
+    struct allocation *allocation = *place;
+
+    tdelete(allocation, &memory->live, compare_addresses);
+    memory->live_count--;
+    memory->room[device_place(allocation->wire.device)] += allocation->wire.size;
+    give_back(memory, allocation->block);
+    retire(memory, allocation);
+    return STATUS_OK;
+}
+
+/* To the daemon this is a free, and an allocation at the same address. */
+enum status memory_shrink(struct memory *memory, void *start, size_t size, struct error *error)
+{
+    struct allocation **place;
+
+    TRY(find_live(memory, start, &place, error));
+    struct allocation *old = *place;
+
+    if (size > old->wire.size)
+        return error_set(error, STATUS_BAD_INPUT, "cannot shrink %" PRIu64 " bytes to %zu",
+                         old->wire.size, size);
+    struct allocation *shrunk = malloc(sizeof *shrunk);
+    if (!shrunk)
+        return error_out_of_memory(error);
+    *shrunk = (struct allocation){.wire = old->wire, .block = old->block};
+    shrunk->wire.size = size;
+    *place = shrunk;
+    memory->room[device_place(old->wire.device)] += old->wire.size - size;
+    retire(memory, old);
+    list_append(&memory->allocated, &shrunk->in_news);
+
+    struct block *rest = heap_split(shrunk->block, block_size_for(size));
+    if (rest)
+        give_back(memory, rest);
     return STATUS_OK;
 }
 

@@ -53,6 +53,8 @@ void memory_release(struct memory *memory);
 MUST_USE enum status memory_allocate(struct memory *memory, unsigned device, size_t size,
                                      void **out_start, struct error *error);
 MUST_USE enum status memory_free(struct memory *memory, void *start, struct error *error);
+MUST_USE enum status memory_shrink(struct memory *memory, void *start, size_t size,
+                                   struct error *error);
 
 /* NULL if the address is in none. */
 const struct region *memory_find_region(const struct memory *memory, const void *address);

@@ -124,6 +124,12 @@ NPU_API npu_status npu_alloc(npu_client *client, unsigned device, size_t size, v
  */
 NPU_API npu_status npu_free(npu_client *client, void *memory);
 
+/*
+ * Makes an allocation smaller in place, and gives the rest back. Reusing memory in this way saves
+ * the page faults of a new one. NPU_BAD_INPUT: as for npu_free, or `size` is more than it has.
+ */
+NPU_API npu_status npu_shrink(npu_client *client, void *memory, size_t size);
+
 /* ---- Chips ---- */
 
 typedef enum npu_chip_memory {

@@ -95,6 +95,16 @@ def test_a_size_that_recurs_is_reused_until_the_cache_is_emptied():
     assert torch.npu.memory_reserved(7) == 0
 
 
+def test_a_script_that_frees_many_sizes_has_blocks_cut_to_fit():
+    sizes = range(4 * MIB - 1, 3 * MIB, -MIB // 32)
+    addresses = [torch.ones(size, dtype=torch.uint8, device="npu:7").data_ptr() for size in sizes]
+    assert len(set(addresses[16:])) == 1
+    assert (torch.npu.memory_allocated(7), torch.npu.memory_reserved(7)) == (0, sizes[-1])
+    assert torch.empty(MIB, dtype=torch.uint8, device="npu:7").data_ptr() != addresses[-1]
+    torch.npu.empty_cache()
+    assert torch.npu.memory_reserved(7) == 0
+
+
 def test_spare_blocks_stay_within_their_budget():
     for _ in range(2):
         held = [torch.empty(200 * MIB, dtype=torch.uint8, device="npu:7") for _ in range(4)]

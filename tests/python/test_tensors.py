@@ -208,3 +208,12 @@ def test_an_integer_that_does_not_fit_wraps():
     x = torch.zeros(2, dtype=torch.int8, device="npu")
     x[1] = 130
     assert x.tolist() == [0, -126]
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.complex64, torch.int8])
+def test_a_tensor_prints_as_on_the_cpu(dtype):
+    host = (torch.arange(3000).reshape(50, 60) / 7).to(dtype)
+    for view in (torch.t, torch.conj, lambda each: each[3, 5:9]):
+        elements = repr(view(host)).rpartition("]")[0]
+        assert repr(view(host.npu())).startswith(elements)
+    assert repr(torch.ones(1).npu()) == "tensor([1.], device='npu:0')"

@@ -248,6 +248,31 @@ START_TEST(a_kernel_sees_only_its_clients_live_memory)
     npu_disconnect(other);
 }
 
+START_TEST(a_kernel_is_held_to_what_is_left_of_a_shrunk_allocation)
+{
+    enum {
+        CELLS = 1 << 20
+    };
+    npu_kernel *copy = compile(client, "copy");
+    int32_t *cells = allocate(client, CELLS * sizeof *cells);
+
+    memset(cells, 1, CELLS * sizeof *cells);
+    cells[0] = 5;
+    ASSERT_OK(run_copy(copy, cells, cells + CELLS - 1));
+    ASSERT_STATUS(npu_shrink(client, cells, CELLS * sizeof *cells + 1), NPU_BAD_INPUT);
+    ASSERT_STATUS(npu_shrink(client, cells + 1, 0), NPU_BAD_INPUT);
+    ASSERT_OK(npu_shrink(client, cells, 100 * sizeof *cells));
+    ASSERT_OK(npu_shrink(client, cells, 3 * sizeof *cells));
+    ASSERT_OK(run_copy(copy, cells, cells + 2));
+    ck_assert_int_eq(cells[2], 5);
+    ASSERT_STATUS(run_copy(copy, cells, cells + 3), NPU_BAD_ADDRESS);
+
+    ASSERT_OK(npu_free(client, cells));
+    cells = allocate(client, CELLS * sizeof *cells);
+    ck_assert(cells[0] == 0 && memcmp(cells, cells + 1, (CELLS - 1) * sizeof *cells) == 0);
+    npu_kernel_free(copy);
+}
+
 START_TEST(a_kernel_sees_only_its_device)
 {
     npu_kernel *copy = compile(client, "copy");
@@ -389,6 +414,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, as_many_programs_are_resident_as_the_chip_has_vector_cores);
     tcase_add_test(tests, a_device_address_is_the_clients_own);
     tcase_add_test(tests, a_kernel_sees_only_its_clients_live_memory);
+    tcase_add_test(tests, a_kernel_is_held_to_what_is_left_of_a_shrunk_allocation);
     tcase_add_test(tests, a_kernel_sees_only_its_device);
     tcase_add_test(tests, a_client_may_have_the_stated_number_of_allocations);
     tcase_add_test(tests, regions_stay_mapped_until_freed_or_left);

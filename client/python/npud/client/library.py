@@ -34,6 +34,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "npu_device_memory": (c_uint64, _handle, c_uint),
     "npu_alloc": (_status, _handle, c_uint, c_size_t, _out),
     "npu_free": (_status, _handle, c_void_p),
+    "npu_shrink": (_status, _handle, c_void_p, c_size_t),
     "npu_chip_fetch": (_status, _handle, c_char_p, _out),
     "npu_chip_free": (None, _handle),
     "npu_chip_name": (c_char_p, _handle),

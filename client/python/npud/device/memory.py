@@ -51,11 +51,8 @@ class Pool:
 
     def allocate(self, size: int) -> int:
         with self._lock:
-            address = self._spares.take(size)
-            if address is None:
-                address = self._reserve(size)
-            elif size < _ZEROED_BELOW_BYTES:
-                ctypes.memset(address, 0, size)
+            spare = self._spares.take(size)
+            address = self._reuse(spare, size) if spare else self._reserve(size)
             self.allocated.add(size)
             self.allocations.add(1)
         return address
@@ -78,6 +75,14 @@ class Pool:
             f"capacity; {self.allocated.current / MIB:.2f} MiB already allocated)"
         )
         return error
+
+    def _reuse(self, spare: Block, size: int) -> int:
+        if size < spare.size:
+            client.connection().shrink(spare.address, size)
+            self.reserved.remove(spare.size - size)
+        if size < _ZEROED_BELOW_BYTES:
+            ctypes.memset(spare.address, 0, size)
+        return spare.address
 
     def _reserve(self, size: int) -> int:
         room = total_bytes(self.device) * self.fraction_allowed - self.allocated.current - size

@@ -9,7 +9,7 @@ import torch.utils._device
 
 from npud.device import generators
 from npud.device.selection import current, index_of
-from npud.device.tensors import new_storage
+from npud.device.tensors import host_view, new_storage
 
 _Function = Callable[..., Any]
 
@@ -102,6 +102,18 @@ def _pin_by_copying() -> None:
     torch.Tensor.pin_memory = lambda tensor, device=None: tensor.clone()
 
 
+def _print_from_the_host() -> None:
+    """PyTorch formats a tensor with several operators for each element."""
+    format_elements = torch._tensor_str._tensor_str
+
+    def format_on_host(tensor: torch.Tensor, indent: int) -> Any:
+        is_plain = type(tensor) in (torch.Tensor, torch.nn.Parameter) and tensor.is_npu
+        has_elements = is_plain and hasattr(tensor.untyped_storage(), "allocation")
+        return format_elements(host_view(tensor) if has_elements else tensor, indent)
+
+    torch._tensor_str._tensor_str = format_on_host
+
+
 def _refuse_torch_compile() -> None:
     compile_graph = torch._TorchCompileInductorWrapper.__call__
 
@@ -124,4 +136,5 @@ def apply() -> None:
     _run_backward_on_the_calling_thread()
     _forward_accelerator_calls()
     _pin_by_copying()
+    _print_from_the_host()
     _refuse_torch_compile()
