@@ -1,75 +1,80 @@
-"""Times the jobs in bench/jobs on npud, PyTorch and Triton's interpreter, and prints a table."""
+"""Times the jobs in bench/jobs on npud and its peers, and prints the tables."""
 
 import argparse
-import json
-import os
 import platform
 import re
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any
 
-HERE = Path(__file__).resolve().parent
-JOBS = HERE / "jobs"
-OVERHEAD_ONLY = {"empty_launch"}  # these measure a round trip, so the means leave them out
-BLAS_HANDICAPS = {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}
+from limits import Limits, by_turns
+from subjects import CPUS, JOBS, Npud, Peers, job_file, running_npud, running_peers
+
+OVERHEAD_ONLY = {"empty_launch"}  # it measures a round trip, and so is among the limits
 
 
 @dataclass(frozen=True)
-class Timings:
-    milliseconds: dict[str, float]
-    description: str
+class Timing:
+    job: str
+    npud: float
+    torch: float
+    model_share: float
+    interpreter: float | None
 
 
-@contextmanager
-def running_daemon(build: Path) -> Iterator[Path]:
-    """Gives the socket of a daemon that has nothing else to do."""
-    with tempfile.TemporaryDirectory(prefix="npud-bench-") as folder:
-        socket, log = Path(folder, "socket"), Path(folder, "log")
-        command = [f"{build}/server/npud", "--socket", str(socket), "--cache-dir", folder]
-        with log.open("w") as errors, subprocess.Popen(command, stderr=errors) as daemon:
-            try:
-                while not socket.exists():
-                    if daemon.poll() is not None:
-                        sys.exit(f"npud did not start: {log.read_text()}")
-                    time.sleep(0.05)
-                yield socket
-            finally:
-                daemon.terminate()
+def time_job(name: str, npud: Npud, peers: Peers, arguments: argparse.Namespace) -> Timing:
+    job, repeat = job_file(name), arguments.repeat
+    ours, torch = by_turns(
+        arguments.rounds,
+        lambda: min(npud.launches(job, repeat)),
+        lambda: peers.time("torch", job, repeat),
+    )
+    engine = npud.engine(job, arguments.rounds * repeat)
+    interpreter = None if arguments.no_interpreter else peers.time("interpreter", job, 1)
+    return Timing(name, ours, torch, 1 - engine.without_model / engine.with_model, interpreter)
 
 
-def npuctl(build: Path, socket: Path, *arguments: str) -> Any:
-    command = [f"{build}/client/npuctl/npuctl", *arguments, "--json", f"--socket={socket}"]
-    report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
-    if report["status"] != "ok":
-        sys.exit(f"npuctl {' '.join(arguments)}: {report['status']}: {report['message']}")
-    return report
+def rounded(number: float) -> str:
+    return f"{number:,.0f}" if number >= 99.95 else f"{number:#.3g}"
 
 
-def time_npud(build: Path, jobs: Sequence[str], repeat: int) -> Timings:
-    milliseconds = {}
-    with running_daemon(build) as socket:
-        for job in jobs:
-            report = npuctl(build, socket, "run", f"{JOBS / job}/job.yaml", f"--repeat={repeat}")
-            milliseconds[job] = min(launch["host_ms"] for launch in report["launches"])
-        daemon = npuctl(build, socket, "status")["daemon"]
-    return Timings(milliseconds, "npud {version} ({isa}, {threads} threads)".format(**daemon))
+def print_row(cells: Iterable[str]) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
 
 
-def time_peer(peer: str, jobs: Sequence[str], repeat: int) -> Timings:
-    """Each peer gets a process of its own, so that its idle threads slow nobody else."""
-    environment = {name: value for name, value in os.environ.items() if name not in BLAS_HANDICAPS}
-    environment["TRITON_INTERPRET"] = "1"
-    command = [sys.executable, "-B", f"{HERE}/peers.py", peer, str(repeat)]
-    command += [str(JOBS / job) for job in jobs]
-    return Timings(**json.loads(subprocess.check_output(command, env=environment)))
+def print_heading(*titles: str) -> None:
+    print_row(titles)
+    print_row(["---"] + ["---:"] * (len(titles) - 1))
+
+
+def print_jobs(timings: Iterable[Timing]) -> None:
+    to_torch, from_interpreter = [], []
+
+    print_heading(
+        "Job", "npud (ms)", "PyTorch (ms)", "npud / PyTorch", "Interpreter / npud", "Model's share"
+    )
+    for timing in timings:
+        to_torch.append(timing.npud / timing.torch)
+        if timing.interpreter:
+            from_interpreter.append(timing.interpreter / timing.npud)
+        print_row(
+            [
+                f"`{timing.job}`",
+                *map(rounded, (timing.npud, timing.torch, to_torch[-1])),
+                rounded(from_interpreter[-1]) if timing.interpreter else "",
+                f"{round(timing.model_share * 100)}%",
+            ]
+        )
+    means = [f"**{rounded(geometric_mean(r))}**" if r else "" for r in (to_torch, from_interpreter)]
+    print_row(["Geometric mean", "", "", *means, ""])
+
+
+def print_limits(limits: Limits) -> None:
+    print_heading("First; second", "First (ms)", "Second (ms)", "Ratio", "")
+    for row in limits.compare():
+        numbers = row.first, row.second, row.first / row.second
+        print_row([row.title, *map(rounded, numbers), row.remark])
 
 
 def processor_name() -> str:
@@ -77,61 +82,35 @@ def processor_name() -> str:
     return match[1] if match else platform.machine()
 
 
-def rounded(number: float) -> str:
-    return f"{number:,.0f}" if number >= 100 else f"{number:#.3g}"
-
-
-def print_table(npud: Timings, torch: Timings, interpreter: Timings | None) -> None:
-    jobs = list(npud.milliseconds)
-    counted = [job for job in jobs if job not in OVERHEAD_ONLY]
-    columns = [["Job", *(f"`{job}`" for job in jobs), "Geometric mean"]]
-
-    def add_times(title: str, timings: Timings) -> None:
-        columns.append([title, *(rounded(timings.milliseconds[job]) for job in jobs), ""])
-
-    def add_ratios(title: str, above: Timings, below: Timings) -> None:
-        ratios = {job: above.milliseconds[job] / below.milliseconds[job] for job in jobs}
-        mean = f"**{rounded(geometric_mean(ratios[job] for job in counted))}**" if counted else ""
-        columns.append([title, *map(rounded, ratios.values()), mean])
-
-    add_times("npud (ms)", npud)
-    add_times("PyTorch (ms)", torch)
-    add_ratios("npud / PyTorch", npud, torch)
-    if interpreter:
-        add_times("Interpreter (ms)", interpreter)
-        add_ratios("Interpreter / npud", interpreter, npud)
-
-    heading, *rows = zip(*columns, strict=True)
-    for row in [heading, ["---"] + ["---:"] * (len(columns) - 1), *rows]:
-        print("|", " | ".join(row), "|")
-
-
-def parse_arguments() -> argparse.Namespace:
-    known = sorted(path.parent.name for path in JOBS.glob("*/job.yaml"))
+def parse_arguments(known: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", default=known, help=f"any of: {', '.join(known)}")
+    parser.add_argument("names", nargs="*", default=known, help=f"any of: {', '.join(known)}")
     parser.add_argument("--build", type=Path, required=True, help="npud's build folder")
-    parser.add_argument("--repeat", type=int, default=9, help="launches to take the fastest of")
+    parser.add_argument("--rounds", type=int, default=3, help="turns for each side")
+    parser.add_argument("--repeat", type=int, default=4, help="launches in each turn")
     parser.add_argument("--no-interpreter", action="store_true", help="skip the slowest peer")
     arguments = parser.parse_args()
-    if unknown := sorted(set(arguments.jobs) - set(known)):
+    if unknown := sorted(set(arguments.names) - set(known)):
         parser.error(f"no such job: {', '.join(unknown)}")
+    if min(arguments.rounds, arguments.repeat) < 1:
+        parser.error("--rounds and --repeat must be at least 1")
     return arguments
 
 
 def main() -> None:
-    arguments = parse_arguments()
-    jobs, repeat = arguments.jobs, arguments.repeat
-    npud = time_npud(arguments.build, jobs, repeat)
-    torch = time_peer("torch", jobs, repeat)
-    interpreter = None if arguments.no_interpreter else time_peer("interpreter", jobs, repeat)
+    known = sorted({path.parent.name for path in JOBS.glob("*/job.yaml")} - OVERHEAD_ONLY)
+    arguments = parse_arguments([*known, "limits"])
 
-    print_table(npud, torch, interpreter)
-    print(f"\n- {processor_name()}, {len(os.sched_getaffinity(0))} CPUs.")
-    print(f"- {npud.description} and {torch.description}: the fastest of {repeat} launches.")
-    if interpreter:
-        print(f"- {interpreter.description}.")
-    print(f"- The means leave out {', '.join(f'`{job}`' for job in OVERHEAD_ONLY)}.")
+    with running_npud(arguments.build) as npud, running_peers() as peers:
+        print(f"- {processor_name()}, {CPUS} CPUs\n- {npud.describe()}")
+        for peer in "torch", "openblas", "interpreter":
+            print(f"- {peers.describe(peer)}")
+        if jobs := [name for name in arguments.names if name in known]:
+            print()
+            print_jobs(time_job(name, npud, peers, arguments) for name in jobs)
+        if "limits" in arguments.names:
+            print()
+            print_limits(Limits(npud, peers, arguments.rounds, arguments.repeat))
 
 
 if __name__ == "__main__":

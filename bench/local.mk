@@ -1,6 +1,7 @@
 # make bench [BENCH_ARGS='add gelu --no-interpreter'] [BENCH_PYTHON=a Python that has the peers]
 
-EXTRA_DIST += bench/compare.py bench/launch.py bench/peers.py bench/requirements.txt bench/jobs
+EXTRA_DIST += bench/compare.py bench/equivalents.py bench/launch.py bench/limits.py bench/peers.py \
+	bench/subjects.py bench/requirements.txt bench/jobs
 
 BENCH_VENV = bench/venv
 BENCH_PYTHON ?= $(BENCH_VENV)/bin/python
@@ -19,8 +20,13 @@ bench_engine_CPPFLAGS = $(NPUCTL_CPPFLAGS)
 bench_engine_LDADD = $(BENCH_LIBS)
 bench_engine_SOURCES = bench/engine.c bench/inputs.c bench/inputs.h
 
+check_PROGRAMS += bench/floors
+bench_floors_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fvect-cost-model=dynamic
+bench_floors_LDADD = lib/libwire.la lib/libbase.la -lm
+
 .PHONY: bench
 bench: all $(if $(findstring $(BENCH_VENV)/,$(BENCH_PYTHON)),$(BENCH_VENV)/ready)
+	@$(MAKE) $(AM_MAKEFLAGS) bench/engine bench/floors >&2
 	@$(BENCH_PYTHON) -B $(srcdir)/bench/compare.py --build $(builddir) $(BENCH_ARGS)
 
 # make calibrate [BENCH_ARGS=--quick]: see docs/timing.md.

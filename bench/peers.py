@@ -1,7 +1,4 @@
-"""Times benchmark jobs on one peer, and prints JSON for compare.py.
-
-Usage: TRITON_INTERPRET=1 peers.py torch|interpreter REPEAT JOB_FOLDER...
-"""
+"""Times benchmark jobs on the peers. subjects.py asks, and this answers, in lines of JSON."""
 
 import json
 import math
@@ -12,17 +9,21 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy
 import torch
 import triton
 import yaml
 from equivalents import TORCH_EQUIVALENTS
+from threadpoolctl import threadpool_info
 from torch import Tensor
 from triton.runtime import interpreter
 
 INTERPRETER_SECONDS = 2  # of each job; the time is then scaled to the whole grid
+SPIN_SECONDS = 0.2  # for which the idle threads of a peer may keep a core busy
 DTYPES = {
     "f16": torch.float16,
     "bf16": torch.bfloat16,
@@ -50,6 +51,7 @@ def make_tensor(description: dict[str, Any], dtype: torch.dtype) -> Tensor:
     return torch.randn(description["random"]).to(dtype)
 
 
+@lru_cache(maxsize=1)
 def read_job(folder: Path) -> Job:
     text = (folder / "job.yaml").read_text()
     job = yaml.safe_load(text)
@@ -80,6 +82,12 @@ def milliseconds(call: Callable[[], object]) -> float:
 def time_torch(job: Job, repeat: int) -> float:
     equivalent = TORCH_EQUIVALENTS[job.folder.name]
     return min(milliseconds(lambda: equivalent(*job.arguments)) for _ in range(repeat))
+
+
+def time_openblas(job: Job, repeat: int) -> float:
+    """The product alone, of operands that are f32 already."""
+    a, b, out = (tensor.float().numpy() for tensor in job.arguments[:3])
+    return min(milliseconds(lambda: numpy.matmul(a, b, out=out)) for _ in range(repeat))
 
 
 class SampleComplete(BaseException):
@@ -115,20 +123,40 @@ def time_interpreter(job: Job) -> float:
     return (time.perf_counter() - starts[0]) * 1e3 / len(starts) * math.prod(job.grid)
 
 
-def main(peer: str, repeat: str, *folders: str) -> None:
-    jobs = (read_job(Path(folder)) for folder in folders)
-    if peer == "torch":
-        description = f"PyTorch {torch.__version__} (eager, {torch.get_num_threads()} threads)"
-        times = {job.folder.name: time_torch(job, int(repeat)) for job in jobs}
-    else:
-        allow_array_indices()
-        description = (
-            f"Triton {triton.__version__}'s interpreter: the programs that it runs in the first "
-            f"{INTERPRETER_SECONDS} seconds, scaled to the whole grid"
-        )
-        times = {job.folder.name: time_interpreter(job) for job in jobs}
-    print(json.dumps({"milliseconds": times, "description": description}))
+def describe_openblas() -> str:
+    (blas,) = (pool for pool in threadpool_info() if pool["internal_api"] == "openblas")
+    return "NumPy's OpenBLAS {version} ({architecture}, {num_threads} threads)".format(**blas)
+
+
+@dataclass(frozen=True)
+class Peer:
+    describe: Callable[[], str]
+    time: Callable[[Job, int], float]
+
+
+PEERS = {
+    "torch": Peer(
+        lambda: f"PyTorch {torch.__version__} (eager, {torch.get_num_threads()} threads)",
+        time_torch,
+    ),
+    "openblas": Peer(describe_openblas, time_openblas),
+    "interpreter": Peer(
+        lambda: f"Triton {triton.__version__}'s interpreter", lambda job, _: time_interpreter(job)
+    ),
+}
+
+
+def main() -> None:
+    allow_array_indices()
+    for line in sys.stdin:
+        match json.loads(line):
+            case ["describe", peer]:
+                print(json.dumps(PEERS[peer].describe()), flush=True)
+            case ["time", peer, folder, repeat]:
+                answer = PEERS[peer].time(read_job(Path(folder)), repeat)
+                time.sleep(SPIN_SECONDS)
+                print(answer, flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
