@@ -16,7 +16,8 @@ lib_libexec_la_SOURCES = \
 	lib/exec/schedule_parallel.c \
 	lib/exec/schedule_resident.c \
 	lib/exec/trace.h \
-	lib/exec/machine/access.c \
+	lib/exec/machine/access.c lib/exec/machine/access.h \
+	lib/exec/machine/access_rows.c \
 	lib/exec/machine/chain.c lib/exec/machine/chain.h \
 	lib/exec/machine/chain_plan.c \
 	lib/exec/machine/checks.c \

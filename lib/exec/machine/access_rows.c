@@ -1,0 +1,171 @@
+/* The accesses that make no block: gathers, scatters, irregular masks and whatever strays. */
+#include "base/checked.h"
+#include "exec/machine/access.h"
+
+enum {
+    MIN_ROW_AT_ONCE = 16
+};
+
+/* The lanes of one row of the box, from access->at on. */
+ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kind, size_t size)
+{
+    const struct lane_row no_lanes = {&(const int64_t){0}, 0, false};
+    static const uint8_t all_on = 1;
+    struct machine *machine = access->machine;
+    const struct shape *domain = &access->instruction->domain;
+    const struct index_view *address = &access->address;
+    const struct mask_view *mask = &access->mask;
+    axis_set owner_axes = access->instruction->operands[OWNER].axes;
+    unsigned last = last_axis(domain);
+
+    const struct lane_row lanes =
+        address->lane_axes ? lanes_from(address, domain, access->at) : no_lanes;
+    size_t lane = 0;
+    const uint8_t *is_on =
+        mask->lane_axes ? mask->lanes + position_in(access, mask->lane_axes) : &all_on;
+    const int32_t *owner = access->owners + position_in(access, owner_axes);
+    unsigned char *element = access->tile + position_in(access, access->plan->tile_axes) * size;
+    const size_t lane_step = address->lane_axes >> last, on_step = mask->lane_axes >> last;
+    const size_t owner_step = owner_axes >> last,
+                 element_step = (size_t)access->plan->strides[last];
+    const uint64_t stride = (uint64_t)address->stride[last];
+    const bool is_logged = kind != CODE_LOAD && machine->undo;
+    uint64_t regular = (uint64_t)index_at(address, domain, access->at, false);
+
+    /* The allocation of the lane before, in which `starts` offsets can begin an element. */
+    const struct allocation *allocation = NULL;
+    unsigned char *host = NULL;
+    uint64_t base = 0, starts = 0;
+
+    for (size_t left = mask->bounds[last].high - mask->bounds[last].low; left--; regular += stride,
+                lane += lane_step, is_on += on_step, owner += owner_step, element += element_step) {
+        uint64_t wanted = regular + (uint64_t)lane_at(lanes, lane);
+        if (!*is_on)
+            continue;
+        if (__builtin_expect(wanted - base >= starts || owner_step, 0)) {
+            allocation = allocation_of(machine->launch, *owner, wanted);
+            starts = 0;
+            if (!allocation || !range_fits(wanted - allocation->address, size, allocation->size)) {
+                if (!excuse_stray_access(machine, access->instruction, allocation, wanted, size))
+                    return false;
+                memset(element, 0, size);
+                continue;
+            }
+            host = allocation->host;
+            base = allocation->address;
+            starts = allocation->size - size + 1;
+            if (kind != CODE_ATOMIC)
+                journal_expose(&machine->journal, allocation_number(machine, allocation));
+        }
+
+        if (is_logged && !save_for_undo(machine, access->instruction, allocation, wanted, size))
+            return false;
+        if (kind == CODE_LOAD)
+            memcpy(element, host + (wanted - base), size);
+        else if (kind == CODE_STORE)
+            memcpy(host + (wanted - base), element, size);
+        else
+            update_lanes(access, allocation, host + (wanted - base), element, 1);
+    }
+    return true;
+}
+
+ALWAYS_INLINE bool access_sized_lanes(struct access *access, enum instruction_kind kind)
+{
+    switch (access->plan->size) {
+    case 1:
+        return access_lanes(access, kind, 1);
+    case 2:
+        return access_lanes(access, kind, 2);
+    case 4:
+        return access_lanes(access, kind, 4);
+    default:
+        return access_lanes(access, kind, 8);
+    }
+}
+
+/* Lanes that are dense enough in their range will want most lines of the next such range. */
+static void foresee_scattered(const struct access *access, const struct allocation *allocation,
+                              const struct scattered *row, struct wide_range range, size_t count)
+{
+    /* The range's own start differs from tile to tile, but that of the regular part does not. */
+    uint64_t size = (uint64_t)range.highest - row->start;
+
+    if (row->start <= range.lowest && size <= count * CACHE_LINE)
+        note_access(access->machine, access->instruction, allocation,
+                    (struct patch){(uintptr_t)row->memory + row->start, size, 1, 0}, false);
+}
+
+/*
+ * A row of a load or a store whose lanes, masked off or not, all lie in one allocation needs no
+ * further checks. Returns false, having done nothing, for any other row.
+ */
+static bool access_row_at_once(struct access *access, bool is_load)
+{
+    struct machine *machine = access->machine;
+    const struct instruction *instruction = access->instruction;
+    const struct shape *domain = &instruction->domain;
+    const struct index_view *address = &access->address;
+    const struct move_kernels *moves = moves_for(machine->kernels, access->plan->size);
+    const unsigned last = last_axis(domain);
+    const size_t size = access->plan->size;
+    const size_t count = access->mask.bounds[last].high - access->mask.bounds[last].low;
+    const bool is_scattered = address->lane_axes >> last,
+               is_masked = access->mask.lane_axes >> last;
+    const int64_t stride = address->stride[last];
+
+    if (count < MIN_ROW_AT_ONCE || is_scattered == is_masked ||
+        (is_masked && stride != (int64_t)size) || instruction->operands[OWNER].axes >> last ||
+        !access->plan->strides[last] || (!is_load && machine->undo))
+        return false;
+
+    const uint8_t *is_on = access->mask.lanes + position_in(access, access->mask.lane_axes);
+    uint32_t owner = access->owners[position_in(access, instruction->operands[OWNER].axes)];
+    if (owner >= machine->launch->allocation_count ||
+        (is_scattered && access->mask.lane_axes && !*is_on))
+        return false;
+
+    const struct allocation *allocation = &machine->launch->allocations[owner];
+    struct scattered row = {allocation->host,
+                            (uint64_t)index_at(address, domain, access->at, !is_scattered) -
+                                allocation->address,
+                            (uint64_t)stride, lanes_from(address, domain, access->at)};
+    struct wide_range range =
+        is_scattered ? machine->kernels->lanes->range(row.lanes, count) : (struct wide_range){0};
+    __int128 reach = (__int128)stride * (count - 1);
+    range.lowest += (int64_t)row.start + MIN_OF(reach, 0);
+    range.highest += (int64_t)row.start + MAX_OF(reach, 0) + size;
+    if (range.lowest < 0 || range.highest > allocation->size)
+        return false;
+
+    unsigned char *tile = access->tile + position_in(access, access->plan->tile_axes) * size;
+    journal_expose(&machine->journal, owner);
+    if (is_masked) {
+        moves->copy_where(is_load ? tile : row.memory + row.start,
+                          is_load ? row.memory + row.start : tile, is_on, count);
+        return true;
+    }
+    foresee_scattered(access, allocation, &row, range, count);
+    if (is_load)
+        moves->gather(tile, &row, count);
+    else
+        moves->scatter(tile, &row, count);
+    return true;
+}
+
+bool access_rows(struct access *access, unsigned first)
+{
+    enum instruction_kind kind = access->instruction->code->kind;
+
+    do {
+        if (kind != CODE_ATOMIC && access_row_at_once(access, kind == CODE_LOAD))
+            continue;
+
+        bool is_fine = kind == CODE_LOAD    ? access_sized_lanes(access, CODE_LOAD)
+                       : kind == CODE_STORE ? access_sized_lanes(access, CODE_STORE)
+                                            : access_lanes(access, CODE_ATOMIC, access->plan->size);
+        if (!is_fine)
+            return false;
+    } while (next_in_box(access, first, last_axis(&access->instruction->domain)));
+    return true;
+}
