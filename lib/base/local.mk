@@ -15,7 +15,8 @@ lib_libbase_la_SOURCES = \
 	lib/base/number.c lib/base/number.h \
 	lib/base/path.c lib/base/path.h \
 	lib/base/quote.c lib/base/quote.h \
-	lib/base/text_file.c lib/base/text_file.h
+	lib/base/text_file.c lib/base/text_file.h \
+	lib/base/unshared.h
 
 # Apart from libbase, which it needs, so that only programs that read YAML depend on libyaml.
 noinst_LTLIBRARIES += lib/libbaseyaml.la

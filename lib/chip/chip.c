@@ -29,7 +29,7 @@ enum status chip_create(struct executor *executor, struct chip **out_chip, struc
     if (!chip)
         return error_out_of_memory(error);
     chip->executor = executor;
-    chip->followers = calloc(threads, sizeof *chip->followers);
+    chip->followers = calloc_unshared(threads, sizeof *chip->followers);
     chip->traces = calloc(threads, sizeof(struct trace *));
     if (!chip->followers || !chip->traces) {
         chip_destroy(chip);

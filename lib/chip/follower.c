@@ -23,7 +23,8 @@ static bool start_models(struct follower *follower)
 {
     for (unsigned version = 0; version < version_count_of(follower); version++) {
         free(follower->cycles[version]);
-        follower->cycles[version] = calloc(follower->program->header.places, sizeof(uint64_t));
+        follower->cycles[version] =
+            calloc_unshared(follower->program->header.places, sizeof(uint64_t));
         if (!follower->cycles[version] ||
             !model_start(&follower->models[version], follower->program, version,
                          follower->trace.is_resident, follower->program_count))
@@ -52,17 +53,40 @@ static enum status follow(struct follower *follower, size_t place, struct error 
     return block_is_deadlocked(block) ? report_deadlock(model, follower->launch, error) : STATUS_OK;
 }
 
-static struct precedent *recall(struct follower *follower, const void *records, size_t size)
+static void count_program(struct follower *follower, const uint64_t cycles[MAX_VERSIONS])
+{
+    size_t place = follower->trace.program % follower->program->header.places;
+
+    for (unsigned version = 0; version < version_count_of(follower); version++)
+        follower->cycles[version][place] += cycles[version];
+}
+
+/* Word by word: a wider read of fresh records waits for every store before them to reach memory. */
+static bool are_same_records(const void *a, const void *b, size_t size)
+{
+    const volatile uint32_t *a_words = a, *b_words = b;
+    size_t left = size / sizeof *a_words;
+
+    while (left && *a_words++ == *b_words++)
+        left--;
+    return left == 0;
+}
+
+/* Counts the program that has ended, if it has a precedent. */
+static bool recall(struct follower *follower, const void *records, size_t size)
 {
     for (unsigned left = follower->precedent_count; left--;) {
         struct precedent *precedent = &follower->precedents[follower->latest];
 
         if (precedent->size == size &&
-            memcmp(follower->history.data + precedent->start, records, size) == 0)
-            return precedent;
+            are_same_records(follower->history.data + precedent->start, records, size)) {
+            precedent->recalls++;
+            count_program(follower, precedent->cycles);
+            return true;
+        }
         follower->latest = (follower->latest + 1) % follower->precedent_count;
     }
-    return NULL;
+    return false;
 }
 
 static void forget_precedents(struct follower *follower)
@@ -78,14 +102,6 @@ static void forget_precedents(struct follower *follower)
     }
     follower->precedent_count = follower->latest = 0;
     follower->history.size = follower->pending = 0;
-}
-
-static void count_program(struct follower *follower, const uint64_t cycles[MAX_VERSIONS])
-{
-    size_t place = follower->trace.program % follower->program->header.places;
-
-    for (unsigned version = 0; version < version_count_of(follower); version++)
-        follower->cycles[version][place] += cycles[version];
 }
 
 /* The models have come to a program's end. */
@@ -137,8 +153,13 @@ static enum status follow_alone(struct follower *follower, struct error *error)
 {
     const struct trace *trace = &follower->trace;
     struct buffer *history = &follower->history;
+    size_t fresh = trace->count * sizeof *trace->records;
+    bool is_whole =
+        trace->has_ended && !follower->is_mid_program && history->size == follower->pending;
 
-    buffer_append(history, trace->records, trace->count * sizeof *trace->records);
+    if (is_whole && recall(follower, trace->records, fresh))
+        return STATUS_OK;
+    buffer_append(history, trace->records, fresh);
     if (history->failed)
         return error_out_of_memory(error);
 
@@ -149,11 +170,8 @@ static enum status follow_alone(struct follower *follower, struct error *error)
         if (trace->has_ended)
             close_program(follower, (uint64_t[MAX_VERSIONS]){0});
     } else if (trace->has_ended) {
-        struct precedent *precedent = recall(follower, history->data + follower->pending, size);
-        if (!precedent)
+        if (is_whole || !recall(follower, history->data + follower->pending, size))
             return set_precedent(follower, error);
-        precedent->recalls++;
-        count_program(follower, precedent->cycles);
     } else {
         return STATUS_OK;
     }
@@ -178,7 +196,7 @@ bool follower_start(struct follower *follower, const struct program *program,
 {
     struct trace *trace = &follower->trace;
     uint32_t site_count = program->header.site_count;
-    struct footprint *footprints = reallocarray(trace->footprints, site_count, sizeof *footprints);
+    struct footprint *footprints = calloc_unshared(site_count, sizeof *footprints);
 
     if (!footprints)
         return false;
@@ -189,6 +207,7 @@ bool follower_start(struct follower *follower, const struct program *program,
 
         footprints[action->site].moves_pairs |= action->fills_gaps != 0;
     }
+    free(trace->footprints);
     trace->footprints = footprints;
     trace->site_count = site_count;
     trace->count = 0;

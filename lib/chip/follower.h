@@ -1,6 +1,7 @@
 /* Consumes one host thread's trace. */
 #pragma once
 
+#include "base/unshared.h"
 #include "chip/model.h"
 #include "chip/profile/recording.h"
 #include "chip/tally.h"
@@ -20,7 +21,7 @@ struct precedent {
 };
 
 struct follower {
-    struct trace trace;
+    alignas(UNSHARED_ALIGNMENT) struct trace trace;
     const struct program *program;
     const struct launch *launch;
     uint64_t program_count;

@@ -24,8 +24,7 @@ static enum status set_up(struct executor *executor, const struct executor_setti
         return error_set(error, STATUS_BAD_INPUT, "at most %d threads can be used", MAX_THREADS);
     TRY(kernels_select(settings->isa, &executor->kernels, error));
 
-    executor->machines =
-        aligned_alloc(alignof(struct machine), threads * sizeof *executor->machines);
+    executor->machines = calloc_unshared(threads, sizeof *executor->machines);
     if (!executor->machines || !turns_init(&executor->turns, threads))
         return error_out_of_memory(error);
     executor->thread_count = threads;

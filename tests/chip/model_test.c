@@ -168,16 +168,18 @@ START_TEST(footprints_add_up_in_any_order)
 }
 END_TEST
 
+/* One thread recalls the time of a like program where eight work it out. The second are long. */
 START_TEST(the_time_is_the_same_with_any_threads)
 {
+    const unsigned trips = _i ? 400 : 3;
     static const unsigned thread_counts[] = {1, 2, 8};
     double times[COUNT_OF(thread_counts)];
 
     for (size_t i = 0; i < COUNT_OF(thread_counts); i++) {
         rig_release(&rig);
         rig.settings.threads = thread_counts[i];
-        set_up_scale(NULL, 3, 1);
-        rig_run(&rig, 533);
+        set_up_scale(NULL, trips, 1);
+        rig_run(&rig, TILES / trips);
         times[i] = rig.device_us;
         ck_assert_double_eq(times[i], times[0]);
     }
@@ -332,7 +334,7 @@ Suite *test_suite(void)
     tcase_add_test(time, l2_forgets_the_oldest_and_keeps_nothing_of_too_much);
     tcase_add_test(time, data_is_lost_if_too_much_comes_between_two_uses);
     tcase_add_test(time, footprints_add_up_in_any_order);
-    tcase_add_test(time, the_time_is_the_same_with_any_threads);
+    tcase_add_loop_test(time, the_time_is_the_same_with_any_threads, 0, 2);
     tcase_add_test(time, a_million_programs_take_no_more_memory);
     tcase_add_test(time, a_damaged_schedule_is_refused_or_harmless);
 

@@ -129,6 +129,23 @@ START_TEST(freed_pages_go_back_to_the_system)
     ck_assert_uint_eq(resident_bytes(), 0);
 }
 
+/* The large one gets huge pages where the system has them, which it shares with no neighbour. */
+START_TEST(a_large_tensor_comes_zeroed_and_goes_back_whole)
+{
+    const size_t size = (9 << 20) + 100;
+    unsigned char *before = allocate(3000);
+
+    memset(before, 1, 3000);
+    unsigned char *large = allocate(size), *after = allocate(3000);
+    memset(after, 2, 3000);
+    ck_assert(is_filled_with(large, size, 0));
+    memset(large, 3, size);
+    give_back(large);
+    ck_assert_uint_lt(resident_bytes(), 1 << 20);
+    ck_assert(is_filled_with(before, 3000, 1) && is_filled_with(after, 3000, 2));
+}
+END_TEST
+
 START_TEST(only_net_changes_are_news)
 {
     unsigned char *small = allocate(1);
@@ -192,6 +209,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tests, set_up, release);
     tcase_add_test(tests, allocations_come_zeroed_and_keep_their_contents);
     tcase_add_test(tests, freed_pages_go_back_to_the_system);
+    tcase_add_test(tests, a_large_tensor_comes_zeroed_and_goes_back_whole);
     tcase_add_test(tests, only_net_changes_are_news);
     tcase_add_test(tests, much_memory_takes_few_regions);
     tcase_add_test(tests, mistakes_are_refused);

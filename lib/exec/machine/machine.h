@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "base/checked.h"
+#include "base/unshared.h"
 #include "exec/blob.h"
 #include "exec/machine/forecast.h"
 #include "exec/machine/meter.h"
@@ -78,7 +79,7 @@ enum stop {
 
 /* One for each thread. */
 struct machine {
-    alignas(64) struct frame frame;
+    alignas(UNSHARED_ALIGNMENT) struct frame frame;
     const struct executable *executable;
     const struct kernels *kernels;
     const struct launch *launch;
