@@ -267,6 +267,37 @@ START_TEST(exponentials_keep_to_their_errors)
 }
 END_TEST
 
+static map_kernel *kernel_of_i32(const struct kernels *kernels, enum opcode opcode)
+{
+    return find_map_kernel(kernels, &(struct lane_op){opcode, 0, {DTYPE_I32, DTYPE_I32}, DTYPE_I32},
+                           2);
+}
+
+/* A reciprocal is furthest out at the largest multiples of the divisor, and just below them. */
+START_TEST(division_by_one_number_is_exact)
+{
+    for (int trial = 0; trial < 3000; trial++) {
+        int64_t scale = INT64_C(1) << random_between(&state, 1, 31);
+        int64_t near = trial % 2 ? scale + trial % 3 - 1 : random_between(&state, 1, scale);
+        const int32_t divisor = (int32_t)MIN_OF(near, INT32_MAX),
+                      top = INT32_MAX / divisor * divisor;
+        const int32_t numbers[16] = {top,  top - 1, -top, 1 - top,      INT32_MAX, INT32_MIN,
+                                     0,    -1,      1,    divisor - 1,  divisor,   -divisor,
+                                     1234, -77,     5,    INT32_MIN + 1};
+        int32_t quotients[16], remainders[16];
+
+        kernel_of_i32(kernels_named(isas[_i]), OP_DIVSI)(quotients, numbers, &divisor, numbers, 16,
+                                                         2);
+        kernel_of_i32(kernels_named(isas[_i]), OP_REMSI)(remainders, numbers, &divisor, numbers, 16,
+                                                         2);
+        for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+            if (quotients[i] != numbers[i] / divisor || remainders[i] != numbers[i] % divisor)
+                ck_abort_msg("%s: %d by %d", isas[_i], numbers[i], divisor);
+        }
+    }
+}
+END_TEST
+
 START_TEST(an_unknown_instruction_set_is_refused)
 {
     const struct kernels *kernels;
@@ -289,6 +320,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(variants, dots_match_a_chain_of_fused_multiply_adds, 0, supported);
     tcase_add_loop_test(variants, dots_of_i16_wrap_round_in_i32, 0, supported);
     tcase_add_loop_test(variants, exponentials_keep_to_their_errors, 0, supported);
+    tcase_add_loop_test(variants, division_by_one_number_is_exact, 0, supported);
     tcase_add_test(variants, an_unknown_instruction_set_is_refused);
     return suite;
 }

@@ -97,9 +97,15 @@ START_TEST(masked_copies_and_interleavings_match_the_reference)
 }
 END_TEST
 
+/* Stretches of numbers that repeat, count up, or follow no rule. */
 static uint64_t small_number(enum dtype dtype)
 {
-    return dtype_wrap(dtype, random_between(&state, -20, 20));
+    static int64_t number, step;
+
+    if (random_between(&state, 0, 20) == 0)
+        step = random_between(&state, 0, 2);
+    number = step == 2 || number >= 20 ? random_between(&state, -20, 20) : number + step;
+    return dtype_wrap(dtype, number);
 }
 
 START_TEST(gathers_and_scatters_go_in_the_order_of_their_lanes)

@@ -122,8 +122,13 @@ static void lower_dot(struct builder *builder, struct op *op)
                     dtype_bits(op_operand_type(op, 1)->dtype) <= 16;
     for (size_t i = 0; i < 3; i++) {
         enum dtype dtype = is_short && i < 2 ? DTYPE_I16 : wide;
-        op->operands.items[i] = is_float ? resize_float(builder, op_operand(op, i), dtype)
-                                         : resize_integer(builder, op_operand(op, i), dtype);
+        struct value *operand = op_operand(op, i);
+        /* Next to its maker, a load is widened as it is read, and a loop's invariant only once. */
+        struct builder early = i < 2 && operand->op && operand->op->next
+                                   ? builder_before(builder->context, operand->op->next)
+                                   : *builder;
+        op->operands.items[i] = is_float ? resize_float(&early, operand, dtype)
+                                         : resize_integer(&early, operand, dtype);
     }
     widen_result(builder->context, op, is_float ? OP_TRUNCF : OP_TRUNCI, wide);
 }

@@ -29,11 +29,29 @@ FOR_FLOAT_TYPES(ARITHMETIC, DEFINE_ARITHMETIC)
 FOR_FLOAT_TYPES(COMPARISONS, DEFINE_COMPARISON)
 FOR_FLOAT_TYPES(DEFINE_OTHERS, _)
 
+/* clang-format on */
+
+/* Against a bound that is neither a NaN nor -0, as in a ReLU, the CPU's own maximum is right. */
+static void quick_MAXNUMF_F32(void *out, const void *as, const void *bs, const void *cs,
+                              size_t count, unsigned fixed)
+{
+    const float *row = fixed & 1 ? bs : as, bound = *(const float *)(fixed & 1 ? as : bs);
+
+    if (!fixed || isnan(bound) || F32_bits(bound) == F32_bits(-0.0F)) {
+        MAXNUMF_F32(out, as, bs, cs, count, fixed);
+        return;
+    }
+    FOR_LANES(i, count)
+    ((float *)out)[i] = row[i] > bound ? row[i] : bound;
+}
+
+/* clang-format off */
 #define ARITHMETIC_ROW(T, op, value) {OP_##op, 0, DTYPE_##T, DTYPE_##T, op##_##T},
 #define COMPARISON_ROW(T, test, value) {OP_CMPF, CMPF_##test, DTYPE_##T, DTYPE_I1, test##_##T},
 #define OTHER_ROWS(X, T) X(T, NEGF, _) X(T, ABSF, _) X(T, FMA, _)
 
 const struct map_row VARIANT(float_maps)[] = {
+    {OP_MAXNUMF, 0, DTYPE_F32, DTYPE_F32, quick_MAXNUMF_F32},
     FOR_FLOAT_TYPES(ARITHMETIC, ARITHMETIC_ROW)
     FOR_FLOAT_TYPES(COMPARISONS, COMPARISON_ROW)
     FOR_FLOAT_TYPES(OTHER_ROWS, ARITHMETIC_ROW)

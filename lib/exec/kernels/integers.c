@@ -68,6 +68,8 @@ DEFINE_BINARY(MULHIUI_I64, I64_t, I64_t, (unsigned __int128)a * b >> 64)
 
 #if VECTOR_BYTES == 16
 #define MULHIUI_I32 plain_high_product
+#define quick_DIVSI_I32 DIVSI_I32
+#define quick_REMSI_I32 REMSI_I32
 #else
 #include <immintrin.h>
 
@@ -99,6 +101,51 @@ static void MULHIUI_I32(void *out, const void *as, const void *bs, const void *c
         plain_high_product((pairs *)out + whole, row + whole, factor, cs, count - whole * lanes,
                            fixed ? 2 : 0);
 }
+
+/*
+ * Indexes are taken apart by a positive constant d. With 2^s >= d, the top bits of a magnitude
+ * times 2^(31 + s) / d, rounded up, are its exact quotient.
+ */
+ALWAYS_INLINE void divide(void *out, const void *as, const void *bs, size_t count, unsigned fixed,
+                          bool wants_remainder)
+{
+    typedef int32_t numbers __attribute__((vector_size(VECTOR_BYTES), aligned(4)));
+    typedef uint32_t bits __attribute__((vector_size(VECTOR_BYTES), aligned(4)));
+    const size_t lanes = sizeof(numbers) / sizeof(int32_t);
+    const int32_t divisor = *(const int32_t *)bs;
+    const size_t whole = fixed == 2 && divisor > 1 ? count / lanes : 0;
+
+    if (whole) {
+        const int shift = 63 - __builtin_clz((unsigned)divisor - 1);
+        const pairs factors = ((UINT64_C(1) << shift) - 1) / (uint64_t)divisor + 1 + (pairs){0};
+
+        for (size_t i = 0; i < whole; i++) {
+            bits a = ((const bits *)as)[i], signs = (bits)((numbers)a >> 31);
+            pairs magnitudes = (pairs)((a ^ signs) - signs);
+            bits quotients = (bits)(multiply_evens(magnitudes, factors) >> shift |
+                                    multiply_evens(magnitudes >> 32, factors) >> shift << 32);
+            quotients = (quotients ^ signs) - signs;
+            ((bits *)out)[i] = wants_remainder ? a - quotients * (uint32_t)divisor : quotients;
+        }
+    }
+    if (whole * lanes < count)
+        (wants_remainder ? REMSI_I32 : DIVSI_I32)((bits *)out + whole, (const bits *)as + whole, bs,
+                                                  bs, count - whole * lanes, fixed);
+}
+
+static void quick_DIVSI_I32(void *out, const void *as, const void *bs, const void *cs, size_t count,
+                            unsigned fixed)
+{
+    (void)cs;
+    divide(out, as, bs, count, fixed, false);
+}
+
+static void quick_REMSI_I32(void *out, const void *as, const void *bs, const void *cs, size_t count,
+                            unsigned fixed)
+{
+    (void)cs;
+    divide(out, as, bs, count, fixed, true);
+}
 #endif
 
 /* clang-format off */
@@ -107,6 +154,8 @@ static void MULHIUI_I32(void *out, const void *as, const void *bs, const void *c
 #define OTHER_ROWS(X, T) X(T, ABSI, _) X(T, BITCAST, _) X(T, SELECT, _)
 
 const struct map_row VARIANT(integer_maps)[] = {
+    {OP_DIVSI, 0, DTYPE_I32, DTYPE_I32, quick_DIVSI_I32},
+    {OP_REMSI, 0, DTYPE_I32, DTYPE_I32, quick_REMSI_I32},
     FOR_INTEGER_TYPES(ARITHMETIC, ARITHMETIC_ROW)
     FOR_INTEGER_TYPES(COMPARISONS, COMPARISON_ROW)
     FOR_INTEGER_TYPES(OTHER_ROWS, ARITHMETIC_ROW)

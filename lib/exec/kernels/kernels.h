@@ -35,7 +35,7 @@ struct plane {
     ptrdiff_t to_row, to_column, from_row, from_column;
 };
 
-/* Each list ends with a row that has no function. */
+/* Each list ends with a row that has no function. The first row that fits an op is taken. */
 struct map_row {
     enum opcode opcode;
     int variant;

@@ -9,6 +9,7 @@ enum {
     PARTIALS = 64,
     FEW_PARTIALS = 16,
     GROUP = 16, /* lines whose partial results are finished together */
+    ABREAST = 4,
 };
 
 #define OUT_OF_LINE static __attribute__((noinline))
@@ -117,6 +118,26 @@ FOR_INTEGER_TYPES(INTEGER_COMBINERS, DEFINE_SCAN)
 FOR_FLOAT_TYPES(FLOAT_COMBINERS, DEFINE_REDUCE)
 FOR_FLOAT_TYPES(FLOAT_COMBINERS, DEFINE_SCAN)
 
+/* One line's sums wait for each other, so several lines go side by side. */
+static void scan_sums(void *results, const void *lines, struct line_shape shape, bool backwards)
+{
+    const size_t length = shape.length;
+    const float *in = lines;
+    float *out = results;
+
+    for (; shape.inner == 1 && !backwards && shape.outer >= ABREAST;
+         shape.outer -= ABREAST, in += ABREAST * length, out += ABREAST * length) {
+        float totals[ABREAST];
+        _Pragma("GCC unroll 4") for (size_t line = 0; line < ABREAST; line++) out[line * length] =
+            totals[line] = in[line * length];
+        for (size_t i = 1; i < length; i++) {
+            _Pragma("GCC unroll 4") for (size_t line = 0; line < ABREAST; line++)
+                out[line * length + i] = totals[line] += in[line * length + i];
+        }
+    }
+    ADDF_F32_scan(out, in, shape, backwards);
+}
+
 /* These are one instruction, and right unless there is a NaN or the result is a zero. */
 DEFINE_REDUCE(F32, GREATER, a > b ? a : b)
 DEFINE_REDUCE(F32, LESSER, a < b ? a : b)
@@ -160,6 +181,7 @@ EXTREMES(DEFINE_EXTREME)
 
 const struct line_row VARIANT(lines)[] = {
     EXTREMES(EXTREME_ROW) /* the first row that fits is used */
+    {OP_ADDF, DTYPE_F32, ADDF_F32_reduce, scan_sums},
     FOR_FLOAT_TYPES(FLOAT_COMBINERS, ROW)
     FOR_INTEGER_TYPES(INTEGER_COMBINERS, ROW)
     BOOLEAN_ROW(ANDI) BOOLEAN_ROW(ORI) BOOLEAN_ROW(XORI)

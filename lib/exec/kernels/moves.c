@@ -45,17 +45,34 @@ ALWAYS_INLINE void move_lanes(unsigned char *tile, struct scattered place, size_
     }
 }
 
-/* The first case is `pointer + offsets`, which takes three instructions for each element. */
-ALWAYS_INLINE void move_scattered(void *tile, struct scattered place, size_t size, size_t count,
-                                  bool is_gather)
+/* Whether SIDE numbers go up by `step`, which is 0 or 1. Without vectors it does not pay to ask. */
+ALWAYS_INLINE bool is_stretch(const int32_t *numbers, int step)
 {
-    if (place.lanes.is_narrow && place.lanes.scale == (int64_t)size && place.stride == 0)
-        move_lanes(tile,
-                   (struct scattered){
-                       place.memory, place.start, 0, {place.lanes.numbers, (int64_t)size, true}},
-                   size, count, is_gather);
-    else
-        move_lanes(tile, place, size, count, is_gather);
+#if VECTOR_BYTES > 16
+    __m256i rises =
+        _mm256_sub_epi32(_mm256_loadu_si256((const void *)numbers), _mm256_set1_epi32(numbers[0]));
+    __m256i strays =
+        step ? _mm256_xor_si256(rises, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)) : rises;
+
+    return _mm256_testz_si256(strays, strays) && (!step || numbers[0] < numbers[SIDE - 1]);
+#else
+    (void)numbers, (void)step;
+    return false;
+#endif
+}
+
+/* `pointer + offsets`, which takes three instructions for each element. */
+ALWAYS_INLINE bool is_by_offsets(const struct scattered *place, size_t size)
+{
+    return place->lanes.is_narrow && place->lanes.scale == (int64_t)size && place->stride == 0;
+}
+
+ALWAYS_INLINE void move_by_offsets(void *tile, struct scattered place, const int32_t *offsets,
+                                   size_t size, size_t count, bool is_gather)
+{
+    place.stride = 0;
+    place.lanes = (struct lane_row){offsets, (int64_t)size, true};
+    move_lanes(tile, place, size, count, is_gather);
 }
 
 #if __has_builtin(__builtin_shufflevector)
@@ -142,13 +159,33 @@ ALWAYS_INLINE void move_scattered(void *tile, struct scattered place, size_t siz
                 ((T##_unaligned *)to)[i] = ((const T##_unaligned *)from)[i];                       \
         }                                                                                          \
     }                                                                                              \
-    static void gather_##T(void *out, const struct scattered *from, size_t count)                  \
+    /* Offsets that come from `//` and `%` repeat or count up for long stretches. */               \
+    static void gather_##T(void *out, const struct scattered *shared, size_t count)                \
     {                                                                                              \
-        move_scattered(out, *from, sizeof(T##_t), count, true);                                    \
+        const struct scattered from = *shared;                                                     \
+        const int32_t *offsets = from.lanes.numbers;                                               \
+        T##_side *to = out;                                                                        \
+        if (!is_by_offsets(&from, sizeof(T##_t))) {                                                \
+            move_lanes(out, from, sizeof(T##_t), count, true);                                     \
+            return;                                                                                \
+        }                                                                                          \
+        for (; count >= SIDE; count -= SIDE, offsets += SIDE, to++) {                              \
+            const void *first = from.memory + (from.start + (uint64_t)*offsets * sizeof(T##_t));   \
+            if (is_stretch(offsets, 0))                                                            \
+                *to = *(const T##_unaligned *)first + (T##_side){0};                               \
+            else if (is_stretch(offsets, 1))                                                       \
+                *to = *(const T##_side *)first;                                                    \
+            else                                                                                   \
+                move_by_offsets(to, from, offsets, sizeof(T##_t), SIDE, true);                     \
+        }                                                                                          \
+        move_by_offsets(to, from, offsets, sizeof(T##_t), count, true);                            \
     }                                                                                              \
     static void scatter_##T(const void *values, const struct scattered *to, size_t count)          \
     {                                                                                              \
-        move_scattered((void *)values, *to, sizeof(T##_t), count, false);                          \
+        if (is_by_offsets(to, sizeof(T##_t)))                                                      \
+            move_by_offsets((void *)values, *to, to->lanes.numbers, sizeof(T##_t), count, false);  \
+        else                                                                                       \
+            move_lanes((void *)values, *to, sizeof(T##_t), count, false);                          \
     }                                                                                              \
     static void interleave_##T(void *out, const void *a, const void *b, size_t pairs)              \
     {                                                                                              \

@@ -3,7 +3,8 @@
 #include "exec/machine/access.h"
 
 enum {
-    MIN_ROW_AT_ONCE = 16
+    MIN_ROW_AT_ONCE = 16,
+    PIECE_LANES = 64,
 };
 
 /* The lanes of one row of the box, from access->at on. */
@@ -84,16 +85,40 @@ ALWAYS_INLINE bool access_sized_lanes(struct access *access, enum instruction_ki
     }
 }
 
-/* Lanes that are dense enough in their range will want most lines of the next such range. */
-static void foresee_scattered(const struct access *access, const struct allocation *allocation,
-                              const struct scattered *row, struct wide_range range, size_t count)
+/*
+ * Lanes that are dense enough in their range will want most lines of the next such range. Returns
+ * how many lines that is for each piece.
+ */
+static size_t foresee_scattered(const struct access *access, const struct allocation *allocation,
+                                const struct scattered *row, struct wide_range range, size_t count)
 {
     /* The range's own start differs from tile to tile, but that of the regular part does not. */
     uint64_t size = (uint64_t)range.highest - row->start;
 
-    if (row->start <= range.lowest && size <= count * CACHE_LINE)
-        note_access(access->machine, access->instruction, allocation,
-                    (struct patch){(uintptr_t)row->memory + row->start, size, 1, 0}, false);
+    if (row->start > range.lowest || size > count * CACHE_LINE)
+        return 0;
+    note_access(access->machine, access->instruction, allocation,
+                (struct patch){(uintptr_t)row->memory + row->start, size, 1, 0}, false);
+    return size * PIECE_LANES / (count * CACHE_LINE);
+}
+
+/* A gather may be all that its program does, and then nothing else would fetch ahead. */
+static void gather_in_pieces(const struct access *access, unsigned char *tile, struct scattered row,
+                             size_t count, size_t lines_per_piece)
+{
+    const size_t size = access->plan->size, piece = lines_per_piece ? PIECE_LANES : count;
+    const size_t number_size = row.lanes.is_narrow ? sizeof(int32_t) : sizeof(int64_t);
+    const struct move_kernels *moves = moves_for(access->machine->kernels, size);
+
+    for (size_t done = 0; done < count; done += piece) {
+        const struct scattered part = {row.memory,
+                                       row.start + done * row.stride,
+                                       row.stride,
+                                       {(const char *)row.lanes.numbers + done * number_size,
+                                        row.lanes.scale, row.lanes.is_narrow}};
+        lookahead_fetch(&access->machine->forecast.lookahead, lines_per_piece);
+        moves->gather(tile + done * size, &part, MIN_OF(piece, count - done));
+    }
 }
 
 /*
@@ -145,9 +170,10 @@ static bool access_row_at_once(struct access *access, bool is_load)
                           is_load ? row.memory + row.start : tile, is_on, count);
         return true;
     }
-    foresee_scattered(access, allocation, &row, range, count);
+
+    size_t lines_per_piece = foresee_scattered(access, allocation, &row, range, count);
     if (is_load)
-        moves->gather(tile, &row, count);
+        gather_in_pieces(access, tile, row, count, lines_per_piece);
     else
         moves->scatter(tile, &row, count);
     return true;

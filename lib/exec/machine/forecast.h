@@ -14,7 +14,7 @@ enum {
     PATIENCE = 3,
     /* Lanes of one simple op for each line that is asked for. The CPU helps with a long row. */
     LANES_PER_LINE = 128,
-    LANES_PER_STRIDED_LINE = 32,
+    LANES_PER_STRIDED_LINE = 16,
 };
 
 struct habit {
