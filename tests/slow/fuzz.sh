@@ -28,7 +28,7 @@ seed_cache() {
 # Locations are most of a kernel's text. The committed corpus has some, and these seeds do without.
 seed_ttir() {
     local kernel
-    find "$ROOT/tests" -name '*.ttir' -size -24k | while read -r kernel; do
+    find "$ROOT"/{tests,bench/jobs} -name '*.ttir' -size -24k | while read -r kernel; do
         sed -E '/^#loc/d; s/ loc\(("[^"]*"\()?#loc[0-9]*\)?\)//g' "$kernel" >"$1/$(cksum <"$kernel" | tr ' ' -)"
     done
 }
