@@ -3,7 +3,7 @@
 import functools
 import signal
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from types import FrameType
@@ -52,7 +52,7 @@ def _part_running(frame: FrameType | None) -> str:
 
 def sampled(work: Callable[[Connection], None], parent: Connection) -> None:
     """Does the work, and then sends the seconds of each part."""
-    seconds, last = Counter[str](), time.monotonic()
+    seconds, last = defaultdict[str, float](float), time.monotonic()
 
     def sample(number: int, frame: FrameType | None) -> None:
         nonlocal last
@@ -67,7 +67,7 @@ def sampled(work: Callable[[Connection], None], parent: Connection) -> None:
         work(parent)
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-        parent.send(("sampled", seconds))
+        parent.send(("sampled", Counter(seconds)))
 
 
 def breakdown(seconds: Counter[str]) -> list[str]:
