@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from limits import Limits, by_turns
-from subjects import CPUS, JOBS, Npud, Peers, job_file, running_npud, running_peers
+from subjects import CPUS, JOBS, WARM_HEAP, Npud, Peers, job_file, running_npud, running_peers
 
 OVERHEAD_ONLY = {"empty_launch"}  # it measures a round trip, and so is among the limits
 
@@ -19,20 +19,29 @@ class Timing:
     job: str
     npud: float
     torch: float
-    model_share: float
+    warm_torch: float
     interpreter: float | None
+    model_share: float
+
+    def ratios(self) -> tuple[float, float, float | None]:
+        from_interpreter = self.interpreter / self.npud if self.interpreter else None
+        return self.npud / self.torch, self.npud / self.warm_torch, from_interpreter
 
 
-def time_job(name: str, npud: Npud, peers: Peers, arguments: argparse.Namespace) -> Timing:
+def time_job(
+    name: str, npud: Npud, peers: Peers, warm: Peers, arguments: argparse.Namespace
+) -> Timing:
     job, repeat = job_file(name), arguments.repeat
-    ours, torch = by_turns(
+    ours, torch, warm_torch = by_turns(
         arguments.rounds,
         lambda: min(npud.launches(job, repeat)),
         lambda: peers.time("torch", job, repeat),
+        lambda: warm.time("torch", job, repeat),
     )
     engine = npud.engine(job, arguments.rounds * repeat)
     interpreter = None if arguments.no_interpreter else peers.time("interpreter", job, 1)
-    return Timing(name, ours, torch, 1 - engine.without_model / engine.with_model, interpreter)
+    share = 1 - engine.without_model / engine.with_model
+    return Timing(name, ours, torch, warm_torch, interpreter, share)
 
 
 def rounded(number: float) -> str:
@@ -49,24 +58,23 @@ def print_heading(*titles: str) -> None:
 
 
 def print_jobs(timings: Iterable[Timing]) -> None:
-    to_torch, from_interpreter = [], []
+    ratios = []
 
     print_heading(
-        "Job", "npud (ms)", "PyTorch (ms)", "npud / PyTorch", "Interpreter / npud", "Model's share"
+        "Job",
+        "npud (ms)",
+        "PyTorch (ms)",
+        "npud / PyTorch",
+        "With a warm heap",
+        "Interpreter / npud",
+        "Model's share",
     )
     for timing in timings:
-        to_torch.append(timing.npud / timing.torch)
-        if timing.interpreter:
-            from_interpreter.append(timing.interpreter / timing.npud)
-        print_row(
-            [
-                f"`{timing.job}`",
-                *map(rounded, (timing.npud, timing.torch, to_torch[-1])),
-                rounded(from_interpreter[-1]) if timing.interpreter else "",
-                f"{round(timing.model_share * 100)}%",
-            ]
-        )
-    means = [f"**{rounded(geometric_mean(r))}**" if r else "" for r in (to_torch, from_interpreter)]
+        ratios.append(timing.ratios())
+        numbers = (rounded(n) if n else "" for n in (timing.npud, timing.torch, *ratios[-1]))
+        print_row([f"`{timing.job}`", *numbers, f"{round(timing.model_share * 100)}%"])
+    columns = ([ratio for ratio in column if ratio] for column in zip(*ratios, strict=True))
+    means = (f"**{rounded(geometric_mean(column))}**" if column else "" for column in columns)
     print_row(["Geometric mean", "", "", *means, ""])
 
 
@@ -101,13 +109,17 @@ def main() -> None:
     known = sorted({path.parent.name for path in JOBS.glob("*/job.yaml")} - OVERHEAD_ONLY)
     arguments = parse_arguments([*known, "limits"])
 
-    with running_npud(arguments.build) as npud, running_peers() as peers:
+    with (
+        running_npud(arguments.build) as npud,
+        running_peers() as peers,
+        running_peers(**WARM_HEAP) as warm,
+    ):
         print(f"- {processor_name()}, {CPUS} CPUs\n- {npud.describe()}")
         for peer in "torch", "openblas", "interpreter":
             print(f"- {peers.describe(peer)}")
         if jobs := [name for name in arguments.names if name in known]:
             print()
-            print_jobs(time_job(name, npud, peers, arguments) for name in jobs)
+            print_jobs(time_job(name, npud, peers, warm, arguments) for name in jobs)
         if "limits" in arguments.names:
             print()
             print_limits(Limits(npud, peers, arguments.rounds, arguments.repeat))

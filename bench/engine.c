@@ -2,11 +2,12 @@
  * engine JOB.yaml REPEAT THREADS
  *
  * Runs a job in this process, by turns with the model of the chip and without. Prints the fastest
- * launch of each kind in milliseconds, and the KiB by which they raised the process's memory.
+ * launch of each kind in milliseconds, and the KiB by which they raised the process's peak memory.
  */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -68,6 +69,7 @@ static long resident_kib(void)
 static enum status measure(struct engine *engine, long repeat, struct error *error)
 {
     double with_model = INFINITY, without = INFINITY;
+    struct rusage usage;
 
     inputs_fill(&engine->inputs);
     long before = resident_kib();
@@ -75,7 +77,8 @@ static enum status measure(struct engine *engine, long repeat, struct error *err
         TRY(launch(engine, true, &with_model, error));
         TRY(launch(engine, false, &without, error));
     }
-    printf("%g %g %ld\n", with_model, without, resident_kib() - before);
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%g %g %ld\n", with_model, without, usage.ru_maxrss - before);
     return STATUS_OK;
 }
 

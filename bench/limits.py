@@ -103,8 +103,13 @@ class Limits:
 
     def growth(self, name: str) -> Comparison:
         with tempfile.TemporaryDirectory() as folder:
-            large = self.npud.engine(write_grown_job(name, folder), self.repeat)
-        small = self.npud.engine(job_file(name), self.repeat)
+            jobs = write_grown_job(name, folder), job_file(name)
+            runs = [
+                [self.npud.engine(job, self.repeat) for job in jobs] for _ in range(self.rounds)
+            ]
+        large, small = (
+            min(side, key=lambda run: run.with_model) for side in zip(*runs, strict=True)
+        )
         return Comparison(
             f"`{name}` at {GROWTH} times its size; as it is",
             large.with_model,

@@ -16,6 +16,12 @@ HERE = Path(__file__).resolve().parent
 JOBS = HERE / "jobs"
 CPUS = len(os.sched_getaffinity(0))
 BLAS_HANDICAPS = {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}
+# Left alone, PyTorch gets fresh pages for each large result, while npud's tensors have theirs.
+WARM_HEAP = {
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(4 << 30),
+    "THP_MEM_ALLOC_ENABLE": "1",
+}
 
 
 def job_file(name: str) -> Path:
@@ -93,12 +99,12 @@ class Peers:
 
 
 @contextmanager
-def running_peers() -> Iterator[Peers]:
+def running_peers(**settings: str) -> Iterator[Peers]:
     """They get a process of their own, whose threads are asleep while npud runs."""
     environment = {name: value for name, value in os.environ.items() if name not in BLAS_HANDICAPS}
     with subprocess.Popen(
         [sys.executable, "-B", f"{HERE}/peers.py"],
-        env={**environment, "TRITON_INTERPRET": "1"},
+        env={**environment, **settings, "TRITON_INTERPRET": "1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

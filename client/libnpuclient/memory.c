@@ -18,8 +18,8 @@ enum {
     FIRST_REGION_SIZE = 16 << 20, /* regions count against the user's quota at their whole size */
     MIN_REGION_SIZE = 64 << 20,
     KEPT_REGIONS = 2,
-    /* Huge pages are filled at once, and a tensor larger than this may be meant to stay sparse. */
     MAX_EAGER_SIZE = 1 << 30,
+    EAGER_SHARE_OF_HOST = 8,
 };
 
 #define MAX_ALLOCATION_SIZE (UINT64_C(1) << 44)
@@ -211,6 +211,19 @@ static enum status take_block(struct memory *memory, const Wire__Allocation *wan
     }
 }
 
+/* Huge pages are filled at once, and a client that asks for very much may mean to touch little. */
+static bool can_afford_huge_pages(const struct memory *memory, size_t size)
+{
+    static const size_t min_worthwhile = 2 << 20;
+    size_t total = 0;
+
+    if (size < min_worthwhile || size > MAX_EAGER_SIZE)
+        return false;
+    for (size_t i = 0; i < memory->region_count; i++)
+        total += memory->regions[i].size;
+    return total / page_size() <= (size_t)sysconf(_SC_PHYS_PAGES) / EAGER_SHARE_OF_HOST;
+}
+
 enum status memory_allocate(struct memory *memory, unsigned device, size_t size, void **out_start,
                             struct error *error)
 {
@@ -236,7 +249,7 @@ enum status memory_allocate(struct memory *memory, unsigned device, size_t size,
     memory->live_count++;
     memory->room[device_place(device)] -= size;
     list_append(&memory->allocated, &allocation->in_news);
-    if (size <= MAX_EAGER_SIZE)
+    if (can_afford_huge_pages(memory, size))
         region_file_use_huge_pages(block->start, size);
     *out_start = block->start;
     return STATUS_OK;

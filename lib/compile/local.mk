@@ -55,6 +55,7 @@ lib_libcompile_la_SOURCES = \
 	lib/compile/host/chains.c \
 	lib/compile/host/code.h \
 	lib/compile/host/emit.c \
+	lib/compile/host/emit_messages.c \
 	lib/compile/host/emit_ops.c \
 	lib/compile/host/emit_tasks.c \
 	lib/compile/host/emitter.h \

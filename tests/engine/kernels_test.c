@@ -267,10 +267,23 @@ START_TEST(exponentials_keep_to_their_errors)
 }
 END_TEST
 
-static map_kernel *kernel_of_i32(const struct kernels *kernels, enum opcode opcode)
+static void check_division(const struct kernels *kernels, enum dtype dtype, const int64_t *numbers,
+                           size_t count, int64_t divisor)
 {
-    return find_map_kernel(kernels, &(struct lane_op){opcode, 0, {DTYPE_I32, DTYPE_I32}, DTYPE_I32},
-                           2);
+    uint64_t in[16], out[16], by;
+
+    dtype_store(dtype, &by, divisor);
+    for (size_t i = 0; i < count; i++)
+        dtype_store(dtype, (char *)in + i * dtype_size(dtype), dtype_wrap(dtype, numbers[i]));
+    for (int is_rest = 0; is_rest < 2; is_rest++) {
+        struct lane_op op = {is_rest ? OP_REMSI : OP_DIVSI, 0, {dtype, dtype}, dtype};
+        find_map_kernel(kernels, &op, 2)(out, in, &by, in, count, 2);
+        for (size_t i = 0; i < count; i++) {
+            if (element_of(dtype, (char *)out, i) !=
+                dtype_wrap(dtype, is_rest ? numbers[i] % divisor : numbers[i] / divisor))
+                ck_abort_msg("%s: %ld by %ld", kernels->name, numbers[i], divisor);
+        }
+    }
 }
 
 /* A reciprocal is furthest out at the largest multiples of the divisor, and just below them. */
@@ -279,21 +292,14 @@ START_TEST(division_by_one_number_is_exact)
     for (int trial = 0; trial < 3000; trial++) {
         int64_t scale = INT64_C(1) << random_between(&state, 1, 31);
         int64_t near = trial % 2 ? scale + trial % 3 - 1 : random_between(&state, 1, scale);
-        const int32_t divisor = (int32_t)MIN_OF(near, INT32_MAX),
-                      top = INT32_MAX / divisor * divisor;
-        const int32_t numbers[16] = {top,  top - 1, -top, 1 - top,      INT32_MAX, INT32_MIN,
-                                     0,    -1,      1,    divisor - 1,  divisor,   -divisor,
-                                     1234, -77,     5,    INT32_MIN + 1};
-        int32_t quotients[16], remainders[16];
+        const int64_t divisor = MIN_OF(near, INT32_MAX), top = INT32_MAX / divisor * divisor;
+        const int64_t numbers[16] = {
+            top,  top - 1, INT32_MAX, 0,  1,   divisor - 1, divisor,       1234,
+            -top, 1 - top, INT32_MIN, -1, -77, -divisor,    INT32_MIN + 1, 5};
 
-        kernel_of_i32(kernels_named(isas[_i]), OP_DIVSI)(quotients, numbers, &divisor, numbers, 16,
-                                                         2);
-        kernel_of_i32(kernels_named(isas[_i]), OP_REMSI)(remainders, numbers, &divisor, numbers, 16,
-                                                         2);
-        for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-            if (quotients[i] != numbers[i] / divisor || remainders[i] != numbers[i] % divisor)
-                ck_abort_msg("%s: %d by %d", isas[_i], numbers[i], divisor);
-        }
+        check_division(kernels_named(isas[_i]), DTYPE_I32, numbers, 16, divisor);
+        check_division(kernels_named(isas[_i]), DTYPE_I64, numbers, 16, divisor);
+        check_division(kernels_named(isas[_i]), DTYPE_I64, numbers, 8, divisor);
     }
 }
 END_TEST

@@ -41,6 +41,11 @@ TESTS += tests/engine/chains_test
 tests_engine_chains_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_chains_test_LDADD = $(ENGINE_TEST_LIBS)
 
+check_PROGRAMS += tests/engine/irregular_test
+TESTS += tests/engine/irregular_test
+tests_engine_irregular_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_irregular_test_LDADD = $(ENGINE_TEST_LIBS)
+
 check_PROGRAMS += tests/engine/reader_test
 TESTS += tests/engine/reader_test
 tests_engine_reader_test_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -12,13 +12,13 @@ enum {
 };
 
 struct step_list {
-    struct step *first, **end;
+    struct host_step *first, **end;
 };
 
 /* The chain in the making. */
 struct draft {
-    struct step *first; /* of its members, in their old order; NULL while there is none */
-    struct step *members[MAX_CHAIN_LENGTH];
+    struct host_step *first; /* of its members, in their old order; NULL while there is none */
+    struct host_step *members[MAX_CHAIN_LENGTH];
     size_t count;
     struct step_list done, maps, stores;
 };
@@ -28,7 +28,7 @@ static void empty(struct step_list *list)
     *list = (struct step_list){NULL, &list->first};
 }
 
-static void append(struct step_list *list, struct step *step)
+static void append(struct step_list *list, struct host_step *step)
 {
     step->next = NULL;
     *list->end = step;
@@ -44,7 +44,7 @@ static void move_all(struct step_list *to, struct step_list *from)
     empty(from);
 }
 
-static bool is_chainable(const struct step *step)
+static bool is_chainable(const struct host_step *step)
 {
     const struct shape *domain = &step->domain;
 
@@ -67,7 +67,7 @@ static bool is_chainable(const struct step *step)
 }
 
 /* Whether one of the step's first `count` operands is a result of the chain. */
-static bool reads_chain(const struct draft *draft, const struct step *step, size_t count)
+static bool reads_chain(const struct draft *draft, const struct host_step *step, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (step->operands[i].reg && step->operands[i].reg->made_in == draft->first)
@@ -77,7 +77,7 @@ static bool reads_chain(const struct draft *draft, const struct step *step, size
 }
 
 /* A result is there only strip by strip, so it cannot be broadcast, nor say where to go. */
-static bool can_join(const struct draft *draft, const struct step *step)
+static bool can_join(const struct draft *draft, const struct host_step *step)
 {
     if (draft->count == MAX_CHAIN_LENGTH || !shape_equal(&step->domain, &draft->first->domain) ||
         draft->count * shape_count(&step->domain) >= MAX_HELD_LANES)
@@ -88,7 +88,7 @@ static bool can_join(const struct draft *draft, const struct step *step)
 }
 
 /* Whether the step can run ahead of the maps and stores so far. */
-static bool can_pass(const struct draft *draft, const struct step *step)
+static bool can_pass(const struct draft *draft, const struct host_step *step)
 {
     if (step->is_label || reads_chain(draft, step, MAX_OPERANDS) ||
         (step->result.reg && step->result.reg->mentioned_in == draft->first))
@@ -96,7 +96,7 @@ static bool can_pass(const struct draft *draft, const struct step *step)
     return step->kind < CODE_LOAD || (chain_may_pass(step->kind) && !draft->stores.first);
 }
 
-static void join(struct draft *draft, struct step *step)
+static void join(struct draft *draft, struct host_step *step)
 {
     if (!draft->first)
         draft->first = step;
@@ -115,13 +115,13 @@ static void join(struct draft *draft, struct step *step)
 
 static void mark(const struct draft *draft)
 {
-    struct step *start = draft->maps.first ? draft->maps.first : draft->stores.first;
-    struct step *end = draft->stores.first ? draft->stores.first : draft->maps.first;
+    struct host_step *start = draft->maps.first ? draft->maps.first : draft->stores.first;
+    struct host_step *end = draft->stores.first ? draft->stores.first : draft->maps.first;
 
     while (end->next)
         end = end->next;
     for (size_t i = draft->count; i-- > 0;) {
-        struct step *member = draft->members[i];
+        struct host_step *member = draft->members[i];
         member->traits |= IN_CHAIN;
         member->chain_end = end;
         start = member->kind == CODE_LOAD ? member : start;
@@ -140,7 +140,7 @@ static void finish(struct draft *draft)
     draft->count = 0;
 }
 
-static void take(struct draft *draft, struct step *step)
+static void take(struct draft *draft, struct host_step *step)
 {
     if (!is_chainable(step)) {
         if (draft->first && !can_pass(draft, step))
@@ -164,7 +164,7 @@ void form_chains(struct listing *listing)
     empty(&draft.done);
     empty(&draft.maps);
     empty(&draft.stores);
-    for (struct step *step = listing->first, *next; step; step = next) {
+    for (struct host_step *step = listing->first, *next; step; step = next) {
         next = step->next;
         take(&draft, step);
     }

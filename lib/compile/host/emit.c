@@ -29,9 +29,9 @@ static void end_loop(struct emitter *emitter)
 }
 
 /* Jumps always, or unless `condition` holds. */
-static void emit_jump(struct emitter *emitter, struct step *target, struct reg *condition)
+static void emit_jump(struct emitter *emitter, struct host_step *target, struct reg *condition)
 {
-    struct step *jump = new_step(emitter, condition ? CODE_JUMP_UNLESS : CODE_JUMP);
+    struct host_step *jump = new_step(emitter, condition ? CODE_JUMP_UNLESS : CODE_JUMP);
 
     jump->target = target;
     jump->operands[0].reg = condition;
@@ -53,7 +53,7 @@ static struct reg *receiver_of(struct emitter *emitter, const struct value *valu
 }
 
 /* Marks the place where control arrives with `values` in their registers. */
-static void arrive(struct emitter *emitter, struct step *label, const struct values *values)
+static void arrive(struct emitter *emitter, struct host_step *label, const struct values *values)
 {
     append_step(emitter, label);
     for (size_t i = 0; i < values->count; i++)
@@ -77,7 +77,7 @@ static void emit_flow(struct emitter *emitter, const struct op *op, size_t which
         emit_copy(emitter, staged[i], axes_of(emitter, flow.to[i]), op_operand(op, flow.first + i));
     }
     for (size_t i = 0; i < flow.count; i++) {
-        struct step *copy = new_step(emitter, CODE_CONVERT);
+        struct host_step *copy = new_step(emitter, CODE_CONVERT);
         copy->domain = shape_select(&flow.to[i]->type->shape, axes_of(emitter, flow.to[i]));
         copy->result =
             (struct step_operand){receiver_of(emitter, flow.to[i]), shape_axes(&copy->domain)};
@@ -111,7 +111,7 @@ static void emit_body(struct emitter *emitter, struct block *block)
 static void emit_scalar_op(struct emitter *emitter, enum opcode opcode, int64_t variant,
                            struct reg *result, struct reg *a, struct reg *b)
 {
-    struct step *step = new_step(emitter, CODE_MAP);
+    struct host_step *step = new_step(emitter, CODE_MAP);
 
     step->opcode = opcode;
     step->variant = variant;
@@ -121,7 +121,7 @@ static void emit_scalar_op(struct emitter *emitter, enum opcode opcode, int64_t 
     append_step(emitter, step);
 }
 
-static void emit_for(struct emitter *emitter, struct op *op, struct step *exit)
+static void emit_for(struct emitter *emitter, struct op *op, struct host_step *exit)
 {
     struct reg *counter = receiver_of(emitter, op_body(op)->args.items[0]);
     struct reg *goes_on = new_reg(emitter, STORAGE_DENSE, DTYPE_I1, 1);
@@ -141,7 +141,7 @@ static void emit_for(struct emitter *emitter, struct op *op, struct step *exit)
     end_loop(emitter);
 }
 
-static void emit_while(struct emitter *emitter, struct op *op, struct step *exit)
+static void emit_while(struct emitter *emitter, struct op *op, struct host_step *exit)
 {
     emit_flow(emitter, op, 0);
     begin_loop(emitter, false);
@@ -153,9 +153,9 @@ static void emit_while(struct emitter *emitter, struct op *op, struct step *exit
     end_loop(emitter);
 }
 
-static void emit_if(struct emitter *emitter, struct op *op, struct step *exit)
+static void emit_if(struct emitter *emitter, struct op *op, struct host_step *exit)
 {
-    struct step *otherwise = new_label(emitter);
+    struct host_step *otherwise = new_label(emitter);
 
     emit_jump(emitter, otherwise, use_scalar(emitter, op, 0));
     emit_body(emitter, op->regions[0].first);
@@ -164,15 +164,15 @@ static void emit_if(struct emitter *emitter, struct op *op, struct step *exit)
     emit_body(emitter, op->regions[1].first);
 }
 
-static void emit_exit(struct emitter *emitter, const struct op *op, struct step *const *labels,
-                      struct step *exit)
+static void emit_exit(struct emitter *emitter, const struct op *op, struct host_step *const *labels,
+                      struct host_step *exit)
 {
     if (op->opcode == OP_RETURN) {
         append_step(emitter, new_step(emitter, CODE_END));
         return;
     }
     if (op->opcode == OP_COND_BR) {
-        struct step *otherwise = new_label(emitter);
+        struct host_step *otherwise = new_label(emitter);
         emit_jump(emitter, otherwise, use_scalar(emitter, op, 0));
         begin_stretch(emitter);
         emit_flow(emitter, op, 0);
@@ -187,10 +187,10 @@ static void emit_exit(struct emitter *emitter, const struct op *op, struct step 
 }
 
 /* The blocks of the kernel or of a scope. The first block's arguments are defined already. */
-static void emit_blocks(struct emitter *emitter, struct op *op, struct step *exit)
+static void emit_blocks(struct emitter *emitter, struct op *op, struct host_step *exit)
 {
     struct {
-        VECTOR_OF(struct step *);
+        VECTOR_OF(struct host_step *);
     } labels = {0};
     bool has_cycle = false;
 
@@ -218,7 +218,7 @@ static void emit_blocks(struct emitter *emitter, struct op *op, struct step *exi
 
 static void emit_control(struct emitter *emitter, struct op *op)
 {
-    struct step *exit = new_label(emitter);
+    struct host_step *exit = new_label(emitter);
     uint32_t stretch = emitter->stretch;
 
     if (op->opcode == OP_FOR)
@@ -248,7 +248,7 @@ static void emit_prologue(struct emitter *emitter, struct op *kernel)
     size_t lanes = 0;
 
     for (size_t i = 0; i < params->count; i++) {
-        struct step *step = append_step(emitter, new_step(emitter, CODE_PARAM));
+        struct host_step *step = append_step(emitter, new_step(emitter, CODE_PARAM));
         step->variant = (int64_t)i;
         step->result.reg = reg_for(emitter, params->items[i]);
         define(emitter, params->items[i], step->result.reg);

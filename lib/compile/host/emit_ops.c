@@ -11,42 +11,35 @@ enum {
 #define ALL_AXES (~(axis_set)0)
 
 /* A step whose domain is `axes` of `shape`. */
-static struct step *step_over(struct emitter *emitter, enum instruction_kind kind,
-                              const struct shape *shape, axis_set axes)
+static struct host_step *step_over(struct emitter *emitter, enum instruction_kind kind,
+                                   const struct shape *shape, axis_set axes)
 {
-    struct step *step = new_step(emitter, kind);
+    struct host_step *step = new_step(emitter, kind);
 
     step->domain = shape_select(shape, axes);
     return step;
 }
 
-static struct step *step_for(struct emitter *emitter, enum instruction_kind kind,
-                             const struct op *op)
+static struct host_step *step_for(struct emitter *emitter, enum instruction_kind kind,
+                                  const struct op *op)
 {
     const struct value *result = op_result(op);
-    struct step *step = step_over(emitter, kind, &result->type->shape, axes_of(emitter, result));
+    struct host_step *step =
+        step_over(emitter, kind, &result->type->shape, axes_of(emitter, result));
 
     step->opcode = op->opcode;
     step->traits = emitter->forms[result->id].steers_access ? STEERS_ACCESS : 0;
     return step;
 }
 
-/* An operand of a step whose domain is `within` of the value's shape. */
-static struct step_operand operand_as(struct emitter *emitter, const struct value *value,
-                                      enum storage storage, axis_set within)
-{
-    return (struct step_operand){use_as(emitter, value, storage),
-                                 axes_pack(axes_of(emitter, value), within)};
-}
-
-/* The same, spanning the whole domain. */
+/* As operand_as(), but spanning the whole domain. */
 static struct step_operand spread_operand(struct emitter *emitter, const struct value *value,
                                           axis_set within)
 {
     return (struct step_operand){use_dense(emitter, value, within), axes_pack(within, within)};
 }
 
-static void finish_along(struct emitter *emitter, struct step *step, const struct op *op,
+static void finish_along(struct emitter *emitter, struct host_step *step, const struct op *op,
                          axis_set axes)
 {
     step->result = (struct step_operand){reg_for(emitter, op_result(op)), axes};
@@ -54,7 +47,7 @@ static void finish_along(struct emitter *emitter, struct step *step, const struc
     define(emitter, op_result(op), step->result.reg);
 }
 
-static void finish(struct emitter *emitter, struct step *step, const struct op *op)
+static void finish(struct emitter *emitter, struct host_step *step, const struct op *op)
 {
     finish_along(emitter, step, op, shape_axes(&step->domain));
 }
@@ -62,7 +55,7 @@ static void finish(struct emitter *emitter, struct step *step, const struct op *
 static void emit_constant(struct emitter *emitter, const struct op *op)
 {
     const struct attr *value = attr_find(op->attrs, "value");
-    struct step *step = step_for(emitter, CODE_CONSTANT, op);
+    struct host_step *step = step_for(emitter, CODE_CONSTANT, op);
     enum dtype dtype = value->type->dtype;
 
     step->data = value->text;
@@ -78,7 +71,7 @@ static void emit_constant(struct emitter *emitter, const struct op *op)
 
 static void emit_range(struct emitter *emitter, const struct op *op)
 {
-    struct step *step = step_for(emitter, CODE_RANGE, op);
+    struct host_step *step = step_for(emitter, CODE_RANGE, op);
 
     step->variant = op_integer(op, "start", 0);
     finish(emitter, step, op);
@@ -86,7 +79,7 @@ static void emit_range(struct emitter *emitter, const struct op *op)
 
 static void emit_grid_query(struct emitter *emitter, const struct op *op)
 {
-    struct step *step =
+    struct host_step *step =
         step_for(emitter, op->opcode == OP_PROGRAM_ID ? CODE_PROGRAM_ID : CODE_GRID_SIZE, op);
 
     step->variant = op_integer(op, "axis", 0);
@@ -108,7 +101,8 @@ static size_t row_length(const struct shape *domain, axis_set axes)
 
 static void emit_map(struct emitter *emitter, const struct op *op)
 {
-    struct step *step = step_for(emitter, op->opcode == OP_HOST_OWNER ? CODE_OWNER : CODE_MAP, op);
+    struct host_step *step =
+        step_for(emitter, op->opcode == OP_HOST_OWNER ? CODE_OWNER : CODE_MAP, op);
     axis_set within = axes_of(emitter, op_result(op));
 
     step->variant = lane_op_of(op).variant;
@@ -132,7 +126,7 @@ static void emit_symbolic(struct emitter *emitter, const struct op *op)
         [OP_EXTUI] = CODE_INDEX_CAST,      [OP_TRUNCI] = CODE_INDEX_CAST,
         [OP_CMPI] = CODE_INDEX_COMPARE,    [OP_ANDI] = CODE_MASK_AND,
     };
-    struct step *step = step_for(emitter, kinds[op->opcode], op);
+    struct host_step *step = step_for(emitter, kinds[op->opcode], op);
     enum storage storage = op->opcode == OP_ANDI ? STORAGE_MASK : STORAGE_INDEX;
     bool swaps = op->opcode == OP_MULI && !axes_of(emitter, op_operand(op, 0));
 
@@ -152,7 +146,7 @@ static void emit_view(struct emitter *emitter, const struct op *op, axis_set axe
         emitter->homes[result->id] = emitter->homes[source->id];
         return;
     }
-    struct step *step = step_for(emitter, CODE_CONVERT, op);
+    struct host_step *step = step_for(emitter, CODE_CONVERT, op);
     step->operands[0] = (struct step_operand){use_as(emitter, source, STORAGE_DENSE),
                                               axes_pack(axes, axes_of(emitter, result))};
     finish(emitter, step, op);
@@ -171,7 +165,7 @@ static void emit_transpose(struct emitter *emitter, const struct op *op)
 {
     const struct value *source = op_operand(op, 0);
     axis_set axes = axes_of(emitter, source);
-    struct step *step = step_over(emitter, CODE_TRANSPOSE, &source->type->shape, axes);
+    struct host_step *step = step_over(emitter, CODE_TRANSPOSE, &source->type->shape, axes);
     uint8_t order[MAX_RANK], *packed = NEW_ARRAY(emitter->context, uint8_t, MAX_RANK);
 
     transpose_order(op, order);
@@ -188,12 +182,13 @@ static void emit_transpose(struct emitter *emitter, const struct op *op)
  * A step that works along the op's axis of `whole`, which spans `axes`. Its domain is (outer,
  * length, inner); if there is a `part`, the length of that comes before inner.
  */
-static struct step *step_along_axis(struct emitter *emitter, enum instruction_kind kind,
-                                    const struct op *op, axis_set axes, const struct value *part)
+static struct host_step *step_along_axis(struct emitter *emitter, enum instruction_kind kind,
+                                         const struct op *op, axis_set axes,
+                                         const struct value *part)
 {
     const struct shape *whole = &op_operand_type(op, 0)->shape;
     unsigned axis = (unsigned)op_integer(op, "axis", 0);
-    struct step *step = new_step(emitter, kind);
+    struct host_step *step = new_step(emitter, kind);
     struct shape *domain = &step->domain;
 
     axes &= shape_axes(whole);
@@ -218,7 +213,7 @@ static const axis_set part_axes = AXIS(0) | AXIS(2) | AXIS(3);
 static void emit_slice(struct emitter *emitter, const struct op *op)
 {
     axis_set axes = axes_of(emitter, op_operand(op, 0)) | AXIS(op_integer(op, "axis", 0));
-    struct step *step = step_along_axis(emitter, CODE_SLICE, op, axes, op_result(op));
+    struct host_step *step = step_along_axis(emitter, CODE_SLICE, op, axes, op_result(op));
 
     step->variant = op_integer(op, "step", 1);
     step->operands[0] = dense_operand(emitter, op, 0, axes, whole_axes);
@@ -229,7 +224,7 @@ static void emit_slice(struct emitter *emitter, const struct op *op)
 /* Works on a copy, which place_registers() drops if the original is not needed again. */
 static void emit_insert(struct emitter *emitter, const struct op *op)
 {
-    struct step *step = step_along_axis(emitter, CODE_INSERT, op, ALL_AXES, op_operand(op, 1));
+    struct host_step *step = step_along_axis(emitter, CODE_INSERT, op, ALL_AXES, op_operand(op, 1));
     struct reg *whole = reg_for(emitter, op_result(op));
 
     step->variant = op_integer(op, "step", 1);
@@ -243,7 +238,7 @@ static void emit_insert(struct emitter *emitter, const struct op *op)
 
 static void emit_join(struct emitter *emitter, const struct op *op)
 {
-    struct step *step = new_step(emitter, CODE_JOIN);
+    struct host_step *step = new_step(emitter, CODE_JOIN);
 
     step->domain = (struct shape){2, {(uint32_t)shape_count(&op_operand_type(op, 0)->shape), 2}};
     for (size_t i = 0; i < 2; i++)
@@ -253,7 +248,7 @@ static void emit_join(struct emitter *emitter, const struct op *op)
 
 static void emit_gather(struct emitter *emitter, const struct op *op)
 {
-    struct step *step = step_along_axis(emitter, CODE_GATHER, op, ALL_AXES, op_result(op));
+    struct host_step *step = step_along_axis(emitter, CODE_GATHER, op, ALL_AXES, op_result(op));
 
     step->operands[0] = dense_operand(emitter, op, 0, ALL_AXES, whole_axes);
     step->operands[1] = dense_operand(emitter, op, 1, ALL_AXES, part_axes);
@@ -265,7 +260,8 @@ static void emit_combination(struct emitter *emitter, const struct op *op)
     bool is_scan = op->opcode == OP_HOST_SCAN;
     axis_set axes =
         is_scan ? ALL_AXES : axes_of(emitter, op_operand(op, 0)) | AXIS(op_integer(op, "axis", 0));
-    struct step *step = step_along_axis(emitter, is_scan ? CODE_SCAN : CODE_REDUCE, op, axes, NULL);
+    struct host_step *step =
+        step_along_axis(emitter, is_scan ? CODE_SCAN : CODE_REDUCE, op, axes, NULL);
 
     step->opcode = (enum opcode)op_integer(op, "combiner", 0);
     step->variant = op_integer(op, "reverse", false);
@@ -277,7 +273,7 @@ static void emit_sort(struct emitter *emitter, const struct op *op)
 {
     const struct shape *shape = &op_result(op)->type->shape;
     uint32_t length = shape->extent[shape->rank - 1];
-    struct step *step = new_step(emitter, CODE_SORT);
+    struct host_step *step = new_step(emitter, CODE_SORT);
 
     step->domain = (struct shape){2, {(uint32_t)shape_count(shape) / length, length}};
     step->variant = op_integer(op, "descending", false);
@@ -288,7 +284,7 @@ static void emit_sort(struct emitter *emitter, const struct op *op)
 static void emit_dot(struct emitter *emitter, const struct op *op)
 {
     const struct shape *a = &op_operand_type(op, 0)->shape, *b = &op_operand_type(op, 1)->shape;
-    struct step *step = new_step(emitter, CODE_DOT);
+    struct host_step *step = new_step(emitter, CODE_DOT);
     unsigned last = a->rank - 1;
 
     step->domain = (struct shape){
@@ -302,7 +298,7 @@ static void emit_dot(struct emitter *emitter, const struct op *op)
 
 static void emit_histogram(struct emitter *emitter, const struct op *op)
 {
-    struct step *step = new_step(emitter, CODE_HISTOGRAM);
+    struct host_step *step = new_step(emitter, CODE_HISTOGRAM);
 
     step->domain = (struct shape){2,
                                   {(uint32_t)shape_count(&op_operand_type(op, 0)->shape),
@@ -321,7 +317,7 @@ static void emit_access(struct emitter *emitter, const struct op *op, enum instr
     for (size_t i = 0; i < op->operands.count; i++)
         within |= axes_of(emitter, op_operand(op, i));
 
-    struct step *step = step_over(emitter, kind, shape, within);
+    struct host_step *step = step_over(emitter, kind, shape, within);
     step->variant = op_integer(op,
                                kind == CODE_ATOMIC ? "update"
                                : kind == CODE_LOAD ? "isVolatile"
@@ -339,55 +335,6 @@ static void emit_access(struct emitter *emitter, const struct op *op, enum instr
         finish(emitter, step, op);
     else
         append_step(emitter, step);
-}
-
-/* A print or an assert, about `value` if that is not NULL. */
-static struct step *emit_message(struct emitter *emitter, enum instruction_kind kind,
-                                 const char *text, const struct value *value)
-{
-    struct step *step = new_step(emitter, kind);
-
-    step->data = text;
-    step->data_size = strlen(text);
-    if (value) {
-        step->domain = value->type->shape;
-        step->operands[0] = operand_as(emitter, value, STORAGE_DENSE, shape_axes(&step->domain));
-    }
-    return append_step(emitter, step);
-}
-
-static void emit_print(struct emitter *emitter, const struct op *op)
-{
-    const char *prefix = attr_find(op->attrs, "prefix")->text;
-    const char *kinds = attr_find(op->attrs, "kinds")->text;
-    const struct attr *signs = attr_find(op->attrs, "isSigned");
-    const struct attr *sign = signs ? signs->items : NULL;
-
-    if (op->operands.count == 0)
-        emit_message(emitter, CODE_PRINT, prefix, NULL);
-    for (size_t i = 0; i < op->operands.count; i++) {
-        const char *text = op->operands.count == 1
-                               ? prefix
-                               : ir_format(emitter->context, "%s(operand %zu) ", prefix, i);
-        struct step *step = emit_message(emitter, CODE_PRINT, text, op_operand(op, i));
-        if (kinds[i] == 'p' || op_integer(op, "hex", false))
-            step->variant = PRINT_HEX;
-        else
-            step->variant = !sign || sign->bits ? PRINT_SIGNED : PRINT_UNSIGNED;
-        if (op_integer(op, "is_listed", false))
-            step->variant |= PRINT_LISTED;
-        sign = sign ? sign->next : NULL;
-    }
-}
-
-static void emit_trace(struct emitter *emitter, const struct op *op)
-{
-    struct step *step = new_step(emitter, CODE_TRACE);
-
-    step->variant = op_integer(op, "segment", 0);
-    if (op->operands.count)
-        step->operands[0].reg = use_as(emitter, op_operand(op, 0), STORAGE_DENSE);
-    append_step(emitter, step);
 }
 
 static void emit_whole_tile_op(struct emitter *emitter, const struct op *op)
@@ -437,18 +384,8 @@ void emit_op(struct emitter *emitter, const struct op *op)
     case OP_HOST_ATOMIC:
         emit_access(emitter, op, CODE_ATOMIC);
         break;
-    case OP_HOST_TRACE:
-        emit_trace(emitter, op);
-        break;
-    case OP_PRINT:
-        emit_print(emitter, op);
-        break;
-    case OP_ASSERT:
-        emit_message(emitter, CODE_ASSERT, attr_find(op->attrs, "message")->text,
-                     op_operand(op, 0));
-        break;
     default:
-        if (emit_task_op(emitter, op))
+        if (emit_task_op(emitter, op) || emit_message_op(emitter, op))
             break;
         if (!op_is(op, ELEMENTWISE))
             emit_whole_tile_op(emitter, op);

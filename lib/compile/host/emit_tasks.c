@@ -3,7 +3,7 @@
 #include "compile/host/emitter.h"
 #include "ir/cores.h"
 
-static void describe_flag(struct step *step, const struct op *op)
+static void describe_flag(struct host_step *step, const struct op *op)
 {
     static const char *const pipes[] = {
 #define X(id, name) name,
@@ -40,7 +40,7 @@ bool emit_task_op(struct emitter *emitter, const struct op *op)
     if (!table[op->opcode].variant)
         return false;
 
-    struct step *step = new_step(emitter, table[op->opcode].kind);
+    struct host_step *step = new_step(emitter, table[op->opcode].kind);
     const struct values *tiles = op->results.count ? &op->results : &op->operands;
     step->variant = op_integer(op, table[op->opcode].variant, 0);
     step->traits = (unsigned)op_integer(op, "traits", 0);

@@ -51,7 +51,7 @@ static struct code_operand encode_operand(const struct encoder *encoder,
                                      (cell->is_small ? 0 : encoder->listing->small_size)};
 }
 
-static struct code_instruction encode_step(struct encoder *encoder, const struct step *step)
+static struct code_instruction encode_step(struct encoder *encoder, const struct host_step *step)
 {
     struct shape domain = shape_select(&step->domain, shape_axes(&step->domain));
     struct code_instruction instruction = {.kind = step->kind, .opcode = step->opcode};
@@ -75,7 +75,7 @@ static uint32_t number_instructions(const struct listing *listing)
 {
     uint32_t count = 0;
 
-    for (struct step *step = listing->first; step; step = step->next) {
+    for (struct host_step *step = listing->first; step; step = step->next) {
         step->position = count;
         count += !step->is_label;
     }
@@ -99,7 +99,7 @@ static void encode(struct encoder *encoder, struct compiled_kernel *compiled)
     for (size_t i = 0; i < summary->param_count; i++)
         params[i] = (struct code_param){add_text(encoder, summary->params[i].name),
                                         summary->params[i].is_pointer};
-    for (const struct step *step = listing->first; step; step = step->next) {
+    for (const struct host_step *step = listing->first; step; step = step->next) {
         if (!step->is_label)
             code[step->position] = encode_step(encoder, step);
     }

@@ -9,12 +9,12 @@ struct reg {
     enum dtype dtype;
     size_t count; /* of lanes */
 
-    struct step *mentioned_in, *made_in; /* for form_chains(): the first step of a chain */
+    struct host_step *mentioned_in, *made_in; /* for form_chains(): the first step of a chain */
 
     /* For place_registers(). */
     struct reg *merged_into;
-    struct step *first, *last; /* the steps between which it must be kept */
-    struct step *latest;       /* its last mention so far */
+    struct host_step *first, *last; /* the steps between which it must be kept */
+    struct host_step *latest;       /* its last mention so far */
     struct reg *next_to_free;
     struct cell *cell;
 };
@@ -34,11 +34,11 @@ struct step_operand {
 /* A run of steps that control can go through again. */
 struct listing_loop {
     struct listing_loop *outer;
-    struct step *start, *end;
+    struct host_step *start, *end;
     bool is_tangled; /* jumps go to and fro in it, so all its registers live throughout */
 };
 
-struct step {
+struct host_step {
     enum instruction_kind kind;
     bool is_label; /* not an instruction, only a place */
     enum opcode opcode;
@@ -48,11 +48,11 @@ struct step {
     struct step_operand result, operands[MAX_OPERANDS];
     const void *data;
     size_t data_size;
-    struct step *target;
-    struct step *chain_end; /* if it is in a chain */
+    struct host_step *target;
+    struct host_step *chain_end; /* if it is in a chain */
     struct origin origin;
 
-    struct step *next;
+    struct host_step *next;
     struct listing_loop *loop; /* the innermost */
     uint32_t stretch;          /* control goes through the steps of one stretch in order */
     uint32_t position;
@@ -60,7 +60,7 @@ struct step {
 };
 
 struct listing {
-    struct step *first, *program_start;
+    struct host_step *first, *program_start;
     uint32_t frame_size, slot_count;
     uint32_t small_size; /* the offsets of the other cells count from here */
 };

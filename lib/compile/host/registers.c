@@ -23,7 +23,7 @@ static struct reg *survivor_of(struct reg *reg)
 }
 
 /* Also brings the step up to date with merges. */
-static struct mentions mentions_of(struct step *step)
+static struct mentions mentions_of(struct host_step *step)
 {
     struct mentions mentions = {0};
 
@@ -40,14 +40,14 @@ static size_t size_of(const struct reg *reg)
     return reg->count * storage_lane_size(reg->storage, reg->dtype);
 }
 
-static bool is_plain_copy(const struct step *step)
+static bool is_plain_copy(const struct host_step *step)
 {
     return step->kind == CODE_CONVERT && step->operands[0].axes == step->result.axes &&
            step->operands[0].reg->storage == step->result.reg->storage;
 }
 
 /* Whether the step's result may take the place of `reg`, which the step reads. */
-static bool can_overwrite(struct step *step, const struct reg *reg)
+static bool can_overwrite(struct host_step *step, const struct reg *reg)
 {
     const struct reg *result = mentions_of(step).regs[0];
 
@@ -65,7 +65,7 @@ static void find_first_and_last(struct listing *listing)
 {
     uint32_t position = 0;
 
-    for (struct step *step = listing->first; step; step = step->next) {
+    for (struct host_step *step = listing->first; step; step = step->next) {
         struct mentions mentions = mentions_of(step);
         step->position = position++;
         for (size_t i = 0; i < mentions.count; i++) {
@@ -76,12 +76,12 @@ static void find_first_and_last(struct listing *listing)
     }
 }
 
-static struct step *earlier(struct step *a, struct step *b)
+static struct host_step *earlier(struct host_step *a, struct host_step *b)
 {
     return a->position < b->position ? a : b;
 }
 
-static struct step *later(struct step *a, struct step *b)
+static struct host_step *later(struct host_step *a, struct host_step *b)
 {
     return a->position > b->position ? a : b;
 }
@@ -90,7 +90,7 @@ static struct step *later(struct step *a, struct step *b)
  * The source of a copy can be computed straight into its target, if it is born in the same stretch
  * and dies in the copy, and the target is left alone in between.
  */
-static bool can_merge(struct step *copy, const struct reg *source, const struct reg *target)
+static bool can_merge(struct host_step *copy, const struct reg *source, const struct reg *target)
 {
     if (source->last != copy || source->first->stretch != copy->stretch)
         return false;
@@ -101,7 +101,7 @@ static bool can_merge(struct step *copy, const struct reg *source, const struct 
 
 static void merge_copies(struct listing *listing)
 {
-    for (struct step *step = listing->first; step; step = step->next) {
+    for (struct host_step *step = listing->first; step; step = step->next) {
         struct mentions mentions = mentions_of(step);
         struct reg *source = step->operands[0].reg, *target = step->result.reg;
         if (is_plain_copy(step) && source != target && can_merge(step, source, target)) {
@@ -116,7 +116,7 @@ static void merge_copies(struct listing *listing)
 /* What a loop finds there when it starts must last until it ends. */
 static void extend_over_loops(struct listing *listing)
 {
-    for (struct step *step = listing->first; step; step = step->next) {
+    for (struct host_step *step = listing->first; step; step = step->next) {
         struct mentions mentions = mentions_of(step);
         for (size_t i = 0; i < mentions.count; i++) {
             struct reg *reg = mentions.regs[i];
@@ -130,11 +130,11 @@ static void extend_over_loops(struct listing *listing)
     }
 }
 
-static bool is_stored_after_another_store(const struct step *load)
+static bool is_stored_after_another_store(const struct host_step *load)
 {
     bool has_stored = false;
 
-    for (const struct step *step = load; step != load->chain_end->next; step = step->next) {
+    for (const struct host_step *step = load; step != load->chain_end->next; step = step->next) {
         if (step->kind == CODE_STORE && has_stored && step->operands[3].reg == load->result.reg)
             return true;
         has_stored |= step->kind == CODE_STORE;
@@ -148,7 +148,7 @@ static bool is_stored_after_another_store(const struct step *load)
  */
 static void extend_over_chains(struct listing *listing)
 {
-    for (struct step *step = listing->first; step; step = step->next) {
+    for (struct host_step *step = listing->first; step; step = step->next) {
         struct reg *result = step->result.reg;
         if (!step->chain_end)
             continue;
@@ -205,7 +205,7 @@ static struct cell *new_cell(struct allocator *allocator, const struct reg *reg,
     return cell;
 }
 
-static struct cell *take_cell(struct allocator *allocator, struct step *step, struct reg *reg)
+static struct cell *take_cell(struct allocator *allocator, struct host_step *step, struct reg *reg)
 {
     /* A register of a tangled loop needs a cell that nothing else in the loop has had. */
     if (reg->first != step)
@@ -229,7 +229,7 @@ static struct cell *take_cell(struct allocator *allocator, struct step *step, st
 
 static void assign_cells(struct allocator *allocator)
 {
-    for (struct step *step = allocator->listing->first; step; step = step->next) {
+    for (struct host_step *step = allocator->listing->first; step; step = step->next) {
         struct mentions mentions = mentions_of(step);
         for (size_t i = 0; i < mentions.count; i++) {
             struct reg *reg = mentions.regs[i];

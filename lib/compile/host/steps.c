@@ -1,16 +1,16 @@
 /* Steps, registers, and the copies that bring a value into the storage that its user needs. */
 #include "compile/host/emitter.h"
 
-struct step *new_step(struct emitter *emitter, enum instruction_kind kind)
+struct host_step *new_step(struct emitter *emitter, enum instruction_kind kind)
 {
-    struct step *step = NEW(emitter->context, struct step);
+    struct host_step *step = NEW(emitter->context, struct host_step);
 
     step->kind = kind;
     step->origin = emitter->origin;
     return step;
 }
 
-static void insert_after(struct step *before, struct step *step)
+static void insert_after(struct host_step *before, struct host_step *step)
 {
     step->loop = before->loop;
     step->stretch = before->stretch;
@@ -18,7 +18,7 @@ static void insert_after(struct step *before, struct step *step)
     before->next = step;
 }
 
-struct step *append_step(struct emitter *emitter, struct step *step)
+struct host_step *append_step(struct emitter *emitter, struct host_step *step)
 {
     /* Conversions may have been put behind the last step. */
     while (emitter->last->next)
@@ -29,9 +29,9 @@ struct step *append_step(struct emitter *emitter, struct step *step)
     return emitter->last = step;
 }
 
-struct step *new_label(struct emitter *emitter)
+struct host_step *new_label(struct emitter *emitter)
 {
-    struct step *label = new_step(emitter, CODE_END);
+    struct host_step *label = new_step(emitter, CODE_END);
 
     label->is_label = true;
     return label;
@@ -69,7 +69,7 @@ struct reg *use_as(struct emitter *emitter, const struct value *value, enum stor
     if (definition->shape.rank == 0)
         return original;
     if (!definition->regs[storage]) {
-        struct step *step = new_step(emitter, CODE_CONVERT);
+        struct host_step *step = new_step(emitter, CODE_CONVERT);
         axis_set axes = shape_axes(&definition->shape);
         definition->regs[storage] = new_reg(emitter, storage, original->dtype, original->count);
         step->domain = definition->shape;
@@ -82,7 +82,7 @@ struct reg *use_as(struct emitter *emitter, const struct value *value, enum stor
 
 void emit_copy(struct emitter *emitter, struct reg *to, axis_set axes, const struct value *value)
 {
-    struct step *step = new_step(emitter, CODE_CONVERT);
+    struct host_step *step = new_step(emitter, CODE_CONVERT);
 
     step->domain = shape_select(&value->type->shape, axes);
     step->result = (struct step_operand){to, shape_axes(&step->domain)};

@@ -70,6 +70,8 @@ DEFINE_BINARY(MULHIUI_I64, I64_t, I64_t, (unsigned __int128)a * b >> 64)
 #define MULHIUI_I32 plain_high_product
 #define quick_DIVSI_I32 DIVSI_I32
 #define quick_REMSI_I32 REMSI_I32
+#define quick_DIVSI_I64 DIVSI_I64
+#define quick_REMSI_I64 REMSI_I64
 #else
 #include <immintrin.h>
 
@@ -103,49 +105,85 @@ static void MULHIUI_I32(void *out, const void *as, const void *bs, const void *c
 }
 
 /*
- * Indexes are taken apart by a positive constant d. With 2^s >= d, the top bits of a magnitude
- * times 2^(31 + s) / d, rounded up, are its exact quotient.
+ * Indexes are taken apart by one divisor d. With 2^s >= d > 1, the top bits of a number of at most
+ * 2^31 times 2^(31 + s) / d, rounded up, are its exact quotient.
  */
-ALWAYS_INLINE void divide(void *out, const void *as, const void *bs, size_t count, unsigned fixed,
-                          bool wants_remainder)
+struct reciprocal {
+    pairs factors;
+    int shift;
+};
+
+ALWAYS_INLINE struct reciprocal reciprocal_of(uint32_t divisor)
 {
-    typedef int32_t numbers __attribute__((vector_size(VECTOR_BYTES), aligned(4)));
-    typedef uint32_t bits __attribute__((vector_size(VECTOR_BYTES), aligned(4)));
-    const size_t lanes = sizeof(numbers) / sizeof(int32_t);
-    const int32_t divisor = *(const int32_t *)bs;
-    const size_t whole = fixed == 2 && divisor > 1 ? count / lanes : 0;
+    const int shift = 63 - __builtin_clz(divisor - 1);
 
-    if (whole) {
-        const int shift = 63 - __builtin_clz((unsigned)divisor - 1);
-        const pairs factors = ((UINT64_C(1) << shift) - 1) / (uint64_t)divisor + 1 + (pairs){0};
+    return (struct reciprocal){((UINT64_C(1) << shift) - 1) / divisor + 1 + (pairs){0}, shift};
+}
 
-        for (size_t i = 0; i < whole; i++) {
-            bits a = ((const bits *)as)[i], signs = (bits)((numbers)a >> 31);
-            pairs magnitudes = (pairs)((a ^ signs) - signs);
-            bits quotients = (bits)(multiply_evens(magnitudes, factors) >> shift |
-                                    multiply_evens(magnitudes >> 32, factors) >> shift << 32);
-            quotients = (quotients ^ signs) - signs;
-            ((bits *)out)[i] = wants_remainder ? a - quotients * (uint32_t)divisor : quotients;
-        }
+ALWAYS_INLINE pairs divide_evens(pairs numbers, struct reciprocal reciprocal)
+{
+    return multiply_evens(numbers, reciprocal.factors) >> reciprocal.shift;
+}
+
+ALWAYS_INLINE void divide_I32(pairs *out, const pairs *in, size_t vectors, uint32_t divisor,
+                              bool wants_remainder)
+{
+    typedef int32_t numbers __attribute__((vector_size(VECTOR_BYTES)));
+    typedef uint32_t bits __attribute__((vector_size(VECTOR_BYTES)));
+    const struct reciprocal reciprocal = reciprocal_of(divisor);
+
+    for (size_t i = 0; i < vectors; i++) {
+        bits a = (bits)in[i], signs = (bits)((numbers)a >> 31);
+        pairs magnitudes = (pairs)((a ^ signs) - signs);
+        bits quotients = (bits)(divide_evens(magnitudes, reciprocal) |
+                                divide_evens(magnitudes >> 32, reciprocal) << 32);
+        quotients = (quotients ^ signs) - signs;
+        out[i] = (pairs)(wants_remainder ? a - quotients * divisor : quotients);
     }
-    if (whole * lanes < count)
-        (wants_remainder ? REMSI_I32 : DIVSI_I32)((bits *)out + whole, (const bits *)as + whole, bs,
-                                                  bs, count - whole * lanes, fixed);
 }
 
-static void quick_DIVSI_I32(void *out, const void *as, const void *bs, const void *cs, size_t count,
-                            unsigned fixed)
+ALWAYS_INLINE void divide_I64(pairs *out, const pairs *in, size_t vectors, uint32_t divisor,
+                              bool wants_remainder)
 {
-    (void)cs;
-    divide(out, as, bs, count, fixed, false);
+    const struct reciprocal reciprocal = reciprocal_of(divisor);
+
+    for (size_t i = 0; i < vectors; i++) {
+        pairs quotients = divide_evens(in[i], reciprocal);
+        out[i] =
+            wants_remainder ? in[i] - multiply_evens(quotients, divisor + (pairs){0}) : quotients;
+    }
 }
 
-static void quick_REMSI_I32(void *out, const void *as, const void *bs, const void *cs, size_t count,
-                            unsigned fixed)
+/* An index is often an i64 only to be safe, and lies far below 2^31. */
+static bool are_small(const I64_t *numbers, size_t count)
 {
-    (void)cs;
-    divide(out, as, bs, count, fixed, true);
+    I64_t bits = 0;
+
+    for (size_t i = 0; i < count; i++)
+        bits |= numbers[i];
+    return bits <= INT32_MAX;
 }
+
+#define DEFINE_QUICK_DIVISION(op, T)                                                        \
+    static void quick_##op##_##T(void *out, const void *as, const void *bs, const void *cs, \
+                                 size_t count, unsigned fixed)                              \
+    {                                                                                       \
+        const size_t lanes = sizeof(pairs) / sizeof(T##_t);                                 \
+        const T##_t divisor = *(const T##_t *)bs;                                           \
+        const bool is_quick = fixed == 2 && divisor > 1 && divisor <= INT32_MAX &&          \
+                              (DTYPE_##T == DTYPE_I32 || are_small(as, count));             \
+        const size_t whole = is_quick ? count / lanes : 0;                                  \
+        if (whole)                                                                          \
+            divide_##T(out, as, whole, (uint32_t)divisor, OP_##op == OP_REMSI);             \
+        if (whole * lanes < count)                                                          \
+            op##_##T((pairs *)out + whole, (const pairs *)as + whole, bs, cs,               \
+                     count - whole * lanes, fixed);                                         \
+    }
+
+DEFINE_QUICK_DIVISION(DIVSI, I32)
+DEFINE_QUICK_DIVISION(REMSI, I32)
+DEFINE_QUICK_DIVISION(DIVSI, I64)
+DEFINE_QUICK_DIVISION(REMSI, I64)
 #endif
 
 /* clang-format off */
@@ -156,6 +194,8 @@ static void quick_REMSI_I32(void *out, const void *as, const void *bs, const voi
 const struct map_row VARIANT(integer_maps)[] = {
     {OP_DIVSI, 0, DTYPE_I32, DTYPE_I32, quick_DIVSI_I32},
     {OP_REMSI, 0, DTYPE_I32, DTYPE_I32, quick_REMSI_I32},
+    {OP_DIVSI, 0, DTYPE_I64, DTYPE_I64, quick_DIVSI_I64},
+    {OP_REMSI, 0, DTYPE_I64, DTYPE_I64, quick_REMSI_I64},
     FOR_INTEGER_TYPES(ARITHMETIC, ARITHMETIC_ROW)
     FOR_INTEGER_TYPES(COMPARISONS, COMPARISON_ROW)
     FOR_INTEGER_TYPES(OTHER_ROWS, ARITHMETIC_ROW)

@@ -159,7 +159,7 @@ ALWAYS_INLINE const struct instruction *run_access(struct machine *machine,
                                         access.plan->size, access.owners[0]))
         return NULL;
     if (access.mask.lane_axes)
-        tighten_mask(&access.mask);
+        tighten_mask(&access.mask, domain);
     if (instruction->result.storage)
         fill_masked_off(&access, kind == CODE_LOAD ? bytes_of(machine, &operands[VALUES]) : &zero);
     for (unsigned axis = 0; axis < domain->rank; axis++)

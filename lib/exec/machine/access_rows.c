@@ -5,7 +5,17 @@
 enum {
     MIN_ROW_AT_ONCE = 16,
     PIECE_LANES = 64,
+    MAX_SHORT_RUNS = 4, /* of a mask; with more, looking for runs does not pay */
 };
+
+static void flush_batch(const struct access *access, const struct allocation *allocation,
+                        struct update_batch *batch)
+{
+    if (batch->count)
+        journal_update_batch(&access->machine->journal, &access->plan->update,
+                             allocation_number(access->machine, allocation), batch);
+    batch->count = 0;
+}
 
 /* The lanes of one row of the box, from access->at on. */
 ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kind, size_t size)
@@ -38,12 +48,21 @@ ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kin
     unsigned char *host = NULL;
     uint64_t base = 0, starts = 0;
 
+    /* Atomics that give nothing back go to the journal together. */
+    const bool is_batched = kind == CODE_ATOMIC && !is_logged &&
+                            !access->instruction->result.storage &&
+                            !access->instruction->operands[COMPARED].storage;
+    struct update_batch batch;
+    batch.count = 0;
+
     for (size_t left = mask->bounds[last].high - mask->bounds[last].low; left--; regular += stride,
                 lane += lane_step, is_on += on_step, owner += owner_step, element += element_step) {
         uint64_t wanted = regular + (uint64_t)lane_at(lanes, lane);
         if (!*is_on)
             continue;
         if (__builtin_expect(wanted - base >= starts || owner_step, 0)) {
+            if (is_batched)
+                flush_batch(access, allocation, &batch);
             allocation = allocation_of(machine->launch, *owner, wanted);
             starts = 0;
             if (!allocation || !range_fits(wanted - allocation->address, size, allocation->size)) {
@@ -65,9 +84,13 @@ ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kin
             memcpy(element, host + (wanted - base), size);
         else if (kind == CODE_STORE)
             memcpy(host + (wanted - base), element, size);
-        else
+        else if (!is_batched)
             update_lanes(access, allocation, host + (wanted - base), element, 1);
+        else if (update_batch_add(&batch, host + (wanted - base), element, size))
+            flush_batch(access, allocation, &batch);
     }
+    if (is_batched)
+        flush_batch(access, allocation, &batch);
     return true;
 }
 
@@ -125,7 +148,7 @@ static void gather_in_pieces(const struct access *access, unsigned char *tile, s
  * A row of a load or a store whose lanes, masked off or not, all lie in one allocation needs no
  * further checks. Returns false, having done nothing, for any other row.
  */
-static bool access_row_at_once(struct access *access, bool is_load)
+static bool access_row_at_once(struct access *access, bool is_load, bool is_masked)
 {
     struct machine *machine = access->machine;
     const struct instruction *instruction = access->instruction;
@@ -135,19 +158,18 @@ static bool access_row_at_once(struct access *access, bool is_load)
     const unsigned last = last_axis(domain);
     const size_t size = access->plan->size;
     const size_t count = access->mask.bounds[last].high - access->mask.bounds[last].low;
-    const bool is_scattered = address->lane_axes >> last,
-               is_masked = access->mask.lane_axes >> last;
+    const bool is_scattered = address->lane_axes >> last;
     const int64_t stride = address->stride[last];
 
-    if (count < MIN_ROW_AT_ONCE || is_scattered == is_masked ||
-        (is_masked && stride != (int64_t)size) || instruction->operands[OWNER].axes >> last ||
-        !access->plan->strides[last] || (!is_load && machine->undo))
+    if (count < MIN_ROW_AT_ONCE || (is_masked && (is_scattered || stride != (int64_t)size)) ||
+        instruction->operands[OWNER].axes >> last || !access->plan->strides[last] ||
+        (!is_load && machine->undo))
         return false;
 
     const uint8_t *is_on = access->mask.lanes + position_in(access, access->mask.lane_axes);
     uint32_t owner = access->owners[position_in(access, instruction->operands[OWNER].axes)];
     if (owner >= machine->launch->allocation_count ||
-        (is_scattered && access->mask.lane_axes && !*is_on))
+        (!is_masked && access->mask.lane_axes && !*is_on))
         return false;
 
     const struct allocation *allocation = &machine->launch->allocations[owner];
@@ -170,6 +192,13 @@ static bool access_row_at_once(struct access *access, bool is_load)
                           is_load ? row.memory + row.start : tile, is_on, count);
         return true;
     }
+    if (!is_scattered) {
+        const ptrdiff_t packed = (ptrdiff_t)size;
+        moves->copy(
+            is_load ? tile : row.memory + row.start, is_load ? row.memory + row.start : tile,
+            &(struct plane){1, count, 0, is_load ? packed : stride, 0, is_load ? stride : packed});
+        return true;
+    }
 
     size_t lines_per_piece = foresee_scattered(access, allocation, &row, range, count);
     if (is_load)
@@ -179,19 +208,56 @@ static bool access_row_at_once(struct access *access, bool is_load)
     return true;
 }
 
+/* The lanes of the row in hand that are within `part`. If it is not masked, they are all alike. */
+static bool access_part(struct access *access, struct bounds part, bool is_masked)
+{
+    const enum instruction_kind kind = access->instruction->code->kind;
+    const unsigned last = last_axis(&access->instruction->domain);
+
+    access->mask.bounds[last] = part;
+    access->at[last] = part.low;
+    if (kind == CODE_ATOMIC)
+        return access_sized_lanes(access, CODE_ATOMIC);
+    if (access_row_at_once(access, kind == CODE_LOAD, is_masked))
+        return true;
+    return kind == CODE_LOAD ? access_sized_lanes(access, CODE_LOAD)
+                             : access_sized_lanes(access, CODE_STORE);
+}
+
+/* The masks of borders and triangles leave long runs of lanes on, and those need no mask. */
+static bool access_runs(struct access *access, struct bounds row)
+{
+    const uint8_t *is_on =
+        access->mask.lanes + position_in(access, access->mask.lane_axes) - row.low;
+
+    for (unsigned short_runs = 0; short_runs < MAX_SHORT_RUNS;) {
+        const uint8_t *first = memchr(is_on + row.low, 1, row.high - row.low);
+        if (!first)
+            return true;
+
+        const uint8_t *after = memchr(first, 0, (size_t)(is_on + row.high - first));
+        struct bounds run = {(uint32_t)(first - is_on),
+                             after ? (uint32_t)(after - is_on) : row.high};
+        if (!access_part(access, run, false))
+            return false;
+        short_runs += run.high - run.low < MIN_ROW_AT_ONCE;
+        row.low = run.high;
+    }
+    return row.low == row.high || access_part(access, row, true);
+}
+
 bool access_rows(struct access *access, unsigned first)
 {
-    enum instruction_kind kind = access->instruction->code->kind;
+    const unsigned last = last_axis(&access->instruction->domain);
+    const struct bounds row = access->mask.bounds[last];
+    const bool is_masked = access->mask.lane_axes >> last;
+    const bool looks_for_runs = is_masked && row.high - row.low >= MIN_ROW_AT_ONCE;
 
     do {
-        if (kind != CODE_ATOMIC && access_row_at_once(access, kind == CODE_LOAD))
-            continue;
-
-        bool is_fine = kind == CODE_LOAD    ? access_sized_lanes(access, CODE_LOAD)
-                       : kind == CODE_STORE ? access_sized_lanes(access, CODE_STORE)
-                                            : access_lanes(access, CODE_ATOMIC, access->plan->size);
-        if (!is_fine)
+        if (!(looks_for_runs ? access_runs(access, row) : access_part(access, row, is_masked)))
             return false;
-    } while (next_in_box(access, first, last_axis(&access->instruction->domain)));
+        access->mask.bounds[last] = row;
+        access->at[last] = row.low;
+    } while (next_in_box(access, first, last));
     return true;
 }

@@ -22,10 +22,17 @@ void spread_mask(const struct mask_view *view, const struct shape *domain, uint8
     }
 }
 
-void tighten_mask(struct mask_view *view)
+void tighten_mask(struct mask_view *view, const struct shape *domain)
 {
-    if (view->is_empty || view->lane_axes & (view->lane_axes - 1))
+    if (view->is_empty)
         return;
+    if (view->lane_axes & (view->lane_axes - 1)) {
+        if (!memchr(view->lanes, !*view->lanes, shape_count_along(domain, view->lane_axes))) {
+            view->is_empty = !*view->lanes;
+            view->lane_axes = 0;
+        }
+        return;
+    }
 
     struct bounds *bounds = &view->bounds[highest_axis(view->lane_axes)];
     const uint8_t *end = view->lanes + bounds->high;

@@ -153,8 +153,9 @@ void spread_index(const struct machine *machine, const struct index_view *view,
 void convert_to_index(struct machine *machine, const struct instruction *instruction);
 /* mask.c */
 void convert_to_mask(struct machine *machine, const struct instruction *instruction);
-/* If its lanes are along one axis, and on in just one stretch, that becomes its bounds. */
-void tighten_mask(struct mask_view *view);
+/* Drops lanes that are all alike; or that are along one axis and on in one stretch, its new bounds.
+ */
+void tighten_mask(struct mask_view *view, const struct shape *domain);
 void spread_mask(const struct mask_view *view, const struct shape *domain, uint8_t *out);
 
 /*

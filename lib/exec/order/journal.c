@@ -8,6 +8,7 @@ enum {
 
 enum entry_kind {
     ENTRY_UPDATE,
+    ENTRY_LANES,
     ENTRY_PRINT,
     ENTRY_FINDING,
 };
@@ -66,6 +67,8 @@ static void replay(struct journal *journal, const struct entry *entry, const voi
     if (entry->kind == ENTRY_UPDATE)
         update_apply(entry->update, entry->memory, bytes, NULL,
                      entry->size / dtype_size(entry->update->dtype));
+    else if (entry->kind == ENTRY_LANES)
+        update_apply_lanes(entry->update, bytes, entry->size / sizeof(struct lane_update));
     else if (entry->kind == ENTRY_PRINT)
         add_output(journal->outcome, bytes, entry->size);
     else
@@ -121,6 +124,14 @@ static void record(struct journal *journal, const struct entry *entry, const voi
     replay(journal, entry, bytes);
 }
 
+static void record_update(struct journal *journal, const struct entry *entry, const void *bytes,
+                          size_t allocation)
+{
+    record(journal, entry, bytes);
+    if (!journal->has_turn)
+        journal->touched |= UINT64_C(1) << allocation % 64;
+}
+
 void journal_update(struct journal *journal, const struct update *update, size_t allocation,
                     unsigned char *memory, const unsigned char *values,
                     const unsigned char *compared, size_t count)
@@ -133,9 +144,16 @@ void journal_update(struct journal *journal, const struct update *update, size_t
     }
 
     uint32_t size = (uint32_t)(count * dtype_size(update->dtype));
-    record(journal, &(struct entry){ENTRY_UPDATE, size, update, memory}, values);
-    if (!journal->has_turn)
-        journal->touched |= UINT64_C(1) << allocation % 64;
+    record_update(journal, &(struct entry){ENTRY_UPDATE, size, update, memory}, values, allocation);
+}
+
+void journal_update_batch(struct journal *journal, const struct update *update, size_t allocation,
+                          const struct update_batch *batch)
+{
+    uint32_t size = (uint32_t)(batch->count * sizeof *batch->lanes);
+
+    record_update(journal, &(struct entry){ENTRY_LANES, size, update, NULL}, batch->lanes,
+                  allocation);
 }
 
 void journal_print(struct journal *journal, const char *line, size_t size)

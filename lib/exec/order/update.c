@@ -60,3 +60,27 @@ void update_apply(const struct update *update, unsigned char *memory, const unsi
                                 dtype_load(dtype, values + at),
                                 compared ? dtype_load(dtype, compared + at) : 0));
 }
+
+#define ADD_LANES(Type, lanes, count)                   \
+    for (size_t i = 0; i < (count); i++) {              \
+        Type sum, value;                                \
+        memcpy(&sum, (lanes)[i].memory, sizeof sum);    \
+        memcpy(&value, (lanes)[i].value, sizeof value); \
+        sum += value;                                   \
+        memcpy((lanes)[i].memory, &sum, sizeof sum);    \
+    }
+
+/* Counting and scatter-adding are most of these. */
+void update_apply_lanes(const struct update *update, const struct lane_update *lanes, size_t count)
+{
+    enum opcode opcode = atomic_opcode(update->kind, update->dtype);
+
+    if (opcode == OP_ADDI && update->dtype == DTYPE_I32) {
+        ADD_LANES(uint32_t, lanes, count)
+    } else if (opcode == OP_ADDF && update->dtype == DTYPE_F32) {
+        ADD_LANES(float, lanes, count)
+    } else {
+        for (size_t i = 0; i < count; i++)
+            update_apply(update, lanes[i].memory, lanes[i].value, NULL, 1);
+    }
+}
