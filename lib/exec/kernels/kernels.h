@@ -101,6 +101,7 @@ struct lane_kernels {
     struct wide_range (*range)(struct lane_row row, size_t count);
     /* Whether each number is `step` more than the one before, modulo their width. */
     bool (*is_ramp)(struct lane_row row, int64_t step, size_t count);
+    map_kernel *intersect; /* the lanes of two masks */
 };
 
 struct kernels {

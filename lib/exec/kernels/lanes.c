@@ -1,4 +1,4 @@
-/* Arithmetic on the lanes of an index. */
+/* Arithmetic on the lanes of an index or a mask. */
 #include "exec/kernels/variant.h"
 
 #define DEFINE_LANE_KERNELS(T)                                                                 \
@@ -48,4 +48,6 @@ static bool is_ramp(struct lane_row row, int64_t step, size_t count)
                          : is_ramp_I64(row.numbers, (I64_t)step, count);
 }
 
-const struct lane_kernels VARIANT(lanes) = {add, range, is_ramp};
+DEFINE_BINARY(intersect, I1_t, I1_t, (a & b))
+
+const struct lane_kernels VARIANT(lanes) = {add, range, is_ramp, intersect};

@@ -8,15 +8,6 @@ enum {
     MAX_SHORT_RUNS = 4, /* of a mask; with more, looking for runs does not pay */
 };
 
-static void flush_batch(const struct access *access, const struct allocation *allocation,
-                        struct update_batch *batch)
-{
-    if (batch->count)
-        journal_update_batch(&access->machine->journal, &access->plan->update,
-                             allocation_number(access->machine, allocation), batch);
-    batch->count = 0;
-}
-
 /* The lanes of one row of the box, from access->at on. */
 ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kind, size_t size)
 {
@@ -48,21 +39,12 @@ ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kin
     unsigned char *host = NULL;
     uint64_t base = 0, starts = 0;
 
-    /* Atomics that give nothing back go to the journal together. */
-    const bool is_batched = kind == CODE_ATOMIC && !is_logged &&
-                            !access->instruction->result.storage &&
-                            !access->instruction->operands[COMPARED].storage;
-    struct update_batch batch;
-    batch.count = 0;
-
     for (size_t left = mask->bounds[last].high - mask->bounds[last].low; left--; regular += stride,
                 lane += lane_step, is_on += on_step, owner += owner_step, element += element_step) {
         uint64_t wanted = regular + (uint64_t)lane_at(lanes, lane);
         if (!*is_on)
             continue;
         if (__builtin_expect(wanted - base >= starts || owner_step, 0)) {
-            if (is_batched)
-                flush_batch(access, allocation, &batch);
             allocation = allocation_of(machine->launch, *owner, wanted);
             starts = 0;
             if (!allocation || !range_fits(wanted - allocation->address, size, allocation->size)) {
@@ -84,13 +66,9 @@ ALWAYS_INLINE bool access_lanes(struct access *access, enum instruction_kind kin
             memcpy(element, host + (wanted - base), size);
         else if (kind == CODE_STORE)
             memcpy(host + (wanted - base), element, size);
-        else if (!is_batched)
+        else
             update_lanes(access, allocation, host + (wanted - base), element, 1);
-        else if (update_batch_add(&batch, host + (wanted - base), element, size))
-            flush_batch(access, allocation, &batch);
     }
-    if (is_batched)
-        flush_batch(access, allocation, &batch);
     return true;
 }
 
@@ -144,11 +122,28 @@ static void gather_in_pieces(const struct access *access, unsigned char *tile, s
     }
 }
 
+/* Atomics that give nothing back go to the journal together. */
+ALWAYS_INLINE void update_in_batches(const struct access *access, uint32_t owner,
+                                     const unsigned char *values, struct scattered row, size_t size,
+                                     size_t count)
+{
+    struct lane_update batch[PIECE_LANES];
+
+    for (size_t done = 0; done < count; done += PIECE_LANES) {
+        size_t piece = MIN_OF(count - done, PIECE_LANES);
+        for (size_t i = 0; i < piece; i++, row.start += row.stride, values += size) {
+            batch[i].memory = row.memory + (row.start + (uint64_t)lane_at(row.lanes, done + i));
+            memcpy(batch[i].value, values, size);
+        }
+        journal_update_lanes(&access->machine->journal, &access->plan->update, owner, batch, piece);
+    }
+}
+
 /*
- * A row of a load or a store whose lanes, masked off or not, all lie in one allocation needs no
+ * A row whose lanes, masked off or not, all lie in one allocation needs no
  * further checks. Returns false, having done nothing, for any other row.
  */
-static bool access_row_at_once(struct access *access, bool is_load, bool is_masked)
+static bool access_row_at_once(struct access *access, enum instruction_kind kind, bool is_masked)
 {
     struct machine *machine = access->machine;
     const struct instruction *instruction = access->instruction;
@@ -158,12 +153,15 @@ static bool access_row_at_once(struct access *access, bool is_load, bool is_mask
     const unsigned last = last_axis(domain);
     const size_t size = access->plan->size;
     const size_t count = access->mask.bounds[last].high - access->mask.bounds[last].low;
-    const bool is_scattered = address->lane_axes >> last;
+    const bool is_scattered = address->lane_axes >> last, is_load = kind == CODE_LOAD;
     const int64_t stride = address->stride[last];
 
     if (count < MIN_ROW_AT_ONCE || (is_masked && (is_scattered || stride != (int64_t)size)) ||
         instruction->operands[OWNER].axes >> last || !access->plan->strides[last] ||
         (!is_load && machine->undo))
+        return false;
+    if (kind == CODE_ATOMIC &&
+        (!is_scattered || instruction->result.storage || instruction->operands[COMPARED].storage))
         return false;
 
     const uint8_t *is_on = access->mask.lanes + position_in(access, access->mask.lane_axes);
@@ -186,6 +184,13 @@ static bool access_row_at_once(struct access *access, bool is_load, bool is_mask
         return false;
 
     unsigned char *tile = access->tile + position_in(access, access->plan->tile_axes) * size;
+    if (kind == CODE_ATOMIC) {
+        if (size == sizeof(uint32_t))
+            update_in_batches(access, owner, tile, row, sizeof(uint32_t), count);
+        else
+            update_in_batches(access, owner, tile, row, size, count);
+        return true;
+    }
     journal_expose(&machine->journal, owner);
     if (is_masked) {
         moves->copy_where(is_load ? tile : row.memory + row.start,
@@ -216,10 +221,10 @@ static bool access_part(struct access *access, struct bounds part, bool is_maske
 
     access->mask.bounds[last] = part;
     access->at[last] = part.low;
-    if (kind == CODE_ATOMIC)
-        return access_sized_lanes(access, CODE_ATOMIC);
-    if (access_row_at_once(access, kind == CODE_LOAD, is_masked))
+    if (access_row_at_once(access, kind, is_masked))
         return true;
+    if (kind == CODE_ATOMIC)
+        return access_lanes(access, CODE_ATOMIC, access->plan->size);
     return kind == CODE_LOAD ? access_sized_lanes(access, CODE_LOAD)
                              : access_sized_lanes(access, CODE_STORE);
 }

@@ -75,19 +75,19 @@ void convert_to_mask(struct machine *machine, const struct instruction *instruct
     store_box(machine, instruction, &view);
 }
 
-static void intersect_lanes(const struct shape *domain, const struct mask_view *a,
-                            const struct mask_view *b, uint8_t *out)
+static void intersect_lanes(const struct machine *machine, const struct shape *domain,
+                            const struct mask_view *a, const struct mask_view *b, uint8_t *out)
 {
     axis_set axes = a->lane_axes | b->lane_axes;
     unsigned last = highest_axis(axes);
-    size_t a_step = a->lane_axes >> last, b_step = b->lane_axes >> last;
+    unsigned fixed = (a->lane_axes >> last ? 0 : 1) | (b->lane_axes >> last ? 0 : 2);
     uint32_t at[MAX_RANK] = {0};
 
     do {
         const uint8_t *a_row = a->lanes + position_along(domain, a->lane_axes, at);
         const uint8_t *b_row = b->lanes + position_along(domain, b->lane_axes, at);
-        for (size_t i = 0; i < domain->extent[last]; i++)
-            *out++ = a_row[i * a_step] & b_row[i * b_step];
+        machine->kernels->lanes->intersect(out, a_row, b_row, NULL, domain->extent[last], fixed);
+        out += domain->extent[last];
     } while (next_lane(domain, axes & ~AXIS(last), at));
 }
 
@@ -101,7 +101,7 @@ static const struct instruction *run_and(struct machine *machine,
     view_mask(machine, domain, &instruction->operands[0], &a);
     view_mask(machine, domain, &instruction->operands[1], &b);
     if (a.lane_axes && b.lane_axes)
-        intersect_lanes(domain, &a, &b, lanes);
+        intersect_lanes(machine, domain, &a, &b, lanes);
     else if (a.lane_axes || b.lane_axes)
         memmove(lanes, a.lane_axes ? a.lanes : b.lanes,
                 shape_count_along(domain, a.lane_axes | b.lane_axes));

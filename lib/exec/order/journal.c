@@ -147,13 +147,12 @@ void journal_update(struct journal *journal, const struct update *update, size_t
     record_update(journal, &(struct entry){ENTRY_UPDATE, size, update, memory}, values, allocation);
 }
 
-void journal_update_batch(struct journal *journal, const struct update *update, size_t allocation,
-                          const struct update_batch *batch)
+void journal_update_lanes(struct journal *journal, const struct update *update, size_t allocation,
+                          const struct lane_update *lanes, size_t count)
 {
-    uint32_t size = (uint32_t)(batch->count * sizeof *batch->lanes);
+    uint32_t size = (uint32_t)(count * sizeof *lanes);
 
-    record_update(journal, &(struct entry){ENTRY_LANES, size, update, NULL}, batch->lanes,
-                  allocation);
+    record_update(journal, &(struct entry){ENTRY_LANES, size, update, NULL}, lanes, allocation);
 }
 
 void journal_print(struct journal *journal, const char *line, size_t size)

@@ -36,8 +36,8 @@ void outcome_reset(struct outcome *outcome);
 void journal_update(struct journal *journal, const struct update *update, size_t allocation,
                     unsigned char *memory, const unsigned char *values,
                     const unsigned char *compared, size_t count);
-void journal_update_batch(struct journal *journal, const struct update *update, size_t allocation,
-                          const struct update_batch *batch);
+void journal_update_lanes(struct journal *journal, const struct update *update, size_t allocation,
+                          const struct lane_update *lanes, size_t count);
 void journal_print(struct journal *journal, const char *line, size_t size);
 void journal_finding(struct journal *journal, const struct finding *finding);
 void journal_fault(struct journal *journal, const struct error *fault);
