@@ -43,13 +43,16 @@ export NPUD_SOCKET=$WORK/socket
     --cache-dir "$WORK/cache" &
 daemon=$!
 trap 'kill "$daemon"; wait "$daemon"; rm -rf "$WORK"' EXIT
-until [[ -S $NPUD_SOCKET ]]; do kill -0 "$daemon" && sleep 0.1 || fail "npud did not start"; done
+until [[ -S $NPUD_SOCKET ]]; do
+    kill -0 "$daemon" || fail "npud did not start"
+    sleep 0.1
+done
 
 # ends_with STATUS JOB
 ends_with() {
     local report
     report=$("$EMULATOR" client/npuctl/.libs/npuctl --json run "$2" </dev/null) || true
-    [[ $report =~ \"status\":\ ?\"([a-z_]+)\" && ${BASH_REMATCH[1]} == "$1" ]] || fail "$2: $report"
+    [[ $report =~ \"status\":\ ?\"([a-z0-9_]+)\" && ${BASH_REMATCH[1]} == "$1" ]] || fail "$2: $report"
     passed=$((passed + 1))
 }
 
