@@ -94,7 +94,7 @@ def parse_arguments(known: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=known, help=f"any of: {', '.join(known)}")
     parser.add_argument("--build", type=Path, required=True, help="npud's build folder")
-    parser.add_argument("--rounds", type=int, default=3, help="turns for each side")
+    parser.add_argument("--rounds", type=int, default=5, help="turns for each side")
     parser.add_argument("--repeat", type=int, default=4, help="launches in each turn")
     parser.add_argument("--no-interpreter", action="store_true", help="skip the slowest peer")
     arguments = parser.parse_args()
