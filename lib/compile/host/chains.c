@@ -113,11 +113,14 @@ static void join(struct draft *draft, struct host_step *step)
            step);
 }
 
+/* Loads alone make no chain. */
 static void mark(const struct draft *draft)
 {
     struct host_step *start = draft->maps.first ? draft->maps.first : draft->stores.first;
     struct host_step *end = draft->stores.first ? draft->stores.first : draft->maps.first;
 
+    if (!end)
+        return;
     while (end->next)
         end = end->next;
     for (size_t i = draft->count; i-- > 0;) {
@@ -132,8 +135,7 @@ static void mark(const struct draft *draft)
 
 static void finish(struct draft *draft)
 {
-    if (draft->maps.first || draft->stores.first)
-        mark(draft);
+    mark(draft);
     move_all(&draft->done, &draft->maps);
     move_all(&draft->done, &draft->stores);
     draft->first = NULL;

@@ -85,12 +85,12 @@ ALWAYS_INLINE uint32_t encode(float value, struct format format)
     return wide > F32_INFINITY ? sign_of(format) - (format.style != FLOAT_UZ) : sign | magnitude;
 }
 
-#define DEFINE_SATURATION(T)                                                            \
-    ALWAYS_INLINE int32_t T##_to_i32(T##_t value)                                       \
-    {                                                                                   \
-        bool is_high = value >= 0x1p31F, is_low = value <= -0x1p31F;                    \
-        int32_t inside = (int32_t)((value < 0x1p31F) & (value > -0x1p31F) ? value : 0); \
-        return is_high ? INT32_MAX : is_low ? INT32_MIN : inside;                       \
+#define DEFINE_SATURATION(T)                                                              \
+    ALWAYS_INLINE int32_t T##_to_i32(T##_t value)                                         \
+    {                                                                                     \
+        bool is_high = value >= 0x1p31F, is_low = value <= -0x1p31F;                      \
+        int32_t inside = (int32_t)(((value < 0x1p31F) & (value > -0x1p31F)) ? value : 0); \
+        return is_high ? INT32_MAX : is_low ? INT32_MIN : inside;                         \
     }
 
 DEFINE_SATURATION(F32)

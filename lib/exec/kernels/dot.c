@@ -205,7 +205,7 @@ void VARIANT(dot_of_i16)(void *out, const void *a, const void *b, const void *c,
             const I16_t *row = (const I16_t *)b + 2 * done * n + column;
             for (size_t step = 0; step < steps; step++, row += 2 * n)
                 VARIANT(moves)
-                [1].interleave(panel[step], row, row + n, MIN_OF(n - column, COUNT_OF(*panel)));
+            [1].interleave(panel[step], row, row + n, MIN_OF(n - column, COUNT_OF(*panel)));
             column +=
                 multiply_columns((struct strip){(float *)out + column, (const float *)a + done,
                                                 *panel, (const float *)c + column, steps, 0, k / 2,

@@ -113,6 +113,7 @@ enum {
         }                                                                                      \
     }
 
+/* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): it loses count of the partial results */
 FOR_INTEGER_TYPES(INTEGER_COMBINERS, DEFINE_REDUCE)
 FOR_INTEGER_TYPES(INTEGER_COMBINERS, DEFINE_SCAN)
 FOR_FLOAT_TYPES(FLOAT_COMBINERS, DEFINE_REDUCE)
@@ -141,6 +142,7 @@ static void scan_sums(void *results, const void *lines, struct line_shape shape,
 /* These are one instruction, and right unless there is a NaN or the result is a zero. */
 DEFINE_REDUCE(F32, GREATER, a > b ? a : b)
 DEFINE_REDUCE(F32, LESSER, a < b ? a : b)
+/* NOLINTEND(clang-analyzer-core.CallAndMessage) */
 
 static bool has_nan(const float *elements, size_t count)
 {

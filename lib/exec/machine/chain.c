@@ -39,7 +39,7 @@ static void move_cursors(struct run *run, ptrdiff_t rows, ptrdiff_t columns)
     const struct port *port = run->chain->ports, *end = port + run->chain->port_count;
 
     for (struct cursor *cursor = run->cursors; port < end; port++, cursor++) {
-        if (!port->is_strip)
+        if (!port->is_strip) /* NOLINTNEXTLINE(clang-analyzer-core.*): each port has its cursor */
             cursor->at += rows * cursor->row_step + columns * port->lane_step;
     }
 }
