@@ -193,6 +193,7 @@ static void dot_F32(void *out, const void *a, const void *b, const void *c, size
 void VARIANT(dot_of_i16)(void *out, const void *a, const void *b, const void *c, size_t m, size_t k,
                          size_t n, struct lookahead *lookahead)
 {
+    const struct move_kernels *moves = &VARIANT(moves)[1];
     _Alignas(VECTOR_BYTES) float panel[PANEL_STEPS][BLOCK_VECTORS * LANES];
 
     if (k % 2) {
@@ -204,8 +205,7 @@ void VARIANT(dot_of_i16)(void *out, const void *a, const void *b, const void *c,
         for (size_t column = 0; column < n;) {
             const I16_t *row = (const I16_t *)b + 2 * done * n + column;
             for (size_t step = 0; step < steps; step++, row += 2 * n)
-                VARIANT(moves)
-            [1].interleave(panel[step], row, row + n, MIN_OF(n - column, COUNT_OF(*panel)));
+                moves->interleave(panel[step], row, row + n, MIN_OF(n - column, COUNT_OF(*panel)));
             column +=
                 multiply_columns((struct strip){(float *)out + column, (const float *)a + done,
                                                 *panel, (const float *)c + column, steps, 0, k / 2,
