@@ -27,8 +27,9 @@ class Reporter:
         self.parent, self.wanted = parent, wanted
         self.result = Result("", PASSED)
 
+    @staticmethod
     @pytest.fixture(scope="session")
-    def worker_id(self) -> str:
+    def worker_id() -> str:
         """What pytest-xdist gives when it is not distributing."""
         return "master"
 
