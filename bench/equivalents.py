@@ -71,7 +71,6 @@ TORCH_EQUIVALENTS: dict[str, Callable[..., object]] = {
     "cumsum": lambda x, out: torch.cumsum(x, 1, out=out),
     "dropout": lambda x, _out, _n, p, _seed: functional.dropout(x, p),
     "embedding_backward": lambda grad, tokens, table, _: table.index_add_(0, tokens, grad),
-    "empty_launch": add,
     "gather": lambda x, indices, out, *_: torch.gather(x, 1, indices, out=out),
     "gelu": lambda x, out, *_: torch.ops.aten.gelu.out(x, out=out),
     "layernorm": lambda x, weight, bias, *_: functional.layer_norm(x, weight.shape, weight, bias),

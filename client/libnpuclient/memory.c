@@ -214,10 +214,9 @@ static enum status take_block(struct memory *memory, const Wire__Allocation *wan
 /* Huge pages are filled at once, and a client that asks for very much may mean to touch little. */
 static bool can_afford_huge_pages(const struct memory *memory, size_t size)
 {
-    static const size_t min_worthwhile = 2 << 20;
     size_t total = 0;
 
-    if (size < min_worthwhile || size > MAX_EAGER_SIZE)
+    if (size < HUGE_PAGE || size > MAX_EAGER_SIZE)
         return false;
     for (size_t i = 0; i < memory->region_count; i++)
         total += memory->regions[i].size;

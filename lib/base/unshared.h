@@ -16,7 +16,7 @@ static inline void *calloc_unshared(size_t count, size_t size)
 {
     size_t total;
 
-    if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX)
+    if (!checked_mul(count, size, &total) || total > PTRDIFF_MAX)
         return NULL;
     total = align_up(total + 1, UNSHARED_ALIGNMENT);
 

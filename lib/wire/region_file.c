@@ -13,10 +13,6 @@
 #define MADV_COLLAPSE 25 /* since Linux 6.1 */
 #endif
 
-enum {
-    HUGE_PAGE = 2 << 20
-};
-
 enum status region_file_create(uint64_t size, int *out_fd, struct error *error)
 {
     int fd = memfd_create("npu-memory", MFD_CLOEXEC | MFD_ALLOW_SEALING);

@@ -6,6 +6,10 @@
 
 #include "base/error.h"
 
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
 /* A memfd, sealed so that nobody can shrink it under a worker. Its pages come when first touched.
  */
 MUST_USE enum status region_file_create(uint64_t size, int *out_fd, struct error *error);

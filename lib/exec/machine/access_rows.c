@@ -108,15 +108,11 @@ static void gather_in_pieces(const struct access *access, unsigned char *tile, s
                              size_t count, size_t lines_per_piece)
 {
     const size_t size = access->plan->size, piece = lines_per_piece ? PIECE_LANES : count;
-    const size_t number_size = row.lanes.is_narrow ? sizeof(int32_t) : sizeof(int64_t);
     const struct move_kernels *moves = moves_for(access->machine->kernels, size);
 
     for (size_t done = 0; done < count; done += piece) {
-        const struct scattered part = {row.memory,
-                                       row.start + done * row.stride,
-                                       row.stride,
-                                       {(const char *)row.lanes.numbers + done * number_size,
-                                        row.lanes.scale, row.lanes.is_narrow}};
+        const struct scattered part = {row.memory, row.start + done * row.stride, row.stride,
+                                       skip_lanes(row.lanes, done)};
         lookahead_fetch(&access->machine->forecast.lookahead, lines_per_piece);
         moves->gather(tile + done * size, &part, MIN_OF(piece, count - done));
     }
@@ -236,13 +232,10 @@ static bool access_runs(struct access *access, struct bounds row)
         access->mask.lanes + position_in(access, access->mask.lane_axes) - row.low;
 
     for (unsigned short_runs = 0; short_runs < MAX_SHORT_RUNS;) {
-        const uint8_t *first = memchr(is_on + row.low, 1, row.high - row.low);
-        if (!first)
-            return true;
+        struct bounds run = first_run(is_on, row);
 
-        const uint8_t *after = memchr(first, 0, (size_t)(is_on + row.high - first));
-        struct bounds run = {(uint32_t)(first - is_on),
-                             after ? (uint32_t)(after - is_on) : row.high};
+        if (run.low == run.high)
+            return true;
         if (!access_part(access, run, false))
             return false;
         short_runs += run.high - run.low < MIN_ROW_AT_ONCE;

@@ -196,7 +196,7 @@ static void mark_streams(struct planner *planner)
 
 static void *keep(struct arena *arena, const void *items, size_t size)
 {
-    void *kept = arena_alloc(arena, size + 1);
+    void *kept = arena_alloc(arena, size);
 
     return kept ? memcpy(kept, items, size) : NULL;
 }

@@ -35,17 +35,14 @@ void tighten_mask(struct mask_view *view, const struct shape *domain)
     }
 
     struct bounds *bounds = &view->bounds[highest_axis(view->lane_axes)];
-    const uint8_t *end = view->lanes + bounds->high;
-    const uint8_t *first = memchr(view->lanes + bounds->low, 1, bounds->high - bounds->low);
-    const uint8_t *after = first ? memchr(first, 0, (size_t)(end - first)) : NULL;
+    struct bounds run = first_run(view->lanes, *bounds);
 
-    if (after && memchr(after, 1, (size_t)(end - after)))
+    if (memchr(view->lanes + run.high, 1, bounds->high - run.high))
         return;
-    view->is_empty = !first;
+    view->is_empty = run.low == run.high;
     view->lane_axes = 0;
-    if (first)
-        *bounds = (struct bounds){(uint32_t)(first - view->lanes),
-                                  (uint32_t)((after ? after : end) - view->lanes)};
+    if (!view->is_empty)
+        *bounds = run;
 }
 
 /* All of `view` but its lanes becomes the result. */
@@ -108,7 +105,7 @@ static const struct instruction *run_and(struct machine *machine,
 
     a.lane_axes |= b.lane_axes;
     a.is_empty |= b.is_empty;
-    for (unsigned axis = 0; axis < instruction->domain.rank; axis++) {
+    for (unsigned axis = 0; axis < domain->rank; axis++) {
         a.bounds[axis].low = MAX_OF(a.bounds[axis].low, b.bounds[axis].low);
         a.bounds[axis].high = MIN_OF(a.bounds[axis].high, b.bounds[axis].high);
     }

@@ -97,16 +97,31 @@ static inline size_t position_along(const struct shape *domain, axis_set axes, c
     return position;
 }
 
+static inline struct lane_row skip_lanes(struct lane_row row, size_t count)
+{
+    row.numbers =
+        (const char *)row.numbers + count * (row.is_narrow ? sizeof(int32_t) : sizeof(int64_t));
+    return row;
+}
+
 /* The view's lanes from lane `at` on. */
 static inline struct lane_row lanes_from(const struct index_view *view, const struct shape *domain,
                                          const uint32_t *at)
 {
-    struct lane_row row = view->lanes;
+    return skip_lanes(view->lanes, position_along(domain, view->lane_axes, at));
+}
 
-    row.numbers =
-        (const char *)row.numbers + position_along(domain, view->lane_axes, at) *
-                                        (row.is_narrow ? sizeof(int32_t) : sizeof(int64_t));
-    return row;
+/* The first run of a mask's lanes that are on. It is empty if there is none. */
+static inline struct bounds first_run(const uint8_t *is_on, struct bounds within)
+{
+    const uint8_t *end = is_on + within.high;
+    const uint8_t *first = memchr(is_on + within.low, 1, within.high - within.low);
+
+    if (!first)
+        return (struct bounds){within.high, within.high};
+
+    const uint8_t *after = memchr(first, 0, (size_t)(end - first));
+    return (struct bounds){(uint32_t)(first - is_on), (uint32_t)((after ? after : end) - is_on)};
 }
 
 static inline int64_t index_at(const struct index_view *view, const struct shape *domain,

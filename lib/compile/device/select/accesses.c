@@ -10,7 +10,7 @@ static void make_discrete(const struct selector *selector, const struct access *
     axis_set irregular = shape->rank == access->shape.rank
                              ? access->irregular
                              : axes_pack(access->irregular, access->varying);
-    axis_set looped = irregular ? axes_below(32 - __builtin_clz(irregular)) : all;
+    axis_set looped = irregular ? axes_below(highest_axis(irregular) + 1) : all;
     size_t row_bytes = shape_count_along(shape, all & ~looped) * dtype_size(node->step.work.dtype);
 
     node->step.cause = irregular ? CAUSE_IRREGULAR_OFFSETS : CAUSE_DISCRETE_HINT;
@@ -71,7 +71,7 @@ static struct view read_strided(struct selector *selector, const struct access *
 {
     const struct shape *shape = &load->shape;
     enum dtype dtype = load->step.work.dtype;
-    bool is_paired = access->stride[31 - __builtin_clz(access->varying)] == 2;
+    bool is_paired = access->stride[highest_axis(access->varying)] == 2;
     struct shape wide = shape_insert(shape, shape->rank, is_paired ? 2 : elements_in_block(dtype));
     struct tile *tile = tile_new(selector->graph, load->body, MEMORY_UB, dtype, shape);
 
