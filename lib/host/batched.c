@@ -1,5 +1,6 @@
 #include "host/batched.h"
 
+#include "ir/accessors.h"
 #include "ir/builder.h"
 
 enum {
@@ -133,19 +134,12 @@ static void widen_arguments(const struct widener *widener, const struct op *op)
 
 static void shift_order(struct context *context, struct op *transpose)
 {
-    const struct attr *old = attr_find(transpose->attrs, "order");
-    struct attr *order = NEW(context, struct attr), *last = NEW(context, struct attr);
+    uint8_t old[MAX_RANK], order[MAX_RANK] = {0};
 
-    *last = (struct attr){.kind = ATTR_NUMBER, .type = old->items->type};
-    *order = (struct attr){.kind = old->kind, .items = last, .length = old->length + 1};
-    for (const struct attr *item = old->items; item; item = item->next) {
-        struct attr *next = NEW(context, struct attr);
-
-        *next = (struct attr){.kind = ATTR_NUMBER, .type = item->type, .bits = item->bits + 1};
-        last->next = next;
-        last = next;
-    }
-    op_set_attr(transpose, "order", order);
+    transpose_order(transpose, old);
+    for (unsigned axis = 1; axis < op_result(transpose)->type->shape.rank; axis++)
+        order[axis] = old[axis - 1] + 1;
+    set_transpose_order(context, transpose, order);
 }
 
 static void widen_op(void *data, struct op *op)

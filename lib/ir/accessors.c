@@ -64,6 +64,20 @@ void transpose_order(const struct op *op, uint8_t out_order[MAX_RANK])
         *out_order++ = (uint8_t)item->bits;
 }
 
+void set_transpose_order(struct context *context, struct op *op, const uint8_t order[MAX_RANK])
+{
+    struct attr *list = NEW(context, struct attr);
+
+    *list = (struct attr){.kind = ATTR_LIST, .length = op_result(op)->type->shape.rank};
+    for (size_t axis = list->length; axis-- > 0;) {
+        struct attr *item = attr_new_integer(context, order[axis]);
+
+        item->next = list->items;
+        list->items = item;
+    }
+    op_set_attr(op, "order", list);
+}
+
 /* With one scale, the generic syntax says whose it is by the sizes of the operand groups. */
 static bool has_left_scale(const struct op *op)
 {

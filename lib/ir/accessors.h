@@ -21,6 +21,8 @@ axis_set op_axis_list(const struct op *op, const char *name);
 
 /* Result axis i of a tt.trans is axis out_order[i] of its operand. */
 void transpose_order(const struct op *op, uint8_t out_order[MAX_RANK]);
+/* For an op that has its result. */
+void set_transpose_order(struct context *context, struct op *op, const uint8_t order[MAX_RANK]);
 
 /* One side of a tt.dot_scaled. */
 struct scaled_operand {

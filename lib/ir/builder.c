@@ -1,5 +1,7 @@
 #include "ir/builder.h"
 
+#include "ir/accessors.h"
+
 struct builder builder_before(struct context *context, struct op *op)
 {
     return (struct builder){context, op->block, op, op->origin};
@@ -97,6 +99,23 @@ struct value *build_broadcast(struct builder *builder, struct value *value,
 {
     return build_change(builder, value->type->shape.rank ? OP_BROADCAST : OP_SPLAT, value,
                         type_reshaped(builder->context, value->type, shape));
+}
+
+struct value *build_swapped_axes(struct builder *builder, struct value *tile, unsigned a,
+                                 unsigned b)
+{
+    struct shape shape = tile->type->shape;
+    uint8_t order[MAX_RANK];
+
+    for (unsigned axis = 0; axis < shape.rank; axis++) {
+        order[axis] = (uint8_t)(axis == a ? b : axis == b ? a : axis);
+        shape.extent[axis] = tile->type->shape.extent[order[axis]];
+    }
+
+    struct value *swapped = build(
+        builder, OP_TRANS, type_reshaped(builder->context, tile->type, &shape), tile, NULL, NULL);
+    set_transpose_order(builder->context, swapped->op, order);
+    return swapped;
 }
 
 struct value *build_along(struct builder *builder, struct value *line, const struct shape *shape,

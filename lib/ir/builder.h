@@ -46,6 +46,9 @@ struct value *build_reshape(struct builder *builder, struct value *value,
 struct value *build_broadcast(struct builder *builder, struct value *value,
                               const struct shape *shape);
 
+struct value *build_swapped_axes(struct builder *builder, struct value *tile, unsigned a,
+                                 unsigned b);
+
 /* A tile of `shape` that holds the elements of `line` along `axis`. */
 struct value *build_along(struct builder *builder, struct value *line, const struct shape *shape,
                           unsigned axis);

@@ -7,27 +7,6 @@
 #include "host/lower/lower.h"
 #include "ir/cores.h"
 
-/* Swaps the first two axes. */
-static struct value *build_swap(struct builder *builder, struct value *tile)
-{
-    struct shape shape = tile->type->shape;
-    struct attr *order = NEW(builder->context, struct attr);
-
-    shape.extent[0] = tile->type->shape.extent[1];
-    shape.extent[1] = tile->type->shape.extent[0];
-    *order = (struct attr){.kind = ATTR_LIST, .length = shape.rank};
-    for (unsigned axis = shape.rank; axis-- > 0;) {
-        struct attr *item = attr_new_integer(builder->context, axis < 2 ? 1 - axis : axis);
-        item->next = order->items;
-        order->items = item;
-    }
-
-    struct value *swapped = build(
-        builder, OP_TRANS, type_reshaped(builder->context, tile->type, &shape), tile, NULL, NULL);
-    op_set_attr(swapped->op, "order", order);
-    return swapped;
-}
-
 struct value *build_from_fractals(struct builder *builder, struct value *tile,
                                   const struct shape *shape)
 {
@@ -36,9 +15,10 @@ struct value *build_from_fractals(struct builder *builder, struct value *tile,
 
     if (shape->rank == 2 && (from->rank == 3 || from->rank == 4) &&
         shape->extent[1] == strips * width)
-        tile = build_swap(
+        tile = build_swapped_axes(
             builder,
-            build_reshape(builder, tile, &(struct shape){3, {strips, shape->extent[0], width}}));
+            build_reshape(builder, tile, &(struct shape){3, {strips, shape->extent[0], width}}), 0,
+            1);
     return build_reshape(builder, tile, shape);
 }
 
@@ -86,6 +66,6 @@ struct value *build_fixpipe_tile(struct builder *builder, const struct op *op, u
         tile = build_reshape(builder, tile,
                              &(struct shape){3, {extents[0], extents[1] / width, width}});
     if (fixpipe.layout != FIXPIPE_NZ2ND)
-        tile = build_swap(builder, tile);
+        tile = build_swapped_axes(builder, tile, 0, 1);
     return build_reshape(builder, tile, &to->shape);
 }

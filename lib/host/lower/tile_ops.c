@@ -103,28 +103,6 @@ static struct value *decode_scales(struct builder *builder, struct value *scales
                       DTYPE_F32);
 }
 
-static struct value *swap_last_axes(struct builder *builder, struct value *tile)
-{
-    struct context *context = builder->context;
-    struct shape shape = tile->type->shape;
-    struct attr *order = NEW(context, struct attr);
-    unsigned last = shape.rank - 1;
-
-    *order = (struct attr){.kind = ATTR_LIST, .length = shape.rank};
-    for (unsigned axis = shape.rank; axis-- > 0;) {
-        unsigned from = axis + 1 < last ? axis : 2 * last - 1 - axis;
-        struct attr *item = attr_new_integer(context, from);
-        item->next = order->items;
-        order->items = item;
-        shape.extent[axis] = tile->type->shape.extent[from];
-    }
-
-    struct value *swapped =
-        build(builder, OP_TRANS, type_reshaped(context, tile->type, &shape), tile, NULL, NULL);
-    op_set_attr(swapped->op, "order", order);
-    return swapped;
-}
-
 static struct value *scale_operand(struct builder *builder, const struct op *op, unsigned index)
 {
     struct scaled_operand side = dot_scaled_operand(op, index);
@@ -134,7 +112,7 @@ static struct value *scale_operand(struct builder *builder, const struct op *op,
         return data;
     struct value *scales = decode_scales(builder, side.scale);
     if (side.k_axis < side.free_axis)
-        scales = swap_last_axes(builder, scales);
+        scales = build_swapped_axes(builder, scales, side.k_axis, side.free_axis);
 
     /* Each scale covers a run of elements along K. */
     struct shape runs = shape_insert(&scales->type->shape, side.k_axis + 1, 1);
