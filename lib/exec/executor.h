@@ -13,7 +13,6 @@ struct executor {
     struct thread_pool *pool;
     struct machine *machines; /* one for each thread */
     struct batch *batches;    /* the same */
-    uint64_t batch_size;      /* in the launch that is running; 1 for no batches */
     struct outcome outcome;
     struct checks checks;
     struct extents extents[PARAM_BITS];

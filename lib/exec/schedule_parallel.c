@@ -31,7 +31,7 @@ static void run_one_by_one(struct machine *machine, uint64_t first, uint64_t end
 static void run_range(struct executor *executor, unsigned thread, uint64_t first, uint64_t end)
 {
     struct machine *machine = &executor->machines[thread];
-    const uint64_t size = executor->batch_size;
+    const uint64_t size = executor->batches[thread].size;
 
     for (; size > 1 && end - first >= size && turns_is_wanted(&executor->turns, first);
          first += size) {
@@ -65,13 +65,12 @@ enum status run_in_parallel(struct executor *executor, uint64_t total, struct er
     unsigned threads =
         total == 1 || executor->machines[0].launch->observer ? 1 : executor->thread_count;
 
-    executor->batch_size = batch_size_for(executor->machines, total / threads);
-    turns_round_runs(&executor->turns, executor->batch_size);
+    const uint64_t batch_size = batch_size_for(executor->machines, total / threads);
+    turns_round_runs(&executor->turns, batch_size);
     for (unsigned i = 0; i < threads; i++) {
         struct machine *machine = &executor->machines[i];
         if (!frame_reserve(&machine->frame, machine->executable) ||
-            (executor->batch_size > 1 &&
-             !batch_prepare(&executor->batches[i], machine->executable)))
+            !batch_prepare(&executor->batches[i], machine->executable, batch_size))
             return error_out_of_memory(error);
     }
     if (threads == 1)

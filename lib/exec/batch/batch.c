@@ -14,12 +14,12 @@ uint64_t batch_size_for(const struct machine *machine, uint64_t programs_per_thr
     return batched->blob.header.batch_size;
 }
 
-bool batch_prepare(struct batch *batch, const struct executable *executable)
+bool batch_prepare(struct batch *batch, const struct executable *executable, uint64_t size)
 {
     batch->is_ready = false;
     batch->pause = batch->wait = 0;
-    batch->size = executable->batched->blob.header.batch_size;
-    return frame_reserve(&batch->frame, executable->batched);
+    batch->size = size;
+    return size == 1 || frame_reserve(&batch->frame, executable->batched);
 }
 
 void batch_release(struct batch *batch)

@@ -15,7 +15,7 @@ struct batch {
     bool is_ready; /* the frame has had its prologue in this launch */
     bool is_abandoned;
     uint64_t pause, wait; /* in batches: how long to do without after the next failure, and now */
-    size_t size;          /* in programs */
+    size_t size;          /* in programs; 1 if the launch has no batches */
 
     /* What the programs have done. It takes effect only if the batch ends well. */
     struct trace *trace;
@@ -29,8 +29,9 @@ struct batch {
 /* How many programs make a batch in this launch; 1 if it is to have none. */
 uint64_t batch_size_for(const struct machine *machine, uint64_t programs_per_thread);
 
-/* For a launch that is to have batches. Fails for want of memory. */
-MUST_USE bool batch_prepare(struct batch *batch, const struct executable *executable);
+/* For a new launch, whose batches have that `size`. Fails for want of memory. */
+MUST_USE bool batch_prepare(struct batch *batch, const struct executable *executable,
+                            uint64_t size);
 void batch_release(struct batch *batch);
 
 /* Runs the batch that starts at machine->journal.program. If it fails, run its programs. */

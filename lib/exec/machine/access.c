@@ -161,7 +161,9 @@ ALWAYS_INLINE const struct instruction *run_access(struct machine *machine,
         view_index(machine, domain, &operands[ADDRESS], &access.address);
 
     if (machine->trace &&
-        !trace_access(machine, instruction, &access.address, &access.mask, access.owners[0]))
+        !(goes_by_runs
+              ? trace_runs(machine, instruction, &runs, &access.mask, *access.owners)
+              : trace_access(machine, instruction, &access.address, &access.mask, *access.owners)))
         return NULL;
     if (machine->batch && !batch_log_access(machine, instruction))
         return NULL;

@@ -61,12 +61,8 @@ static inline void update_lanes(const struct access *access, const struct alloca
 /* Every row of the box along the axes from `first` on. Returns false after a fault. */
 bool access_rows(struct access *access, unsigned first);
 
-/*
- * access_runs.c. Gives the address a view that is only for the trace: it has the first lane and the
- * mean step of the true addresses, and lanes that add nothing. The trace is then the same as if the
- * runs had been spelt out. Fails if the access cannot go by runs.
- */
-bool view_runs(struct access *access, struct runs *runs);
+/* access_runs.c. Fails if the access cannot go by runs. */
+bool view_runs(const struct access *access, struct runs *out_runs);
 
 /* Returns false after a fault. */
 bool access_each_run(struct access *access, const struct runs *runs, bool is_load);

@@ -1,41 +1,15 @@
 /* Loads and stores through an index that is kept as runs. */
 #include "base/checked.h"
 #include "exec/machine/access.h"
-#include "exec/machine/tracing.h"
 
-/* The mean step of the lanes in `box`, by the same sample as describe_transfer() takes. */
-static int64_t sample_pitch(const struct runs *runs, struct bounds box)
-{
-    const uint32_t steps = box.high - box.low - 1;
-    int64_t low = INT64_MAX, high = INT64_MIN;
-
-    for (unsigned i = 0; i <= PITCH_SAMPLES; i++) {
-        const int64_t at = runs_lane(runs, box.low + sampled_step(steps, i));
-
-        low = MIN_OF(low, at);
-        high = MAX_OF(high, at);
-    }
-    return (int64_t)(((uint64_t)high - (uint64_t)low) / MAX_OF(steps, 1));
-}
-
-bool view_runs(struct access *access, struct runs *runs)
+bool view_runs(const struct access *access, struct runs *out_runs)
 {
     const struct instruction *instruction = access->instruction;
     const struct code_operand *address = &instruction->operands[ADDRESS];
 
-    if (access->mask.lane_axes || access->mask.is_empty || instruction->operands[OWNER].axes ||
-        access->machine->batch || !address->axes ||
-        !runs_read(access->machine, instruction, address, runs))
-        return false;
-
-    const struct bounds box = access->mask.bounds[0];
-    const int64_t pitch = sample_pitch(runs, box);
-    access->address.base =
-        wrapping_multiply_add(pitch, -(int64_t)box.low, runs_lane(runs, box.low));
-    access->address.stride[0] = pitch;
-    access->address.lanes = (struct lane_row){bytes_of(access->machine, address), 0, true};
-    access->address.lane_axes = AXIS(0);
-    return true;
+    return !access->mask.lane_axes && !instruction->operands[OWNER].axes &&
+           !access->machine->batch && address->axes &&
+           runs_read(access->machine, instruction, address, out_runs);
 }
 
 /* The runs go in order, so a stray lane is met just where it would be lane by lane. */

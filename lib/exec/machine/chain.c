@@ -9,7 +9,7 @@ struct run {
     bool has_gaps; /* between the rows of some window */
     size_t window_count;
     const struct instruction *late_stores; /* from here on they have no window, and run alone */
-    struct place places[MAX_PORTS];
+    struct port_location places[MAX_PORTS];
     struct window windows[MAX_CHAIN_LENGTH];
 };
 
@@ -19,9 +19,9 @@ static void place_in_frame(struct run *run)
         const struct port *port = &run->chain->ports[run->chain->moving[i]];
 
         run->places[run->chain->moving[i]] =
-            (struct place){run->machine->frame.bytes + port->offset,
-                           {port->steps[PLANES], port->steps[ROWS], port->steps[LANES]},
-                           false};
+            (struct port_location){run->machine->frame.bytes + port->offset,
+                                   {port->steps[PLANES], port->steps[ROWS], port->steps[LANES]},
+                                   false};
     }
 }
 
@@ -33,7 +33,7 @@ ALWAYS_INLINE enum window_outcome look_through(struct run *run, const struct acc
 
     if (outcome == WINDOW_OPEN) {
         const struct window *window = &run->windows[run->window_count++];
-        struct place *place = &run->places[link->port];
+        struct port_location *place = &run->places[link->port];
 
         run->has_gaps |= window->row_step != place->steps[ROWS];
         place->start = window->start;
@@ -49,7 +49,7 @@ static void close_windows(const struct run *run, const struct access_link *end)
 {
     for (const struct access_link *load = run->chain->loads; load < end; load++) {
         const struct window_plan *plan = &load->window;
-        const struct place *from = &run->places[load->port];
+        const struct port_location *from = &run->places[load->port];
         unsigned char *tile = bytes_of(run->machine, &plan->instruction->result);
 
         for (size_t row = 0; from->start != tile && row < plan->rows; row++)

@@ -63,7 +63,7 @@ struct chain {
 };
 
 /* Where a port's elements are during one run. */
-struct place {
+struct port_location {
     unsigned char *start;
     ptrdiff_t steps[LEVEL_COUNT];
     bool is_streamed;
@@ -76,5 +76,5 @@ handler run_chain;
 
 /* chain_strips.c. `places` is by port, and set for those that move. Returns a bit for each link
  * that has divided a wide dividend. */
-uint64_t run_strips(struct machine *machine, const struct chain *chain, const struct place *places,
-                    bool has_gaps);
+uint64_t run_strips(struct machine *machine, const struct chain *chain,
+                    const struct port_location *places, bool has_gaps);

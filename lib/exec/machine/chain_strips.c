@@ -12,7 +12,7 @@ struct strip {
 struct feeder {
     struct machine *machine;
     const struct chain *chain;
-    const struct place *places;
+    const struct port_location *places;
     struct ports ports;
 
     /* What each input's buffer holds. An operand that is the same in all rows is packed once. */
@@ -23,14 +23,14 @@ struct feeder {
     alignas(CACHE_LINE) unsigned char memory[CHAIN_MEMORY];
 };
 
-ALWAYS_INLINE unsigned char *start_of(const struct place *place, const struct strip *strip)
+ALWAYS_INLINE unsigned char *start_of(const struct port_location *place, const struct strip *strip)
 {
     return place->start + (ptrdiff_t)strip->from[PLANES] * place->steps[PLANES] +
            (ptrdiff_t)strip->from[ROWS] * place->steps[ROWS] +
            (ptrdiff_t)strip->from[LANES] * place->steps[LANES];
 }
 
-ALWAYS_INLINE bool is_packed(const struct place *place, const size_t *extent)
+ALWAYS_INLINE bool is_packed(const struct port_location *place, const size_t *extent)
 {
     const ptrdiff_t row_size = place->steps[LANES] * (ptrdiff_t)extent[LANES];
 
@@ -43,7 +43,7 @@ static void repack(struct feeder *feeder, uint8_t number, const struct strip *st
 {
     const struct kernels *kernels = feeder->machine->kernels;
     const struct port *port = &feeder->chain->ports[number];
-    const struct place *place = &feeder->places[number];
+    const struct port_location *place = &feeder->places[number];
     const ptrdiff_t size = port->size, row_size = size * (ptrdiff_t)strip->extent[LANES];
     const bool is_output = port->kind == PORT_OUTPUT;
     copy_kernel *copy = place->is_streamed ? kernels->stream : moves_for(kernels, port->size)->copy;
@@ -86,7 +86,7 @@ ALWAYS_INLINE void run_strip(struct feeder *feeder, const struct strip *strip)
     for (size_t i = 0; i < chain->moving_count; i++) {
         const uint8_t number = chain->moving[i];
         const struct port *port = &chain->ports[number];
-        const struct place *place = &feeder->places[number];
+        const struct port_location *place = &feeder->places[number];
         struct packed *packed = &feeder->packed[number];
         unsigned char *start = start_of(place, strip);
         bool is_direct = port->kind == PORT_COLUMN || (is_whole && is_packed(place, strip->extent));
@@ -157,8 +157,8 @@ static void run_short_rows(struct feeder *feeder)
     }
 }
 
-uint64_t run_strips(struct machine *machine, const struct chain *chain, const struct place *places,
-                    bool has_gaps)
+uint64_t run_strips(struct machine *machine, const struct chain *chain,
+                    const struct port_location *places, bool has_gaps)
 {
     const size_t *extent = chain->extent;
     uint64_t wide_divisions = 0;

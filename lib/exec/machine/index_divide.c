@@ -5,9 +5,9 @@
 static bool divide_runs(struct machine *machine, const struct instruction *instruction,
                         int64_t divisor)
 {
-    const int64_t most = instruction->code->traits & DIVIDES_IN_F32 ? MOST_EXACT_IN_F32
-                         : instruction->result.dtype == DTYPE_I32   ? INT32_MAX
-                                                                    : INT64_MAX / 2;
+    const int64_t most = divides_in_f32(instruction)              ? MOST_EXACT_IN_F32
+                         : instruction->result.dtype == DTYPE_I32 ? INT32_MAX
+                                                                  : INT64_MAX / 2;
     struct runs runs;
 
     if (!runs_read(machine, instruction, &instruction->operands[0], &runs) ||

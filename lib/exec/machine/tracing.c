@@ -2,6 +2,10 @@
 
 #include "exec/batch/batch.h"
 
+enum {
+    PITCH_SAMPLES = 9 /* by which scattered lanes are judged, the first and the last among them */
+};
+
 bool trace_flush(struct machine *machine, bool has_ended)
 {
     struct trace *trace = machine->trace;
@@ -41,38 +45,58 @@ static uint64_t longest_run(const struct index_view *address, const struct mask_
     return run;
 }
 
-/* The mean step along `axis`. Irregular offsets are judged by a sample. */
-static uint64_t pitch_along(const struct index_view *address, const struct shape *domain,
-                            uint32_t *first, unsigned axis, uint32_t steps)
+static uint32_t sampled_lane(struct bounds box, unsigned sample)
 {
-    const uint32_t start = first[axis];
-    const int64_t stride = address->stride[axis];
-    int64_t low = INT64_MAX, high = INT64_MIN;
+    return box.low + (uint32_t)((uint64_t)(box.high - box.low - 1) * sample / (PITCH_SAMPLES - 1));
+}
 
-    if (!(address->lane_axes & AXIS(axis)) || !address->lanes.scale)
-        return stride < 0 ? -(uint64_t)stride : (uint64_t)stride;
-    for (unsigned i = 0; i <= PITCH_SAMPLES; i++) {
-        first[axis] = start + sampled_step(steps, i);
-        int64_t at = index_at(address, domain, first, true);
-        low = MIN_OF(low, at);
-        high = MAX_OF(high, at);
+static uint64_t mean_step(const int64_t samples[PITCH_SAMPLES], struct bounds box)
+{
+    int64_t low = samples[0], high = samples[0];
+
+    for (unsigned i = 1; i < PITCH_SAMPLES; i++) {
+        low = MIN_OF(low, samples[i]);
+        high = MAX_OF(high, samples[i]);
     }
-    first[axis] = start;
-    return ((uint64_t)high - (uint64_t)low) / steps;
+    return ((uint64_t)high - (uint64_t)low) / (box.high - box.low - 1);
+}
+
+/* The mean step along `axis`, from lane `first` on. */
+static uint64_t pitch_along(const struct index_view *address, const struct shape *domain,
+                            uint32_t *first, unsigned axis, struct bounds box)
+{
+    const int64_t stride = address->stride[axis];
+    int64_t samples[PITCH_SAMPLES];
+
+    if (!(address->lane_axes & AXIS(axis)))
+        return stride < 0 ? -(uint64_t)stride : (uint64_t)stride;
+    for (unsigned i = 0; i < PITCH_SAMPLES; i++) {
+        first[axis] = sampled_lane(box, i);
+        samples[i] = index_at(address, domain, first, true);
+    }
+    first[axis] = box.low;
+    return mean_step(samples, box);
+}
+
+/* Of one element, or one pair. */
+static struct transfer least_transfer(const struct trace *trace, const struct instruction *access)
+{
+    const bool moves_pairs = trace->footprints[access->code->site].moves_pairs;
+    const uint32_t size = (uint32_t)dtype_size(access->operands[VALUES].dtype) << moves_pairs;
+
+    return (struct transfer){
+        .record = {.is_access = true, .id = access->code->site, .bytes = size, .run = size},
+        .bytes = size,
+        .after = size,
+        .pair_size = moves_pairs ? size : 0};
 }
 
 struct transfer describe_transfer(const struct trace *trace, const struct instruction *access,
                                   const struct index_view *address, const struct mask_view *mask,
                                   const struct allocation *allocation)
 {
-    const bool moves_pairs = trace->footprints[access->code->site].moves_pairs;
-    const size_t size = dtype_size(access->operands[VALUES].dtype) << moves_pairs;
     const axis_set program_axes = access->code->traits & SPANS_PROGRAMS ? PROGRAM_AXIS : 0;
-    struct transfer transfer = {.record = {.is_access = true, .id = access->code->site},
-                                .bytes = size,
-                                .after = size,
-                                .pair_size = moves_pairs ? size : 0,
-                                .is_scattered = address->lane_axes & ~program_axes};
+    struct transfer transfer = least_transfer(trace, access);
     uint32_t first[MAX_RANK];
     axis_set axes = 0;
 
@@ -88,23 +112,45 @@ struct transfer describe_transfer(const struct trace *trace, const struct instru
         else
             transfer.after += reach;
     }
+    transfer.is_scattered = address->lane_axes & ~program_axes;
     transfer.start =
         (uint64_t)index_at(address, &access->domain, first, true) - allocation->address;
     transfer.record.bytes = (uint32_t)transfer.bytes;
-    transfer.record.run = (uint32_t)longest_run(address, mask, size, &axes);
+    transfer.record.run = (uint32_t)longest_run(address, mask, transfer.record.run, &axes);
     FOR_EACH_AXIS(axis, axes & ~address->lane_axes)
         transfer.strides |= (uint64_t)address->stride[axis];
     FOR_EACH_AXIS(axis, axes) {
-        uint32_t steps = extent_of(mask, axis) - 1;
-        unsigned density = density_log2(pitch_along(address, &access->domain, first, axis, steps));
+        unsigned density =
+            density_log2(pitch_along(address, &access->domain, first, axis, mask->bounds[axis]));
 
         transfer.record.density_log2 = MAX_OF((unsigned)transfer.record.density_log2, density);
     }
     return transfer;
 }
 
-bool trace_access(struct machine *machine, const struct instruction *instruction,
-                  const struct index_view *address, const struct mask_view *mask, int32_t owner)
+/* The same as describe_transfer() would say of the runs spelt out. */
+static struct transfer describe_runs(const struct trace *trace, const struct instruction *access,
+                                     const struct runs *address, struct bounds box,
+                                     const struct allocation *allocation)
+{
+    struct transfer transfer = least_transfer(trace, access);
+    int64_t samples[PITCH_SAMPLES];
+
+    for (unsigned i = 0; i < PITCH_SAMPLES; i++)
+        samples[i] = runs_lane(address, sampled_lane(box, i));
+    transfer.is_scattered = true;
+    transfer.start = (uint64_t)samples[0] - allocation->address;
+    transfer.bytes *= box.high - box.low;
+    transfer.record.bytes = (uint32_t)transfer.bytes;
+    if (box.high - box.low > 1)
+        transfer.record.density_log2 = density_log2(mean_step(samples, box));
+    return transfer;
+}
+
+/* The address is in one of the two forms, and the other is NULL. */
+ALWAYS_INLINE bool trace_either(struct machine *machine, const struct instruction *instruction,
+                                const struct index_view *view, const struct runs *runs,
+                                const struct mask_view *mask, int32_t owner)
 {
     const uint32_t site = instruction->code->site;
 
@@ -115,12 +161,25 @@ bool trace_access(struct machine *machine, const struct instruction *instruction
 
     const struct allocation *allocation = &machine->launch->allocations[owner];
     struct transfer transfer =
-        describe_transfer(machine->trace, instruction, address, mask, allocation);
+        runs ? describe_runs(machine->trace, instruction, runs, mask->bounds[0], allocation)
+             : describe_transfer(machine->trace, instruction, view, mask, allocation);
     const uint64_t start = transfer_start(&transfer, 0);
     const struct extent extent = transfer_extent(&transfer, allocation, start);
 
     transfer.record.alignment_log2 = transfer_alignment(&transfer, start);
     return trace_transfer(machine, transfer.record, transfer.bytes, extent.low, extent.high);
+}
+
+bool trace_runs(struct machine *machine, const struct instruction *instruction,
+                const struct runs *address, const struct mask_view *mask, int32_t owner)
+{
+    return trace_either(machine, instruction, NULL, address, mask, owner);
+}
+
+bool trace_access(struct machine *machine, const struct instruction *instruction,
+                  const struct index_view *address, const struct mask_view *mask, int32_t owner)
+{
+    return trace_either(machine, instruction, address, NULL, mask, owner);
 }
 
 static const struct instruction *run_trace(struct machine *machine,

@@ -1,19 +1,11 @@
 /* Writes a program's trace, if the launch wants one. */
 #pragma once
 
-#include "exec/machine/views.h"
+#include "exec/machine/runs.h"
 
 enum {
     TRACED_ALIGNMENT = 512, /* the chip's allocator gives no more */
-    PITCH_SAMPLES = 8,      /* after the first lane, by which scattered lanes are judged */
 };
-
-/* Where sample `i`, from 0 to PITCH_SAMPLES, lies among lanes that are `steps` from first to last.
- */
-static inline uint32_t sampled_step(uint32_t steps, unsigned i)
-{
-    return (uint32_t)((uint64_t)steps * i / PITCH_SAMPLES);
-}
 
 /* Hands the records over. Returns false, with machine->stop set, if that ends the launch. */
 bool trace_flush(struct machine *machine, bool has_ended);
@@ -78,6 +70,8 @@ static inline struct extent transfer_extent(const struct transfer *transfer,
                            allocation->address + MIN_OF(start + transfer->after, allocation->size)};
 }
 
-/* `owner` is that of the first lane. Returns false as trace_flush() does. */
+/* These return false as trace_flush() does. `owner` is that of the first lane. */
+bool trace_runs(struct machine *machine, const struct instruction *instruction,
+                const struct runs *address, const struct mask_view *mask, int32_t owner);
 bool trace_access(struct machine *machine, const struct instruction *instruction,
                   const struct index_view *address, const struct mask_view *mask, int32_t owner);
