@@ -167,10 +167,7 @@ START_TEST(chains_and_single_ops_agree)
         generate(&generator);
         chains += run_one_way(buffer_text(&generator.ir), false, chained);
         ck_assert_uint_eq(run_one_way(buffer_text(&generator.ir), true, single), 0);
-        if (memcmp(chained, single, sizeof single) != 0) {
-            fputs(buffer_text(&generator.ir), stderr);
-            ck_abort_msg("seed %lu", seed);
-        }
+        assert_paths_agree(&generator, seed, "", "", memcmp(chained, single, sizeof single) == 0);
         buffer_release(&generator.ir);
     }
     ck_assert_uint_gt(chains, KERNELS_PER_BATCH);

@@ -78,3 +78,12 @@ int random_width(struct generator *generator)
 
     return widths[pick(generator, 0, COUNT_OF(widths) - 1)];
 }
+
+void assert_paths_agree(struct generator *generator, uint64_t seed, const char *fast_messages,
+                        const char *general_messages, bool has_same_memory)
+{
+    if (has_same_memory && strcmp(fast_messages, general_messages) == 0)
+        return;
+    fputs(buffer_text(&generator->ir), stderr);
+    ck_abort_msg("seed %lu: '%s' and '%s'", seed, fast_messages, general_messages);
+}

@@ -29,3 +29,7 @@ struct term write_op(struct generator *generator, int bits, const char *format, 
 struct term resize(struct generator *generator, struct term term, int bits);
 struct term range_along(struct generator *generator, unsigned axis);
 struct term binary(struct generator *generator, const char *op, struct term a, struct term b);
+
+/* Fails, and prints the kernel, unless two paths gave the same messages and the same memory. */
+void assert_paths_agree(struct generator *generator, uint64_t seed, const char *fast_messages,
+                        const char *general_messages, bool has_same_memory);

@@ -192,12 +192,9 @@ START_TEST(fast_and_general_paths_agree)
         generate(&generator);
         run_one_way(buffer_text(&generator.ir), seed, false, &fast);
         run_one_way(buffer_text(&generator.ir), seed, true, &general);
-        if (strcmp(buffer_text(&fast.messages), buffer_text(&general.messages)) != 0 ||
-            memcmp(fast.memory, general.memory, TENSOR_BYTES) != 0) {
-            fputs(buffer_text(&generator.ir), stderr);
-            ck_abort_msg("seed %lu: '%s' and '%s'", seed, buffer_text(&fast.messages),
-                         buffer_text(&general.messages));
-        }
+        assert_paths_agree(&generator, seed, buffer_text(&fast.messages),
+                           buffer_text(&general.messages),
+                           memcmp(fast.memory, general.memory, TENSOR_BYTES) == 0);
         ck_assert_uint_eq(general.symbolic_instructions, 0);
         analysed += fast.symbolic_instructions > 0;
         wrote += memcmp(fast.memory, untouched, TENSOR_BYTES) != 0;

@@ -146,12 +146,9 @@ START_TEST(runs_and_lanes_agree)
         generate(&generator);
         run_one_way(buffer_text(&generator.ir), seed, false, &fast);
         run_one_way(buffer_text(&generator.ir), seed, true, &general);
-        if (strcmp(buffer_text(&fast.messages), buffer_text(&general.messages)) != 0 ||
-            memcmp(fast.out, general.out, sizeof fast.out) != 0) {
-            fputs(buffer_text(&generator.ir), stderr);
-            ck_abort_msg("seed %lu: '%s' and '%s'", seed, buffer_text(&fast.messages),
-                         buffer_text(&general.messages));
-        }
+        assert_paths_agree(&generator, seed, buffer_text(&fast.messages),
+                           buffer_text(&general.messages),
+                           memcmp(fast.out, general.out, sizeof fast.out) == 0);
         with_runs += fast.divisions > 0;
         without_messages += fast.messages.size == 0;
         buffer_release(&generator.ir);
