@@ -259,3 +259,12 @@ bool npu_kernel_param_is_pointer(const npu_kernel *kernel, size_t index)
 
     return param && param->is_pointer;
 }
+
+bool npu_kernel_param_may_be_written(const npu_kernel *kernel, size_t index)
+{
+    const Wire__Param *param = param_at(kernel, index);
+
+    /* Of a parameter that is neither read nor written, the daemon may just have said nothing. */
+    return param && param->is_pointer &&
+           (param->is_written || !param->is_read || kernel->wire->summary->finds_pointers);
+}

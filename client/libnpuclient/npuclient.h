@@ -265,6 +265,8 @@ NPU_API size_t npu_kernel_param_count(const npu_kernel *kernel);
 NPU_API const char *npu_kernel_param_name(const npu_kernel *kernel, size_t index);
 NPU_API const char *npu_kernel_param_type(const npu_kernel *kernel, size_t index);
 NPU_API bool npu_kernel_param_is_pointer(const npu_kernel *kernel, size_t index);
+/* False if no launch can store through this pointer. Another argument may share its memory. */
+NPU_API bool npu_kernel_param_may_be_written(const npu_kernel *kernel, size_t index);
 
 /* ---- Launches ---- */
 

@@ -105,7 +105,7 @@ const struct option options[] = {
     {"--config", "FILE", LEVEL_PROFILE, NULL, .parse = refuse_config},
     {"--export", "DIR", LEVEL_PROFILE, NULL, .parse = refuse_export},
     {"--grid", "X[,Y[,Z]]", LEVEL_COMPILE, "the number of programs", .parse = parse_grid},
-    {"--repeat", "N", LEVEL_LAUNCH, "launch N times, refilling the tensors each time",
+    {"--repeat", "N", LEVEL_LAUNCH, "launch N times, each on the same initial values",
      .parse = parse_repeat},
     {"--device", "N", LEVEL_LAUNCH, "run on this device (default: any that is free)",
      .parse = parse_device},

@@ -177,10 +177,23 @@ static enum status describe_tensor(struct run *run, size_t index)
     return STATUS_OK;
 }
 
+/* A tensor that the kernel only reads is as it was after a launch. */
+static bool needs_filling(const struct run *run, size_t index)
+{
+    const struct argument *argument = &run->arguments[index];
+    bool may_differ = run->report->launch_count == 0 || argument->fill == FILL_META ||
+                      argument->fill == FILL_EMPTY || argument->has_poison;
+
+    for (size_t i = 0; i < run->count && !may_differ; i++)
+        may_differ = run->arguments[i].owner == index &&
+                     npu_kernel_param_may_be_written(run->session.kernel, i);
+    return argument_has_tensor(argument) && may_differ;
+}
+
 static enum status prepare_tensors(struct run *run)
 {
     for (size_t i = 0; i < run->count; i++) {
-        if (argument_has_tensor(&run->arguments[i]))
+        if (needs_filling(run, i))
             TRY(fill_tensor(run, i));
         if (run->arguments[i].param->is_pointer)
             TRY(describe_tensor(run, i));

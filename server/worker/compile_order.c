@@ -90,7 +90,7 @@ static enum status encode_summary(const struct compiled_kernel *kernel, struct a
     wire->name = (char *)summary->name;
     wire->toolchain = (char *)summary->toolchain;
     wire->core_type = wire_core_types[summary->core_type];
-    wire->finds_pointers = summary->finds_pointers;
+    wire->finds_pointers = summary->finds_pointers || summary->written_params & ANY_ALLOCATION;
     wire->n_params = summary->param_count;
     for (size_t i = 0; i < summary->param_count; i++) {
         wire__param__init(&params[i]);

@@ -111,6 +111,21 @@ START_TEST(tensors_are_refilled_between_repeats)
 }
 END_TEST
 
+START_TEST(input_that_is_written_through_another_argument_is_refilled)
+{
+    write_text("count.ttir", "tt.func public @count(%in: !tt.ptr<i32>, %out: !tt.ptr<i32>) {\n"
+                             "  %one = arith.constant 1 : i32\n"
+                             "  %old = tt.load %in : !tt.ptr<i32>\n"
+                             "  %new = arith.addi %old, %one : i32\n"
+                             "  tt.store %out, %new : !tt.ptr<i32>\n"
+                             "  tt.return\n"
+                             "}\n");
+    npuctl_json(STATUS_OK, "run count.ttir --grid 1 --repeat 3 '{zeros: [], save: one.npy}' "
+                           "'{within: in}'");
+    ck_assert_int_eq(*(int32_t *)read_tensor("one.npy", DTYPE_I32).data, 1);
+}
+END_TEST
+
 START_TEST(random_tensors_depend_on_position_and_seed_alone)
 {
     const char *run = "run " ADD "kernel.ttir --grid 1 '{random: 9}' '{random: 9}' n=0";
@@ -327,6 +342,7 @@ Suite *test_suite(void)
                         COUNT_OF(ways_to_give_arguments));
     tcase_add_test(served, a_mismatch_is_counted_and_still_saved);
     tcase_add_test(served, tensors_are_refilled_between_repeats);
+    tcase_add_test(served, input_that_is_written_through_another_argument_is_refilled);
     tcase_add_test(served, random_tensors_depend_on_position_and_seed_alone);
     tcase_add_loop_test(served, scalars_arrive_exactly_or_are_refused, 0, COUNT_OF(scalars));
     tcase_add_test(served, prints_reach_standard_output_escaped);

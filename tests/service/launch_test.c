@@ -34,6 +34,8 @@ START_TEST(a_kernel_describes_itself_and_its_chip)
     ck_assert_str_eq(npu_kernel_param_name(kernel, 4), "real_ptr");
     ck_assert_str_eq(npu_kernel_param_type(kernel, 4), "f32");
     ck_assert(npu_kernel_param_is_pointer(kernel, 4) && !npu_kernel_param_is_pointer(kernel, 5));
+    ck_assert(npu_kernel_param_may_be_written(kernel, 4) &&
+              !npu_kernel_param_may_be_written(kernel, 5));
     ck_assert_ptr_null(npu_kernel_param_name(kernel, 6));
     npu_kernel_free(kernel);
 }
