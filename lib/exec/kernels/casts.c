@@ -130,20 +130,20 @@ CASTS(DEFINE_CAST)
 
 #ifdef f16_to_f32
 /* The compiler does not vectorise f16 conversions by itself. */
-#define DEFINE_HALF_CAST(name, In, Out, convert)                                              \
+#define DEFINE_HALF_CAST(name, from, to, In, Out, convert)                                    \
     static void name(void *out, const void *as, const void *bs, const void *cs, size_t count, \
                      unsigned fixed)                                                          \
     {                                                                                         \
-        const size_t whole = count / VECTOR_LANES, rest = count % VECTOR_LANES;               \
+        const size_t whole = count / VECTOR_LANES;                                            \
         (void)bs, (void)cs, (void)fixed;                                                      \
         for (size_t i = 0; i < whole; i++)                                                    \
             ((Out *)out)[i] = convert(((const In *)as)[i]);                                   \
-        for (size_t i = 0; i < rest; i++)                                                     \
-            ((Out *)out)[whole][i] = (convert((In){((const In *)as)[whole][i]}))[0];          \
+        for (size_t i = whole * VECTOR_LANES; i < count; i++)                                 \
+            ((to *)out)[i] = (convert((In){((const from *)as)[i]}))[0];                       \
     }
 
-DEFINE_HALF_CAST(EXTF_F16_F32, halves, unaligned_vector, f16_to_f32)
-DEFINE_HALF_CAST(TRUNCF_F32_F16, unaligned_vector, halves, f32_to_f16)
+DEFINE_HALF_CAST(EXTF_F16_F32, I16_t, I32_t, halves, unaligned_vector, f16_to_f32)
+DEFINE_HALF_CAST(TRUNCF_F32_F16, I32_t, I16_t, unaligned_vector, halves, f32_to_f16)
 #else
 MINIFLOAT_CASTS(DEFINE_CAST, F16)
 #endif
