@@ -12,7 +12,10 @@ bool view_runs(const struct access *access, struct runs *out_runs)
            runs_read(access->machine, instruction, address, out_runs);
 }
 
-/* The runs go in order, so a stray lane is met just where it would be lane by lane. */
+/*
+ * The runs go in order, so a stray lane is met just where it would be lane by lane. Whole runs that
+ * are even go as the rows of one copy.
+ */
 bool access_each_run(struct access *access, const struct runs *runs, bool is_load)
 {
     struct machine *machine = access->machine;
@@ -38,17 +41,26 @@ bool access_each_run(struct access *access, const struct runs *runs, bool is_loa
 
         const size_t count = lanes.high - lanes.low;
         const uint64_t start =
-            (uint64_t)wrapping_multiply_add(stride, lanes.low, runs->offsets[run]);
-        if (is_plain && range_fits(start - allocation->address, (count - 1) * stride + size,
-                                   allocation->size)) {
+            (uint64_t)wrapping_multiply_add(stride, lanes.low, offset_of_run(runs, run));
+        const ptrdiff_t pitch = wrapping_multiply_add(stride, runs->period, runs->jump);
+        const size_t rows = runs->is_even && count == runs->period && (uint64_t)pitch <= UINT32_MAX
+                                ? (box.high - lanes.low) / count
+                                : 1;
+        if (is_plain &&
+            range_fits(start - allocation->address,
+                       (rows - 1) * pitch + (count - 1) * stride + size, allocation->size)) {
             unsigned char *memory = allocation->host + (start - allocation->address);
             unsigned char *tile = access->tile + lanes.low * step;
+            const ptrdiff_t tile_pitch = (ptrdiff_t)count * step;
 
-            copy(is_load ? tile : memory, is_load ? memory : tile,
-                 &(struct plane){1, count, 0, is_load ? step : stride, 0, is_load ? stride : step});
+            if (is_load)
+                copy(tile, memory, &(struct plane){rows, count, tile_pitch, step, pitch, stride});
+            else
+                copy(memory, tile, &(struct plane){rows, count, pitch, stride, tile_pitch, step});
+            run += rows - 1;
             continue;
         }
-        access->address.base = runs->offsets[run];
+        access->address.base = offset_of_run(runs, run);
         access->mask.bounds[0] = lanes;
         access->at[0] = lanes.low;
         if (!access_rows(access, 0))

@@ -66,6 +66,7 @@ struct slot {
     axis_set lane_axes;       /* none if it has no lanes */
     uint8_t is_empty;         /* a mask that holds nowhere; a damaged blob may read any byte here */
     uint8_t has_narrow_lanes; /* of an index; with `lane_scale`, as in struct lane_row */
+    uint8_t has_even_runs;
     uint32_t run_period, run_phase; /* unless the period is 0, its lanes are kept as in runs.h */
     int64_t lane_scale, base;
     union {

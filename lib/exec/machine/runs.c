@@ -17,6 +17,15 @@ static void make_one_run(struct runs *runs)
     runs->count = 1;
     runs->period = UINT32_MAX;
     runs->phase = 0;
+    runs->is_even = true;
+    runs->jump = 0;
+}
+
+static void list_offsets(struct runs *runs)
+{
+    for (size_t run = 1; runs->is_even && run < runs->count; run++)
+        runs->offsets[run] = offset_of_run(runs, run);
+    runs->is_even = false;
 }
 
 /* Whatever the slot holds, the runs are within the operand's room. */
@@ -28,7 +37,12 @@ static void read_slot(const struct slot *slot, const void *offsets, uint32_t len
     runs->period = MIN_OF(slot->run_period, INT32_MAX);
     runs->phase = MIN_OF(slot->run_phase, runs->period - 1);
     runs->count = MIN_OF(count_runs(length, runs->period, runs->phase), MAX_RUNS);
-    copy_offsets(runs->offsets, offsets, runs->count);
+    runs->is_even = slot->has_even_runs != 0;
+    runs->jump = slot->axes[1].stride;
+    if (runs->is_even)
+        runs->offsets[0] = *(const int64_t *)offsets;
+    else
+        copy_offsets(runs->offsets, offsets, runs->count);
 }
 
 bool runs_read(const struct machine *machine, const struct instruction *instruction,
@@ -59,22 +73,27 @@ void runs_write(struct machine *machine, const struct instruction *instruction,
                 const struct runs *runs)
 {
     struct slot *slot = slot_of(machine, &instruction->result);
-    bool has_jumps = false;
+    int64_t *offsets = bytes_of(machine, &instruction->result);
+    bool has_jumps = runs->is_even && runs->count > 1 && runs->jump;
 
-    for (size_t run = 1; run < runs->count; run++)
+    for (size_t run = 1; !runs->is_even && run < runs->count; run++)
         has_jumps |= runs->offsets[run] != runs->offsets[0];
     slot->base = has_jumps ? 0 : runs->offsets[0];
     slot->axes[0].stride = runs->stride;
     slot->lane_axes = has_jumps ? AXIS(0) : 0;
     slot->run_period = runs->period;
     slot->run_phase = runs->phase;
-    if (has_jumps)
-        copy_offsets(bytes_of(machine, &instruction->result), runs->offsets, runs->count);
+    slot->has_even_runs = runs->is_even;
+    slot->axes[1].stride = runs->jump;
+    if (runs->is_even)
+        offsets[0] = runs->offsets[0];
+    else if (has_jumps)
+        copy_offsets(offsets, runs->offsets, runs->count);
 }
 
 static int64_t value_at(const struct runs *runs, size_t run, uint32_t lane)
 {
-    return wrapping_multiply_add(runs->stride, lane, runs->offsets[run]);
+    return wrapping_multiply_add(runs->stride, lane, offset_of_run(runs, run));
 }
 
 /* Whether the run stays from `least` to `most`, if its first lane holds `first`. */
@@ -86,6 +105,21 @@ static bool stays_within(const struct runs *runs, struct bounds lanes, int64_t f
     return !__builtin_mul_overflow(runs->stride, lanes.high - lanes.low - 1, &reach) &&
            !__builtin_add_overflow(first, reach, &last) && MIN_OF(first, last) >= least &&
            MAX_OF(first, last) <= most;
+}
+
+/* The same for all of even runs, whose extremes are in the first two and the last two. */
+static bool even_runs_stay_within(const struct runs *runs, int64_t least, int64_t most)
+{
+    const size_t last = runs->count - 1;
+    bool is_within = runs->is_even && runs->jump == (int32_t)runs->jump;
+
+    for (size_t run = 0; run <= last && is_within; run = run == 1 ? MAX_OF(last - 1, 2) : run + 1) {
+        const struct bounds lanes = lanes_of_run(runs, run);
+
+        is_within = runs->stride == (int32_t)runs->stride &&
+                    stays_within(runs, lanes, value_at(runs, run, lanes.low), least, most);
+    }
+    return is_within;
 }
 
 void spell_out_runs(const struct machine *machine, const struct shape *domain,
@@ -129,7 +163,10 @@ static bool refine(struct runs *runs, uint32_t period, uint32_t phase)
     if (count > MAX_RUNS || (runs->count > 2 && runs->period % period) ||
         (runs->count > 1 && (lanes_of_run(runs, 1).low + (uint64_t)phase) % period))
         return false;
-    for (size_t run = count, old = runs->count - 1; run-- > 1;) {
+    if (runs->count > 1)
+        list_offsets(runs);
+    runs->jump = 0;
+    for (size_t run = count, old = runs->count - 1; !runs->is_even && run-- > 1;) {
         old -= run * (uint64_t)period - phase < lanes_of_run(runs, old).low;
         runs->offsets[run] = runs->offsets[old];
     }
@@ -145,17 +182,24 @@ bool runs_add(struct runs *a, struct runs *b, int64_t scale)
         return false;
     if (b->count > 1 && !refine(b, a->period, a->phase))
         return false;
-    for (size_t run = 0; run < a->count; run++)
-        a->offsets[run] =
-            wrapping_multiply_add(b->offsets[b->count > 1 ? run : 0], scale, a->offsets[run]);
+    if (b->count == 1) {
+        b->is_even = true;
+        b->jump = 0;
+    }
+    if (!b->is_even)
+        list_offsets(a);
+    for (size_t run = 0; run < (a->is_even ? 1 : a->count); run++)
+        a->offsets[run] = wrapping_multiply_add(offset_of_run(b, run), scale, a->offsets[run]);
+    a->jump = wrapping_multiply_add(b->jump, scale, a->jump);
     a->stride = wrapping_multiply_add(b->stride, scale, a->stride);
     return true;
 }
 
 void runs_scale(struct runs *runs, int64_t scale)
 {
-    for (size_t run = 0; run < runs->count; run++)
+    for (size_t run = 0; run < (runs->is_even ? 1 : runs->count); run++)
         runs->offsets[run] = wrapping_multiply_add(runs->offsets[run], scale, 0);
+    runs->jump = wrapping_multiply_add(runs->jump, scale, 0);
     runs->stride = wrapping_multiply_add(runs->stride, scale, 0);
 }
 
@@ -165,6 +209,9 @@ bool runs_extend(struct runs *runs, enum dtype dtype)
     const int64_t most = INT64_MAX >> spare_bits;
 
     runs->stride = (int64_t)((uint64_t)runs->stride << spare_bits) >> spare_bits;
+    if (even_runs_stay_within(runs, -most - 1, most))
+        return true;
+    list_offsets(runs);
     for (size_t run = 0; run < runs->count; run++) {
         const struct bounds lanes = lanes_of_run(runs, run);
         const int64_t first =
@@ -177,10 +224,31 @@ bool runs_extend(struct runs *runs, enum dtype dtype)
     return true;
 }
 
+/* For the two usual cases: all lanes have one quotient, or the divisor cuts a range. */
+static bool divide_evenly(struct runs *runs, int64_t divisor, int64_t most, bool wants_remainder)
+{
+    const int64_t quotient = runs->offsets[0] / divisor, multiple = quotient * divisor;
+
+    if (!even_runs_stay_within(runs, multiple, MIN_OF(multiple + divisor - 1, most))) {
+        if (runs->count > 1 || runs->stride != 1 || divisor < MIN_RUN_PERIOD ||
+            !even_runs_stay_within(runs, 0, most) ||
+            !refine(runs, (uint32_t)divisor, (uint32_t)(runs->offsets[0] - multiple)))
+            return false;
+        runs->jump = wants_remainder ? -divisor : 1;
+    } else if (!wants_remainder) {
+        runs->jump = 0;
+    }
+    runs->offsets[0] = wants_remainder ? runs->offsets[0] - multiple : quotient;
+    runs->stride = wants_remainder ? runs->stride : 0;
+    return true;
+}
+
 bool runs_divide(struct runs *runs, int64_t divisor, int64_t most, bool wants_remainder)
 {
-    if (divisor <= 0 || divisor > INT32_MAX || runs->offsets[0] < 0)
+    if (divisor <= 0 || divisor > INT32_MAX || runs->offsets[0] < 0 || runs->offsets[0] > most)
         return false;
+    if (divide_evenly(runs, divisor, most, wants_remainder))
+        return true;
 
     /* Where this does not succeed, the runs may still be short enough as they are. */
     if (runs->stride == 1 && divisor >= MIN_RUN_PERIOD) {
@@ -189,6 +257,7 @@ bool runs_divide(struct runs *runs, int64_t divisor, int64_t most, bool wants_re
         if (phase + runs->length > divisor)
             (void)refine(runs, (uint32_t)divisor, phase);
     }
+    list_offsets(runs);
 
     /* Most runs go on from the one before, which spares a division. */
     int64_t quotient = 0, multiple = 0;

@@ -1,7 +1,8 @@
 /*
  * Taking a range apart with `//` and `%` gives numbers that are strided between one jump and the
  * next. An index along one axis keeps those as *runs*, with one number for each, so that its
- * arithmetic is by the run and an access through it is a strided copy for each. Whatever has no
+ * arithmetic is by the run and an access through it is a strided copy for each. Where the
+ * jumps are all alike, the runs are one more axis, and take no step for each. Whatever has no
  * way with runs sees ordinary lanes, as view_index() spells them out.
  */
 #pragma once
@@ -17,8 +18,15 @@ struct runs {
     uint32_t length; /* in lanes */
     uint32_t period, phase;
     size_t count;
-    int64_t stride, offsets[MAX_RUNS];
+    bool is_even; /* each offset is `jump` more than the one before, and only the first is listed */
+    int64_t stride, jump, offsets[MAX_RUNS];
 };
+
+static inline int64_t offset_of_run(const struct runs *runs, size_t run)
+{
+    return runs->is_even ? wrapping_multiply_add(runs->jump, (int64_t)run, runs->offsets[0])
+                         : runs->offsets[run];
+}
 
 static inline struct bounds lanes_of_run(const struct runs *runs, size_t run)
 {
@@ -32,7 +40,7 @@ static inline int64_t runs_lane(const struct runs *runs, uint32_t lane)
 {
     const size_t run = MIN_OF((lane + runs->phase) / runs->period, runs->count - 1);
 
-    return wrapping_multiply_add(runs->stride, lane, runs->offsets[run]);
+    return wrapping_multiply_add(runs->stride, lane, offset_of_run(runs, run));
 }
 
 /* Without lanes, the operand is one run. Fails if it has ordinary lanes, or several axes. */
