@@ -10,7 +10,8 @@
 #include "exec/machine/tracing.h"
 
 enum {
-    MAX_LOG_SIZE = 8 << 20 /* for each of: the records, what is overwritten, all the access logs */
+    MAX_LOG_SIZE = 8 << 20,      /* for the records, and for all the access logs */
+    MAX_OVERWRITTEN = 128 << 10, /* as saving more costs more than the batch gains */
 };
 
 struct batch_record {
@@ -54,9 +55,9 @@ bool batch_log_open(struct batch *batch)
 }
 
 /* NULL on abandoning the batch. */
-static void *extend_log(struct machine *machine, struct buffer *log, size_t size)
+static void *extend_log(struct machine *machine, struct buffer *log, size_t size, size_t limit)
 {
-    void *added = log->size + size <= MAX_LOG_SIZE ? buffer_extend(log, size) : NULL;
+    void *added = log->size + size <= limit ? buffer_extend(log, size) : NULL;
 
     if (!added)
         batch_abandon(machine);
@@ -65,7 +66,8 @@ static void *extend_log(struct machine *machine, struct buffer *log, size_t size
 
 static struct batch_record *add_record(struct machine *machine, struct trace_record record)
 {
-    struct batch_record *added = extend_log(machine, &machine->batch->records, sizeof *added);
+    struct batch_record *added =
+        extend_log(machine, &machine->batch->records, sizeof *added, MAX_LOG_SIZE);
 
     if (added)
         *added = (struct batch_record){.record = record};
@@ -114,7 +116,8 @@ static void save_rows(struct machine *machine, const struct allocation *allocati
 
     for (; patch.rows--; patch.start += (uint64_t)patch.row_step) {
         const struct saved_row row = {allocation->host + patch.start, patch.row_size};
-        unsigned char *saved = extend_log(machine, &machine->batch->overwritten, room + sizeof row);
+        unsigned char *saved =
+            extend_log(machine, &machine->batch->overwritten, room + sizeof row, MAX_OVERWRITTEN);
 
         if (!saved)
             return;

@@ -92,7 +92,9 @@ ALWAYS_INLINE bool access_block(struct access *access, enum instruction_kind kin
         return true;
     }
     journal_expose(&machine->journal, allocation_number(machine, allocation));
-    if (block->first == 0)
+    if (kind == CODE_LOAD && access->plan->may_load_index)
+        prefetcher_note_index(&machine->prefetcher, allocation, memory, instruction->result.dtype);
+    else if (block->first == 0)
         foresee_block(access, kind, allocation, memory, &block->copy);
     copy_run(&block->copy, kind == CODE_LOAD ? tile : memory, kind == CODE_LOAD ? memory : tile);
     return true;
@@ -111,30 +113,40 @@ ALWAYS_INLINE unsigned find_block(const struct access *access, enum instruction_
     return irregular ? highest_axis(irregular) + 1 : 0;
 }
 
-/* If only the ends of the first axis are masked off, and with one value, the rest is spared. */
+/* If only the ends of one axis are masked off, and with one value, the rest is spared. */
 static void fill_masked_off(const struct access *access, const void *values)
 {
     const struct instruction *instruction = access->instruction;
     const struct shape *domain = &instruction->domain;
     const struct mask_view *mask = &access->mask;
     unsigned char *result = bytes_of(access->machine, &instruction->result);
-    bool is_spared = !mask->is_empty && !mask->lane_axes;
+    const bool is_box = !mask->is_empty && !mask->lane_axes;
+    axis_set cut = 0;
 
-    for (unsigned axis = 1; axis < domain->rank; axis++)
-        is_spared &= mask->bounds[axis].high - mask->bounds[axis].low == domain->extent[axis];
-    if (is_spared && mask->bounds[0].high - mask->bounds[0].low == domain->extent[0])
+    for (unsigned axis = 0; axis < domain->rank; axis++) {
+        if (mask->bounds[axis].high - mask->bounds[axis].low != domain->extent[axis])
+            cut |= AXIS(axis);
+    }
+    if (is_box && !cut)
         return;
-    if (!is_spared || instruction->operands[VALUES].axes) {
+    if (!is_box || cut & (cut - 1) || instruction->operands[VALUES].axes) {
         copy_run(&access->plan->fill, result, values);
         return;
     }
 
-    const size_t size = access->plan->size, slab = instruction->count / domain->extent[0];
+    const unsigned axis = highest_axis(cut);
+    const struct bounds kept = mask->bounds[axis];
+    const size_t size = access->plan->size, rows = shape_count_along(domain, axes_below(axis));
+    const size_t slab = shape_count_along(domain, shape_axes(domain) & ~axes_below(axis + 1));
     copy_kernel *copy = moves_for(access->machine->kernels, size)->copy;
-    struct plane ends = {1, mask->bounds[0].low * slab, 0, (ptrdiff_t)size, 0, 0};
-    copy(result, values, &ends);
-    ends.columns = (domain->extent[0] - mask->bounds[0].high) * slab;
-    copy(result + mask->bounds[0].high * slab * size, values, &ends);
+    struct plane ends = {
+        rows, kept.low * slab, (ptrdiff_t)(domain->extent[axis] * slab * size), (ptrdiff_t)size, 0,
+        0};
+    if (ends.columns)
+        copy(result, values, &ends);
+    ends.columns = (domain->extent[axis] - kept.high) * slab;
+    if (ends.columns)
+        copy(result + kept.high * slab * size, values, &ends);
 }
 
 ALWAYS_INLINE const struct instruction *run_access(struct machine *machine,
@@ -255,6 +267,8 @@ bool prepare_access(struct executable *executable, struct instruction *instructi
     if (!plan)
         return false;
     plan->size = dtype_size(values->dtype);
+    plan->may_load_index = kind == CODE_LOAD && instruction->count == 1 &&
+                           (values->dtype == DTYPE_I32 || values->dtype == DTYPE_I64);
     plan->tile_axes = kind == CODE_LOAD ? instruction->result.axes : values->axes;
     for (unsigned axis = 0; axis < instruction->domain.rank; axis++)
         plan->strides[axis] = dense_stride(&instruction->domain, plan->tile_axes, axis, plan->size);

@@ -12,6 +12,7 @@ struct access_plan {
     ptrdiff_t strides[MAX_RANK]; /* in that tile */
     struct copy fill;            /* of a result with the masked-off value, or zero */
     struct update update;
+    bool may_load_index; /* as in prefetcher_note_index() */
 };
 
 struct access {

@@ -22,7 +22,8 @@ enum {
 struct habit {
     uintptr_t start;
     uintptr_t latest_step, usual_step;
-    unsigned trust; /* in the usual step */
+    unsigned trust;        /* in the usual step */
+    uint64_t index, scale; /* the prefetcher's index at that time, and the bytes for each 1 of it */
 };
 
 /* One for each thread. Nothing in it bears on a result. */
@@ -31,6 +32,8 @@ struct prefetcher {
     /* The pace spreads the lines that were wanted lately over the work that was done. */
     size_t pace, wanted_lines, work;
     uint64_t read; /* bit i % 64 is set if this launch has loaded from allocation i */
+    uint64_t index,
+        next_index; /* the latest single integer that was loaded, and the one after it */
     struct habit habits[HABITS];
 };
 
@@ -51,6 +54,32 @@ static inline void prefetcher_keep_pace(struct prefetcher *prefetcher, struct pa
     prefetcher->pace =
         MIN_OF(prefetcher->wanted_lines * (PACE_WORK * 3 / 2) / prefetcher->work + 1, MAX_PACE);
     prefetcher->wanted_lines = prefetcher->work = 0;
+}
+
+/* A program loads the integer at `memory`, which may say where a page or a row is. */
+static inline void prefetcher_note_index(struct prefetcher *prefetcher,
+                                         const struct allocation *allocation,
+                                         const unsigned char *memory, enum dtype dtype)
+{
+    const size_t size = dtype_size(dtype);
+    const bool has_next = memory + 2 * size <= allocation->host + allocation->size;
+
+    prefetcher->index = dtype_load(dtype, memory);
+    prefetcher->next_index = has_next ? dtype_load(dtype, memory + size) : prefetcher->index;
+}
+
+/* If the access has kept in step with the index, this returns its next step; else 0. */
+static inline uintptr_t prefetcher_follow_index(const struct prefetcher *prefetcher,
+                                                struct habit *habit, uintptr_t step)
+{
+    const int64_t change = (int64_t)(prefetcher->index - habit->index);
+
+    habit->index = prefetcher->index;
+    if (step == change * habit->scale)
+        return (prefetcher->next_index - prefetcher->index) * habit->scale;
+    if (change)
+        habit->scale = (uint64_t)((int64_t)step / change);
+    return 0;
 }
 
 /* An access is at `patch`, which is in `allocation`. */
@@ -76,9 +105,9 @@ ALWAYS_INLINE void prefetcher_note(struct prefetcher *prefetcher, unsigned acces
         for (size_t at = 0; at < MIN_OF(patch.row_size, MAX_SUDDEN_FETCH); at += CACHE_LINE)
             fetch_line(patch.start + at);
     }
-    patch.start += habit->usual_step;
-    if (habit->trust && habit->usual_step &&
-        patch.start - (uintptr_t)allocation->host < allocation->size) {
+    step = habit->trust ? habit->usual_step : prefetcher_follow_index(prefetcher, habit, step);
+    patch.start += step;
+    if (step && patch.start - (uintptr_t)allocation->host < allocation->size) {
         lookahead_want(&prefetcher->lookahead, access % LOOKAHEAD_PATCHES, patch);
         prefetcher_keep_pace(prefetcher, patch);
     }
