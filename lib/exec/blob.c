@@ -182,7 +182,7 @@ static bool follows_own_rule(const struct subject *subject)
     case CODE_DOT:
         return code->operands[0].dtype == code->operands[1].dtype &&
                (code->operands[0].dtype == code->result.dtype ||
-                (code->operands[0].dtype == DTYPE_I16 && code->result.dtype == DTYPE_I32));
+                (code->operands[0].dtype == DTYPE_I8 && code->result.dtype == DTYPE_I32));
     case CODE_ATOMIC:
         return is_valid_atomic(code);
     case CODE_BUFFER:

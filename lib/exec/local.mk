@@ -45,6 +45,7 @@ lib_libexec_la_SOURCES = \
 	lib/exec/machine/chain_plan.c \
 	lib/exec/machine/chain_stages.c lib/exec/machine/chain_stages.h \
 	lib/exec/machine/chain_strips.c \
+	lib/exec/machine/chain_sum.c lib/exec/machine/chain_sum.h \
 	lib/exec/machine/checks.c \
 	lib/exec/machine/copy.c lib/exec/machine/copy.h \
 	lib/exec/machine/index.c \
@@ -95,6 +96,8 @@ KERNEL_FILES = \
 	lib/exec/kernels/arithmetic.h \
 	lib/exec/kernels/casts.c \
 	lib/exec/kernels/dot.c \
+	lib/exec/kernels/dot_blocks.h \
+	lib/exec/kernels/dot_i8.c \
 	lib/exec/kernels/exponentials.h \
 	lib/exec/kernels/floats.c \
 	lib/exec/kernels/gathers.c \
@@ -105,9 +108,10 @@ KERNEL_FILES = \
 	lib/exec/kernels/lookahead.h \
 	lib/exec/kernels/math.c \
 	lib/exec/kernels/moves.c \
-	lib/exec/kernels/pipeline.h \
+	lib/exec/kernels/op_stages.c \
+	lib/exec/kernels/pipeline.c lib/exec/kernels/pipeline.h \
 	lib/exec/kernels/registers.h \
-	lib/exec/kernels/stages.c \
+	lib/exec/kernels/stage.h \
 	lib/exec/kernels/variant.c lib/exec/kernels/variant.h
 
 noinst_LTLIBRARIES += lib/libportable.la

@@ -20,7 +20,7 @@
 enum {
     CODE_MAGIC = 0x6475706e, /* "npud" */
     /* Raise this when anything here changes, or a position in the op, dtype or math tables. */
-    CODE_VERSION = 12,
+    CODE_VERSION = 13,
     MAX_FRAME_SIZE = 1 << 30,
     MAX_SLOTS = 1 << 22,
     MAX_OPERANDS = 5,
@@ -98,7 +98,7 @@ enum storage {
     X(SCAN,          "d[012]",  "d[012]=") \
     /* The domain is (rows, length); `variant` says that the largest comes first. */ \
     X(SORT,          "d[01]",   "d[01]=") \
-    /* The domain is (batch, m, k, n). The factors of an i32 sum may be i16. */ \
+    /* The domain is (batch, m, k, n). The factors of an i32 sum may be i8. */ \
     X(DOT,           "d[013]",  "d[012] d[023] d[013]=") \
     /* The domain is (values, bins). */ \
     X(HISTOGRAM,     "d[1]",    "d[0] d-[0]b") \
@@ -185,8 +185,10 @@ enum code_trait {
     DEPENDS_ON_MEMORY = 1 << 10, /* loaded values may decide where, or whether, an access goes */
     DIVIDES_IN_F32 = 1 << 11,    /* a board works out this quotient of i32 in f32 */
     CHECKS_DIVISOR = 1 << 12,    /* a remainder whose divisor is one number, which may be 0 */
+    TAKES_ODDS = 1 << 13,        /* a slice in a chain, which starts at 1 and not at 0 */
     SPANS_PROGRAMS = 1 << 14,    /* an access of batched code whose first axis is the programs */
     LOCATES_WRITES = 1 << 15,    /* for a replay: it helps to decide where, or whether, writes go */
+    CONSUMES_OPERAND = 1 << 16,  /* a reduction after which nothing reads its operand */
 };
 
 /* Whether an elementwise op in a chain may have an operand along just these axes. */
@@ -195,6 +197,16 @@ static inline bool chain_takes_axes(const struct shape *domain, axis_set axes)
     axis_set outer = shape_axes(domain) >> 2;
 
     return (axes & outer) == 0 || (axes & outer) == outer;
+}
+
+/* Whether a slice that starts at 0 or 1 takes one of each two neighbours, as one in a chain does.
+ */
+static inline bool is_slice_of_pairs(const struct shape *domain, int64_t step, enum dtype dtype)
+{
+    const uint32_t *extent = domain->extent;
+
+    return extent[INNER] == 1 && extent[WHOLE] == 2 * (uint64_t)extent[PART] &&
+           (step == 2 || extent[PART] == 1) && (dtype == DTYPE_F32 || dtype == DTYPE_I32);
 }
 
 /* What may stand among the loads of a chain, besides the instructions that only compute. */

@@ -90,6 +90,16 @@ static void widen_form(struct analysis *analysis, const struct value *value, str
     form->is_irregular = found.is_irregular;
 }
 
+/* Columns are combined in another order than a line is, which shows in floats. */
+axis_set axes_when_reduced(const struct op *op, axis_set axes)
+{
+    const struct type *type = op_operand_type(op, 0);
+    const unsigned axis = (unsigned)op_integer(op, "axis", 0);
+    const axis_set inner = shape_long_axes(&type->shape) & ~axes_below(axis + 1);
+
+    return axes | AXIS(axis) | (type_is_float(type) && !(axes & inner) ? inner : 0);
+}
+
 static struct form derive_form(const struct analysis *analysis, const struct op *op)
 {
     struct form form = {0};
@@ -109,7 +119,7 @@ static struct form derive_form(const struct analysis *analysis, const struct op 
         form.axes = shape_long_axes(&op_result(op)->type->shape);
         form.is_sloped = true;
     } else if (op->opcode == OP_HOST_REDUCE) {
-        form.axes = axes_pack(form.axes, ~AXIS(op_integer(op, "axis", 0)));
+        form.axes = axes_pack(axes_when_reduced(op, form.axes), ~AXIS(op_integer(op, "axis", 0)));
         form.is_irregular = true;
     } else if (!value_is_uniform_constant(op_result(op), &bits)) {
         form.is_irregular |= !is_view(op, form.axes, &form.axes);

@@ -29,5 +29,8 @@ enum form_mode {
     FORMS_GENERAL, /* every tile is dense along all of its axes */
 };
 
+/* What the operand of a reduction spans as it is reduced, if it varies along `axes`. */
+axis_set axes_when_reduced(const struct op *op, axis_set axes);
+
 /* By value id. */
 struct form *analyse_forms(struct context *context, struct op *kernel, enum form_mode mode);

@@ -198,14 +198,15 @@ START_TEST(dots_match_a_chain_of_fused_multiply_adds)
 }
 END_TEST
 
-static void check_dot_of_i16(const struct kernels *kernels, size_t m, size_t k, size_t n)
+static void check_dot_of_i8(const struct kernels *kernels, size_t m, size_t k, size_t n)
 {
-    int16_t *a = (int16_t *)new_tile(DTYPE_I16, m * k, random_element);
-    int16_t *b = (int16_t *)new_tile(DTYPE_I16, k * n, random_element);
+    int8_t *a = (int8_t *)new_tile(DTYPE_I8, m * k, random_element);
+    int8_t *b = (int8_t *)new_tile(DTYPE_I8, k * n, random_element);
     uint32_t *c = (uint32_t *)new_tile(DTYPE_I32, m * n, random_element);
     uint32_t *out = (uint32_t *)new_tile(DTYPE_I32, m * n, random_element);
 
-    kernels->dot_of_i16(out, a, b, c, m, k, n, &(struct lookahead){0});
+    memset(a, INT8_MIN, k); /* the row with the lowest sum */
+    kernels->dot_of_i8(out, a, b, c, m, k, n, &(struct lookahead){0});
     for (size_t at = 0; at < m * n; at++) {
         uint32_t sum = c[at];
         for (size_t step = 0; step < k; step++)
@@ -213,7 +214,7 @@ static void check_dot_of_i16(const struct kernels *kernels, size_t m, size_t k, 
         if (out[at] != sum)
             ck_abort_msg("%s: %zu x %zu x %zu", kernels->name, m, k, n);
     }
-    kernels->dot_of_i16(c, a, b, c, m, k, n, &(struct lookahead){0});
+    kernels->dot_of_i8(c, a, b, c, m, k, n, &(struct lookahead){0});
     ck_assert_mem_eq(c, out, m * n * sizeof *c);
     free(a);
     free(b);
@@ -221,13 +222,13 @@ static void check_dot_of_i16(const struct kernels *kernels, size_t m, size_t k, 
     free(out);
 }
 
-START_TEST(dots_of_i16_wrap_round_in_i32)
+START_TEST(dots_of_i8_wrap_round_in_i32)
 {
     static const size_t depths[] = {1, 2, 7, 32, 256, 258, 600};
 
     for (size_t trial = 0; trial < 10 * COUNT_OF(depths); trial++)
-        check_dot_of_i16(kernels_named(isas[_i]), random_between(&state, 1, 15),
-                         depths[trial % COUNT_OF(depths)], random_between(&state, 1, 140));
+        check_dot_of_i8(kernels_named(isas[_i]), random_between(&state, 1, trial % 5 ? 15 : 300),
+                        depths[trial % COUNT_OF(depths)], random_between(&state, 1, 140));
 }
 END_TEST
 
@@ -328,7 +329,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(variants, reductions_and_scans_match_the_reference, 0, supported);
     tcase_add_loop_test(variants, sums_round_alike_in_every_variant, 1, supported);
     tcase_add_loop_test(variants, dots_match_a_chain_of_fused_multiply_adds, 0, supported);
-    tcase_add_loop_test(variants, dots_of_i16_wrap_round_in_i32, 0, supported);
+    tcase_add_loop_test(variants, dots_of_i8_wrap_round_in_i32, 0, supported);
     tcase_add_loop_test(variants, exponentials_keep_to_their_errors, 0, supported);
     tcase_add_loop_test(variants, division_by_one_number_is_exact, 0, supported);
     tcase_add_test(variants, an_unknown_instruction_set_is_refused);

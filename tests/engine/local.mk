@@ -23,6 +23,11 @@ TESTS += tests/engine/kernels_test
 tests_engine_kernels_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_engine_kernels_test_LDADD = $(ENGINE_TEST_LIBS)
 
+check_PROGRAMS += tests/engine/float_chains_test
+TESTS += tests/engine/float_chains_test
+tests_engine_float_chains_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_engine_float_chains_test_LDADD = $(ENGINE_TEST_LIBS)
+
 check_PROGRAMS += tests/engine/stages_test
 TESTS += tests/engine/stages_test
 tests_engine_stages_test_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -109,7 +109,7 @@ START_TEST(stages_match_their_map_kernels)
                                                           : op_table[row->opcode].signature,
                               ">");
         for (trial.held = 0; trial.held < trial.arity; trial.held++) {
-            for (unsigned others = 0; others < COUNT_OF(*row->forms); others++) {
+            for (unsigned others = 0; others < 1U << (trial.arity - 1); others++) {
                 const unsigned below = others & ((1U << trial.held) - 1);
                 stage_function *form = row->forms[trial.held][others];
 

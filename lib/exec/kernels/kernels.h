@@ -118,7 +118,7 @@ struct kernels {
     const struct map_row *maps[4];
     const struct line_row *lines;
     dot_kernel *const *dots;              /* by dtype; NULL where there is none */
-    dot_kernel *dot_of_i16;               /* whose sums are i32 */
+    dot_kernel *dot_of_i8;                /* whose sums are i32 */
     const struct move_kernels *moves;     /* by the logarithm of the element's size */
     const struct gather_kernels *gathers; /* the same */
     /*

@@ -5,9 +5,8 @@
 #include "exec/kernels/variant.h"
 
 enum {
-    /* A contiguous line is first folded into this many partial results, or into a quarter. */
-    PARTIALS = 64,
-    FEW_PARTIALS = 16,
+    PARTIALS = LINE_PARTIALS,
+    FEW_PARTIALS = FEW_LINE_PARTIALS,
     GROUP = 16, /* lines whose partial results are finished together */
     ABREAST = 4,
 };
@@ -47,10 +46,23 @@ enum {
             op##_##T##_rows(few, few, line + done, FEW_PARTIALS);                                  \
     }                                                                                              \
     /* Each round combines neighbours, of all the lines at once. */                                \
-    OUT_OF_LINE void op##_##T##_pairs(T##_t *out, const T##_t *in, size_t count)                   \
+    ALWAYS_INLINE void op##_##T##_pairs(T##_t *out, const T##_t *in, size_t count)                 \
     {                                                                                              \
         FOR_LANES(i, count)                                                                        \
         out[i] = op##_##T(in[2 * i], in[2 * i + 1]);                                               \
+    }                                                                                              \
+    OUT_OF_LINE void op##_##T##_any_pairs(T##_t *out, const T##_t *in, size_t count)               \
+    {                                                                                              \
+        op##_##T##_pairs(out, in, count);                                                          \
+    }                                                                                              \
+    /* With a constant count of lines, the rounds stay in registers. */                            \
+    ALWAYS_INLINE void op##_##T##_finish_few(T##_t *out, const T##_t *few, size_t count)           \
+    {                                                                                              \
+        T##_t halves[GROUP * 8], quarters[GROUP * 4], eighths[GROUP * 2];                          \
+        op##_##T##_pairs(halves, few, count * 8);                                                  \
+        op##_##T##_pairs(quarters, halves, count * 4);                                             \
+        op##_##T##_pairs(eighths, quarters, count * 2);                                            \
+        op##_##T##_pairs(out, eighths, count);                                                     \
     }                                                                                              \
     static void op##_##T##_group(T##_t *out, const T##_t *lines, size_t count, size_t length)      \
     {                                                                                              \
@@ -69,9 +81,16 @@ enum {
             }                                                                                      \
             left = partials[0];                                                                    \
         }                                                                                          \
-        for (unsigned side = 1; width > 1; left = partials[side], side ^= 1)                       \
-            op##_##T##_pairs(partials[side], left, count *(width /= 2));                           \
-        memcpy(out, left, count * sizeof *out);                                                    \
+        const bool is_usual = DTYPE_##T == DTYPE_F32 && width == FEW_PARTIALS;                     \
+        if (is_usual && count == GROUP) {                                                          \
+            op##_##T##_finish_few(out, left, GROUP);                                               \
+        } else if (is_usual && count == 1) {                                                       \
+            op##_##T##_finish_few(out, left, 1);                                                   \
+        } else {                                                                                   \
+            for (unsigned side = 1; width > 1; left = partials[side], side ^= 1)                   \
+                op##_##T##_any_pairs(partials[side], left, count *(width /= 2));                   \
+            memcpy(out, left, count * sizeof *out);                                                \
+        }                                                                                          \
         for (; done < length; done++) {                                                            \
             for (size_t i = 0; i < count; i++)                                                     \
                 out[i] = op##_##T(out[i], lines[i * length + done]);                               \

@@ -63,6 +63,7 @@ static inline void lookahead_fetch(struct lookahead *lookahead, size_t lines)
 {
     while (lines && lookahead->wanted) {
         uintptr_t next = lookahead->next, end = lookahead->row_end;
+#pragma GCC unroll 1
         for (; lines && next < end; lines--, next += CACHE_LINE)
             fetch_line(next);
         lookahead->next = next;

@@ -4,7 +4,7 @@
 enum {
     HALF_LINE = CACHE_LINE / 2,
     MAX_SHORT_ROW = 1024,
-    SIDE = 8, /* of the squares that a transpose turns in registers */
+    MIN_PACKED_ROW = 8,
 };
 
 /* The compiler would move a line in quarters. */
@@ -94,15 +94,20 @@ ALWAYS_INLINE size_t copy_alternate(unsigned char *to, const unsigned char *from
     return done;
 }
 
-#if __has_builtin(__builtin_shufflevector)
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (__typeof__(a)){__VA_ARGS__})
-#endif
+/* The side of the squares that a transpose turns in registers, and how it interleaves half rows. */
+#define SIDE(T) (sizeof(T##_t) == 1 ? 16 : 8)
+#define FOUR_OF_BOTH(first, side)                                              \
+    (first), (first) + (side), (first) + 1, (first) + 1 + (side), (first) + 2, \
+        (first) + 2 + (side), (first) + 3, (first) + 3 + (side)
+#define ZIP_I8(a, b, half) \
+    SHUFFLE(a, b, FOUR_OF_BOTH(8 * (half), 16), FOUR_OF_BOTH(8 * (half) + 4, 16))
+#define ZIP_I16(a, b, half) SHUFFLE(a, b, FOUR_OF_BOTH(4 * (half), 8))
+#define ZIP_I32 ZIP_I16
+#define ZIP_I64 ZIP_I16
 
 #define DEFINE_MOVES(unused, T)                                                                    \
     typedef T##_t T##_unaligned __attribute__((aligned(1)));                                       \
-    typedef T##_t T##_side __attribute__((vector_size(SIDE * sizeof(T##_t)), aligned(1)));         \
+    typedef T##_t T##_side __attribute__((vector_size(SIDE(T) * sizeof(T##_t)), aligned(1)));      \
     ALWAYS_INLINE void stride_##T(T##_unaligned *to, ptrdiff_t to_step, const T##_unaligned *from, \
                                   ptrdiff_t from_step, size_t count)                               \
     {                                                                                              \
@@ -120,7 +125,7 @@ ALWAYS_INLINE size_t copy_alternate(unsigned char *to, const unsigned char *from
                                     const struct plane *plane)                                     \
     {                                                                                              \
         const ptrdiff_t size = sizeof(T##_t);                                                      \
-        bool is_packed = plane->to_column == size && plane->columns >= SIDE;                       \
+        bool is_packed = plane->to_column == size && plane->columns >= MIN_PACKED_ROW;             \
         if (is_packed && plane->from_column == size)                                               \
             copy_bytes(to, from, plane->columns * sizeof(T##_t));                                  \
         else if (is_packed && plane->from_column == 0)                                             \
@@ -141,40 +146,41 @@ ALWAYS_INLINE size_t copy_alternate(unsigned char *to, const unsigned char *from
             copy_row_##T((unsigned char *)to + row * plane.to_row,                                 \
                          (const unsigned char *)from + row * plane.from_row, &plane);              \
     }                                                                                              \
-    /* Three rounds of interleaving rows i and i + 4 turn a square. */                             \
+    /* Each round interleaves the rows of the two halves, and moves one bit of a lane's place. */  \
     ALWAYS_INLINE void turn_##T(unsigned char *to, ptrdiff_t to_row, const unsigned char *from,    \
                                 ptrdiff_t from_column)                                             \
     {                                                                                              \
-        T##_side rows[4][SIDE];                                                                    \
-        _Pragma("GCC unroll 8") for (int i = 0; i < SIDE; i++) rows[0][i] =                        \
+        const int half = SIDE(T) / 2, rounds = __builtin_ctz(SIDE(T));                             \
+        T##_side rows[5][SIDE(T)];                                                                 \
+        _Pragma("GCC unroll 16") for (int i = 0; i < SIDE(T); i++) rows[0][i] =                    \
             *(const T##_side *)(from + i * from_column);                                           \
-        _Pragma("GCC unroll 12") for (int step = 0; step < 3 * SIDE / 2; step++)                   \
+        _Pragma("GCC unroll 32") for (int step = 0; step < rounds * half; step++)                  \
         {                                                                                          \
-            int round = step / 4, i = step % 4;                                                    \
-            T##_side a = rows[round][i], b = rows[round][i + 4];                                   \
-            rows[round + 1][2 * i] = SHUFFLE(a, b, 0, 8, 1, 9, 2, 10, 3, 11);                      \
-            rows[round + 1][2 * i + 1] = SHUFFLE(a, b, 4, 12, 5, 13, 6, 14, 7, 15);                \
+            int round = step / half, i = step % half;                                              \
+            T##_side a = rows[round][i], b = rows[round][i + half];                                \
+            rows[round + 1][2 * i] = ZIP_##T(a, b, 0);                                             \
+            rows[round + 1][2 * i + 1] = ZIP_##T(a, b, 1);                                         \
         }                                                                                          \
-        _Pragma("GCC unroll 8") for (int i = 0; i < SIDE; i++) * (T##_side *)(to + i * to_row) =   \
-            rows[3][i];                                                                            \
+        _Pragma("GCC unroll 16") for (int i = 0; i < SIDE(T); i++) *                               \
+            (T##_side *)(to + i * to_row) = rows[rounds][i];                                       \
     }                                                                                              \
     static void transpose_##T(void *target, const void *source, const struct plane *shared)        \
     {                                                                                              \
         const struct plane plane = *shared;                                                        \
         const ptrdiff_t size = sizeof(T##_t);                                                      \
-        ptrdiff_t rows = (ptrdiff_t)(plane.rows - plane.rows % SIDE);                              \
-        ptrdiff_t columns = (ptrdiff_t)(plane.columns - plane.columns % SIDE);                     \
+        ptrdiff_t rows = (ptrdiff_t)(plane.rows - plane.rows % SIDE(T));                           \
+        ptrdiff_t columns = (ptrdiff_t)(plane.columns - plane.columns % SIDE(T));                  \
         unsigned char *to = target;                                                                \
         const unsigned char *from = source;                                                        \
-        for (ptrdiff_t column = 0; column < columns; column += SIDE) {                             \
-            for (ptrdiff_t row = 0; row < rows; row += SIDE)                                       \
+        for (ptrdiff_t column = 0; column < columns; column += SIDE(T)) {                          \
+            for (ptrdiff_t row = 0; row < rows; row += SIDE(T))                                    \
                 turn_##T(to + row * plane.to_row + column * size, plane.to_row,                    \
                          from + row * size + column * plane.from_column, plane.from_column);       \
         }                                                                                          \
         struct plane right = plane, bottom = plane;                                                \
         right.rows = (size_t)rows;                                                                 \
-        right.columns %= SIDE;                                                                     \
-        bottom.rows %= SIDE;                                                                       \
+        right.columns %= SIDE(T);                                                                  \
+        bottom.rows %= SIDE(T);                                                                    \
         if (right.columns)                                                                         \
             copy_##T(to + columns * size, from + columns * plane.from_column, &right);             \
         if (bottom.rows)                                                                           \

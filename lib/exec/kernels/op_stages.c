@@ -1,99 +1,8 @@
-/* The stages of a pipeline. Each ends in a call of the next, which the compiler makes a jump. */
+/* The stages of the elementwise ops. */
 #include "exec/kernels/arithmetic.h"
 #include "exec/kernels/exponentials.h"
-#include "exec/kernels/registers.h"
+#include "exec/kernels/stage.h"
 #include "ir/mathlib.h"
-
-enum {
-    BLOCK_VECTORS = 8,
-    BLOCK_LANES = BLOCK_VECTORS * VECTOR_LANES,
-};
-
-/* clang-format off */
-#define STAGE_PARAMS const struct stage *stage, const struct ports *ports, size_t lane, \
-    vector v0, vector v1, vector v2, vector v3, vector v4, vector v5, vector v6, vector v7
-#define EACH_VECTOR(F, ...) \
-    F(0, __VA_ARGS__), F(1, __VA_ARGS__), F(2, __VA_ARGS__), F(3, __VA_ARGS__), \
-    F(4, __VA_ARGS__), F(5, __VA_ARGS__), F(6, __VA_ARGS__), F(7, __VA_ARGS__)
-/* clang-format on */
-
-typedef void vector_stage(STAGE_PARAMS);
-
-/* Hands on F(k, ...) as vector k. */
-#define NEXT(F, ...) \
-    ((vector_stage *)stage[1].run)(stage + 1, ports, lane, EACH_VECTOR(F, __VA_ARGS__))
-#define KEPT(k, unused) v##k
-#define CLEARED(k, unused) ((vector){0})
-#define BLOCK_OF(operand) ((void *)(ports->at[stage->operand.port] + lane * stage->operand.step))
-#define DROP_ACCUMULATOR() \
-    (void)v0, (void)v1, (void)v2, (void)v3, (void)v4, (void)v5, (void)v6, (void)v7
-
-/* Vector k of a block in memory; and the one element that stands for all its lanes. */
-#define READ_I32(k, block) (vector)((const unaligned_vector *)(block))[k]
-#define READ_F32 READ_I32
-#define READ_I1(k, block) widen_bytes((const bytes *)(block) + (k))
-#define READ_HALVES(k, block) from_lower_half(((const halves *)(block))[k])
-#define SPLAT_I32(element) (*(const I32_t *)(element) + (vector){0})
-#define SPLAT_F32 SPLAT_I32
-#define SPLAT_I1(element) ((I32_t) * (const I1_t *)(element) + (vector){0})
-
-#define WRITE_I32(k, block) (((unaligned_vector *)(block))[k] = v##k)
-#define WRITE_I1(k, block) (((bytes *)(block))[k] = narrow_to_bytes(v##k))
-#define WRITE_HALVES(k, block) (((halves *)(block))[k] = lower_half(v##k))
-#define STREAM_I32(k, block) stream_vector((vector *)(block) + (k), v##k)
-#define STREAM_I1 WRITE_I1
-#define STREAM_HALVES(k, block) stream_halves((halves *)(block) + (k), lower_half(v##k))
-
-#define DEFINE_TRANSFERS(T)                         \
-    static void load_##T(STAGE_PARAMS)              \
-    {                                               \
-        const void *block = BLOCK_OF(in[0]);        \
-        DROP_ACCUMULATOR();                         \
-        NEXT(READ_##T, block);                      \
-    }                                               \
-    static void store_##T(STAGE_PARAMS)             \
-    {                                               \
-        void *block = BLOCK_OF(out);                \
-        if (ports->is_streamed[stage->out.port])    \
-            (void)(EACH_VECTOR(STREAM_##T, block)); \
-        else                                        \
-            (void)(EACH_VECTOR(WRITE_##T, block));  \
-        NEXT(KEPT, _);                              \
-    }
-
-DEFINE_TRANSFERS(I32)
-DEFINE_TRANSFERS(I1) /* NOLINT(bugprone-branch-clone): too few bytes to stream */
-DEFINE_TRANSFERS(HALVES)
-
-static void copy(STAGE_PARAMS)
-{
-    const unaligned_vector *from = BLOCK_OF(in[0]);
-    unaligned_vector *to = BLOCK_OF(out);
-    const size_t count = stage->size * (BLOCK_LANES / VECTOR_BYTES);
-
-    if (ports->is_streamed[stage->out.port]) {
-        for (size_t i = 0; i < count; i++)
-            stream_vector(to + i, from[i]);
-    } else {
-        for (size_t i = 0; i < count; i++)
-            to[i] = from[i];
-    }
-    NEXT(KEPT, _);
-}
-
-static void call(STAGE_PARAMS)
-{
-    DROP_ACCUMULATOR();
-    stage->kernel(BLOCK_OF(out), BLOCK_OF(in[0]), BLOCK_OF(in[1]), BLOCK_OF(in[2]), BLOCK_LANES,
-                  stage->fixed);
-    NEXT(CLEARED, _);
-}
-
-static void end(STAGE_PARAMS)
-{
-    (void)stage, (void)ports, (void)lane;
-    DROP_ACCUMULATOR();
-}
 
 /* Defines name##_of(), which computes `value` from a and b in each lane of two vectors. */
 #define DEFINE_LANES(name, In, Out, value)               \
@@ -126,12 +35,6 @@ static void end(STAGE_PARAMS)
     DEFINE_LANES(name, In, Out, value)           \
     DEFINE_UNARY_FORM(name)
 
-/* An operand in memory is a TILE or FIXED. The first macro of each opens it, the second reads. */
-#define OPEN_TILE(T, name, operand) const void *name = BLOCK_OF(operand)
-#define OPEN_FIXED(T, name, operand) const vector name = SPLAT_##T(ports->at[stage->operand.port])
-#define TILE(k, T, name) READ_##T(k, name)
-#define FIXED(k, T, name) name
-
 #define AS_FIRST(k, name, T, KIND) name##_of(v##k, KIND(k, T, other))
 #define AS_SECOND(k, name, T, KIND) name##_of(KIND(k, T, other), v##k)
 #define DEFINE_BINARY_FORM(name, T, PLACE, KIND)      \
@@ -147,6 +50,12 @@ static void end(STAGE_PARAMS)
     DEFINE_BINARY_FORM(name, T, AS_SECOND, FIXED)
 
 /* clang-format off */
+#define WITH_ALL_KINDS(X) X(ADDF) X(SUBF) X(MULF) X(DIVF)
+#define DEFINE_F32_FORMS(KIND, op) \
+    DEFINE_BINARY_FORM(op##_F32, F32, AS_FIRST, KIND) \
+    DEFINE_BINARY_FORM(op##_F32, F32, AS_SECOND, KIND)
+#define DEFINE_ALL_KINDS(op) F32_OPERAND_KINDS(DEFINE_F32_FORMS, op)
+
 #define BOOLEAN_LOGIC(X, T) X(T, ANDI, a & b) X(T, ORI, a | b) X(T, XORI, a ^ b)
 
 #define DEFINE_BINARY_OP(T, op, value) \
@@ -169,6 +78,7 @@ static void end(STAGE_PARAMS)
     DEFINE_UNARY_STAGE(op##_##from##_##to, In, Out, value)
 
 FLOAT_ARITHMETIC(DEFINE_BINARY_OP, F32)
+WITH_ALL_KINDS(DEFINE_ALL_KINDS)
 FLOAT_COMPARISONS(DEFINE_TEST, F32)
 FLOAT_SIGNS(DEFINE_UNARY_OP, F32)
 INLINE_FUNCTIONS(DEFINE_UNARY_OP, F32)
@@ -323,10 +233,13 @@ DEFINE_EXP(EXP, exp)
 DEFINE_EXP(EXP2, exp2)
 #endif
 
-#define FORM(function) (stage_function *)(function)
 #define BINARY_FORMS(name) \
     {{FORM(name##_AS_FIRST_TILE), FORM(name##_AS_FIRST_FIXED)}, \
      {FORM(name##_AS_SECOND_TILE), FORM(name##_AS_SECOND_FIXED)}}
+#define F32_FORM(KIND, name) [OPERAND_##KIND] = FORM(name##_##KIND),
+#define ALL_KINDS(name) {FORM(name##_TILE), FORM(name##_FIXED), F32_OPERAND_KINDS(F32_FORM, name)}
+#define ALL_KINDS_ROW(op) \
+    {OP_##op, 0, DTYPE_F32, DTYPE_F32, {ALL_KINDS(op##_F32_AS_FIRST), ALL_KINDS(op##_F32_AS_SECOND)}},
 #define BINARY_ROW(T, op, value) {OP_##op, 0, DTYPE_##T, DTYPE_##T, BINARY_FORMS(op##_##T)},
 #define UNARY_ROW(T, op, value) {OP_##op, 0, DTYPE_##T, DTYPE_##T, {{FORM(op##_##T)}}},
 #define MATH_ROW(T, op, value) {OP_HOST_MATH, MATH_##op, DTYPE_##T, DTYPE_##T, {{FORM(op##_##T)}}},
@@ -336,12 +249,13 @@ DEFINE_EXP(EXP2, exp2)
     {OP_##op, 0, DTYPE_##from, DTYPE_##to, {{FORM(op##_##from##_##to)}}},
 
 /* The first row that fits an op is taken. */
-static const struct stage_row ops[] = {
+const struct stage_row VARIANT(op_stages)[] = {
     {OP_MAXNUMF, 0, DTYPE_F32, DTYPE_F32,
      {{FORM(MAXNUMF_quickly), FORM(bounded_below)}, {FORM(MAXNUMF_quickly), FORM(bounded_below)}}},
     {OP_MINNUMF, 0, DTYPE_F32, DTYPE_F32,
      {{FORM(MINNUMF_quickly), FORM(MINNUMF_F32_AS_FIRST_FIXED)},
       {FORM(MINNUMF_quickly), FORM(MINNUMF_F32_AS_SECOND_FIXED)}}},
+    WITH_ALL_KINDS(ALL_KINDS_ROW)
     FLOAT_ARITHMETIC(BINARY_ROW, F32)
     FLOAT_COMPARISONS(CMPF_ROW, F32)
     FLOAT_SIGNS(UNARY_ROW, F32)
@@ -368,20 +282,4 @@ static const struct stage_row ops[] = {
       {SELECT_FORMS(SELECT_FORM, AS_FALSE, _)}}},
     {.opcode = OP_MODULE},
 };
-
-#define BY_TYPE(verb) \
-    {[DTYPE_I1] = FORM(verb##_I1), [DTYPE_I32] = FORM(verb##_I32), [DTYPE_F32] = FORM(verb##_I32), \
-     [DTYPE_F16] = FORM(verb##_HALVES), [DTYPE_BF16] = FORM(verb##_HALVES)}
 /* clang-format on */
-
-static void run(const struct stage *stages, const struct ports *ports, size_t lanes,
-                struct lookahead *lookahead, size_t lines)
-{
-    for (size_t lane = 0; lane < lanes; lane += BLOCK_LANES) {
-        lookahead_fetch(lookahead, lines);
-        ((vector_stage *)stages->run)(stages, ports, lane, EACH_VECTOR(CLEARED, _));
-    }
-}
-
-const struct pipeline_kernels VARIANT(pipeline) = {
-    BLOCK_LANES, ops, BY_TYPE(load), BY_TYPE(store), FORM(copy), FORM(call), FORM(end), run};

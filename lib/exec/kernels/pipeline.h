@@ -16,6 +16,10 @@ enum {
     KERNEL_OPERANDS = 3,
     MAX_PORTS = UINT8_MAX + 1,
     MOST_EXACT_IN_F32 = 1 << FLT_MANT_DIG,
+    SEGMENT_LANES = 16, /* that lie together, in an operand that is broadcast over short rows */
+    /* A line is first folded into this many partial results, and those into a quarter. */
+    LINE_PARTIALS = 64,
+    FEW_LINE_PARTIALS = 16,
 };
 
 /* Whether f32 may round one of them. Poison has findings of its own, and may yet be discarded. */
@@ -42,12 +46,32 @@ struct reciprocal {
     uint32_t factor, shift;
 };
 
+/* A sum of f32 that takes a pipeline's blocks, which must all be whole, and come in order. */
+struct running_sum {
+    float *totals;        /* aligned to a cache line; it moves on as they are finished */
+    size_t width, period; /* how many are in the making, and how many lanes go into those */
+    size_t column, done;  /* how far into each of those two the next block is */
+};
+
 /* Where the stages find their other operands, and leave what has to be kept. */
 struct ports {
     unsigned char *at[MAX_PORTS];
     bool is_streamed[MAX_PORTS];    /* as in struct kernels; then `at` is aligned to a cache line */
     uint64_t *wide_divisions;       /* gets the bit of each link that divides a wide dividend */
     struct reciprocal *reciprocals; /* by link: the latest that it has used; zeros at first */
+    struct running_sum *sum;
+    size_t first_lane; /* of those at the ports, in the whole tile */
+};
+
+/* How an operand lies in memory. Only the arithmetic of f32 takes more than the first two. */
+enum operand_kind {
+    OPERAND_TILE,
+    OPERAND_FIXED, /* one element stands for all the lanes of a block */
+    OPERAND_IN_F16,
+    OPERAND_IN_BF16,
+    OPERAND_ROW,    /* each segment of lanes is at its entry of the stage's `offsets` */
+    OPERAND_COLUMN, /* the same, but one element stands for the segment */
+    OPERAND_KIND_COUNT
 };
 
 /* A block's lanes begin `step` bytes further into the port for each lane before them. */
@@ -65,25 +89,31 @@ struct stage {
     uint8_t fixed;                                 /* for the kernel of a call */
     uint8_t link;                                  /* which op of its chain this is */
     map_kernel *kernel;
+    const uint32_t *offsets; /* in bytes, by segment of the whole tile */
 };
 
 /*
- * An op's stages, by the operand that is the accumulator, and then by which others are fixed. A
- * division has only the one for a fixed divisor.
+ * An op's stages, by the operand that is the accumulator, and then by the other's kind; or, if
+ * there are two others, by which of them are fixed. A division of i32 needs a fixed divisor.
  */
 struct stage_row {
     enum opcode opcode;
     int variant;
     enum dtype from, to;
-    stage_function *forms[KERNEL_OPERANDS][1 << (KERNEL_OPERANDS - 1)];
+    stage_function *forms[KERNEL_OPERANDS][OPERAND_KIND_COUNT];
 };
 
 struct pipeline_kernels {
     size_t block_lanes; /* a power of two */
     const struct stage_row *ops;
     stage_function *loads[DTYPE_COUNT], *stores[DTYPE_COUNT]; /* for the types of those ops */
-    stage_function *copy;                                     /* from memory to memory */
-    stage_function *call; /* of a map kernel, which loses the accumulator */
+    stage_function *f32_loads[OPERAND_KIND_COUNT];
+    stage_function *alternate_loads[2]; /* of the first or the second of each pair of 32 bits */
+    stage_function *square;             /* of f32 */
+    stage_function *line_sum;           /* leaves FEW_LINE_PARTIALS totals for each line */
+    stage_function *column_sums[4];     /* for a width of whole blocks, half of one, and so on */
+    stage_function *copy;               /* from memory to memory */
+    stage_function *call;               /* of a map kernel, which loses the accumulator */
     stage_function *end;
 
     /* Runs the blocks that hold `lanes`, and fetches `lines` of the lookahead with each. */

@@ -113,6 +113,26 @@ ALWAYS_INLINE vector chosen(vector condition, vector a, vector b)
 #define look_up(low, high, places) __builtin_shuffle(low, high, places)
 #endif
 
+/* Of two vectors, with constant places. */
+#if __has_builtin(__builtin_shufflevector)
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (__typeof__(a)){__VA_ARGS__})
+#endif
+
+#define FOUR_ALTERNATE(first) (first), (first) + 2, (first) + 4, (first) + 6
+#define EIGHT_ALTERNATE(first) FOUR_ALTERNATE(first), FOUR_ALTERNATE((first) + 8)
+
+/* The lanes of `low` and then `high`, from the constant `first` on. */
+#if VECTOR_BYTES == 64
+#define every_second(low, high, first) \
+    SHUFFLE(low, high, EIGHT_ALTERNATE(first), EIGHT_ALTERNATE((first) + 16))
+#elif VECTOR_BYTES == 32
+#define every_second(low, high, first) SHUFFLE(low, high, EIGHT_ALTERNATE(first))
+#else
+#define every_second(low, high, first) SHUFFLE(low, high, FOUR_ALTERNATE(first))
+#endif
+
 typedef uint64_t pairs __attribute__((vector_size(VECTOR_BYTES), aligned(4)));
 
 /* The products of the even lanes. The compiler would multiply all 64 bits. */

@@ -28,7 +28,7 @@ extern const struct gather_kernels VARIANT(gathers)[];
 extern const struct lane_kernels VARIANT(lanes);
 extern const struct pipeline_kernels VARIANT(pipeline);
 void VARIANT(stream)(void *to, const void *from, const struct plane *plane);
-dot_kernel VARIANT(dot_of_i16);
+dot_kernel VARIANT(dot_of_i8);
 
 /* A loop whose lanes do not depend on each other, so that the compiler vectorises it. */
 #define FOR_LANES(i, count) _Pragma("omp simd") for (size_t i = 0; i < (count); i++)

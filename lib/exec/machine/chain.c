@@ -98,6 +98,9 @@ static bool open_stores(struct run *run)
 
 const struct instruction *run_chain(struct machine *machine, const struct instruction *instruction)
 {
+    const struct chain_sum *sum = &instruction->chain->sum;
+    alignas(CACHE_LINE) float totals[MAX_SUM_TOTALS];
+    struct running_sum running_sum = {totals, sum->width, sum->period, 0, 0};
     struct run run;
 
     run.machine = machine;
@@ -108,7 +111,8 @@ const struct instruction *run_chain(struct machine *machine, const struct instru
     if (!open_loads(&run, instruction) || !open_stores(&run))
         return NULL;
 
-    const uint64_t wide_links = run_strips(machine, run.chain, run.places, run.has_gaps);
+    const uint64_t wide_links =
+        run_strips(machine, run.chain, run.places, &running_sum, run.has_gaps);
     for (size_t i = 0; i < run.chain->division_count; i++) {
         const struct checked_division *division = &run.chain->divisions[i];
 
@@ -118,5 +122,8 @@ const struct instruction *run_chain(struct machine *machine, const struct instru
         if (!store->run(machine, store))
             return NULL;
     }
-    return run.chain->end;
+    if (!sum->instruction)
+        return run.chain->end;
+    finish_sum(machine, sum, totals);
+    return sum->instruction + 1;
 }

@@ -7,17 +7,17 @@
 #include "exec/machine/lane_walk.h"
 
 enum {
-    MAX_VALUES = (1 + KERNEL_OPERANDS) * MAX_CHAIN_LENGTH,
-    MIN_LONG_ROW = 512, /* from here on, a row's ragged end costs less than packing all of it */
+    MAX_VALUES = (1 + KERNEL_OPERANDS) * MAX_LINKS,
+    MAX_SEGMENTS = 1 << 12, /* of a tile whose broadcasts get tables of offsets */
+    MIN_LONG_ROW = 512,     /* from here on, a row's ragged end costs less than packing all of it */
 };
 
 static_assert((int)MAX_VALUES <= (int)MAX_PORTS, "values and ports are numbered in a byte");
 
 struct planner {
-    const struct executable *executable;
+    struct executable *executable;
     struct chain chain;
     const struct shape *domain;
-    bool goes_by_rows;
     size_t value_count, link_count, map_count;
     struct port ports[MAX_VALUES];
     struct chain_value values[MAX_VALUES];
@@ -72,14 +72,16 @@ static uint8_t add_value(struct planner *planner, const struct code_operand *ope
                                        moves ? (uint8_t)dtype_size(operand->dtype) : 0};
 
     planner->places[planner->value_count] = *operand;
-    planner->values[planner->value_count] =
-        (struct chain_value){operand->dtype, home, !moves && kind != PORT_SPILL, is_output};
+    planner->values[planner->value_count] = (struct chain_value){
+        operand->dtype, home, moves || kind == PORT_SPILL ? OPERAND_TILE : OPERAND_FIXED, NULL,
+        is_output};
     return (uint8_t)planner->value_count++;
 }
 
 static uint8_t value_to_read(struct planner *planner, const struct code_operand *operand)
 {
-    const bool is_column = planner->goes_by_rows && !(operand->axes >> last_axis(planner->domain));
+    const bool is_column =
+        planner->chain.goes_by_rows && !(operand->axes >> last_axis(planner->domain));
 
     for (size_t i = planner->value_count; i-- > 0;) {
         const struct code_operand *place = &planner->places[i];
@@ -90,9 +92,61 @@ static uint8_t value_to_read(struct planner *planner, const struct code_operand 
     }
     planner->chain.is_flat &= !operand->axes || operand->axes == shape_axes(planner->domain);
     return add_value(planner, operand,
-                     !operand->axes ? PORT_SCALAR
+                     !operand->axes ? PORT_FIXED
                      : is_column    ? PORT_COLUMN
                                     : PORT_INPUT);
+}
+
+/* Whether the map can read the operand where it lies, and not from a packed copy. */
+static bool reads_by_segments(const struct planner *planner, const struct instruction *map,
+                              const struct code_operand *operand)
+{
+    return operand->axes && operand->axes != shape_axes(planner->domain) &&
+           !planner->chain.goes_by_rows && planner->chain.extent[LANES] % SEGMENT_LANES == 0 &&
+           map->count / SEGMENT_LANES <= MAX_SEGMENTS &&
+           takes_operand_kind(planner->executable->kernels, map->plan, OPERAND_ROW);
+}
+
+/* A ragged block reaches beyond the tile, and so does the table. */
+static uint8_t add_segments(struct planner *planner, const struct code_operand *operand)
+{
+    const struct shape *domain = planner->domain;
+    const size_t lanes = shape_count(domain), last = last_axis(domain);
+    uint32_t *offsets =
+        arena_array(&planner->executable->arena, (lanes + block_lanes(planner)) / SEGMENT_LANES,
+                    sizeof *offsets);
+    const uint8_t value = add_value(planner, operand, PORT_FIXED);
+    uint32_t at[MAX_RANK] = {0};
+
+    planner->places[value].storage = STORAGE_NONE;
+    planner->values[value].kind = operand->axes >> last ? OPERAND_ROW : OPERAND_COLUMN;
+    planner->values[value].offsets = offsets;
+    do {
+        for (at[last] = 0; offsets && at[last] < domain->extent[last]; at[last] += SEGMENT_LANES)
+            *offsets++ = (uint32_t)(position_along(domain, operand->axes, at) * sizeof(float));
+    } while (next_row(domain, at));
+    return value;
+}
+
+/* What the chain's sum reads last of all need not reach the frame. */
+static uint8_t add_result(struct planner *planner, const struct instruction *maker,
+                          const struct code_operand *result)
+{
+    const struct instruction *sum = planner->chain.sum.instruction;
+    const bool is_consumed =
+        sum && has_trait(sum, CONSUMES_OPERAND) && sum->operands[0].offset == result->offset;
+
+    planner->map_count++;
+    return add_value(planner, result,
+                     has_trait(maker, IS_TRANSIENT) || is_consumed ? PORT_SPILL : PORT_OUTPUT);
+}
+
+/* The operand's elements, in whatever shape, as the lanes of the chain's domain. */
+static struct code_operand as_lanes(const struct planner *planner,
+                                    const struct code_operand *operand, enum dtype dtype)
+{
+    return (struct code_operand){STORAGE_DENSE, dtype, shape_axes(planner->domain), 0,
+                                 operand->offset};
 }
 
 /* Readers go on using the original, which may still be in the accumulator. */
@@ -101,7 +155,7 @@ static uint8_t add_move(struct planner *planner, uint8_t from, const struct code
     const uint8_t copy = add_value(planner, to, PORT_OUTPUT);
 
     planner->places[copy].storage = STORAGE_NONE;
-    planner->links[planner->link_count++] = (struct link){NULL, 1, {from}, copy};
+    planner->links[planner->link_count++] = (struct link){LINK_MOVE, .arity = 1, {from}, copy};
     return copy;
 }
 
@@ -141,23 +195,54 @@ static bool add_division(struct planner *planner, const struct instruction *divi
 static bool add_map(struct planner *planner, const struct instruction *map)
 {
     const struct map_plan *plan = map->plan;
-    struct link link = {.map = plan};
+    struct link link = {LINK_MAP, .map = plan};
     bool has_tile = false;
 
     for (; link.arity < KERNEL_OPERANDS && map->operands[link.arity].storage; link.arity++) {
-        if (!chain_takes_axes(planner->domain, map->operands[link.arity].axes))
+        const struct code_operand *operand = &map->operands[link.arity];
+
+        if (!chain_takes_axes(planner->domain, operand->axes))
             return false;
-        link.in[link.arity] = value_to_read(planner, &map->operands[link.arity]);
-        has_tile |= !planner->values[link.in[link.arity]].is_fixed;
+        link.in[link.arity] = reads_by_segments(planner, map, operand)
+                                  ? add_segments(planner, operand)
+                                  : value_to_read(planner, operand);
+        has_tile |= planner->values[link.in[link.arity]].kind != OPERAND_FIXED;
     }
     if (is_checked_division(map) && !add_division(planner, map))
         return false;
-    link.out =
-        add_value(planner, &map->result, has_trait(map, IS_TRANSIENT) ? PORT_SPILL : PORT_OUTPUT);
+    link.out = add_result(planner, map, &map->result);
     planner->links[planner->link_count++] = link;
-    planner->map_count++;
     planner->chain.effort += plan->effort;
     return plan->kernel && has_tile;
+}
+
+/* Each pair of elements is read as one of twice the size. */
+static bool add_slice(struct planner *planner, const struct instruction *slice)
+{
+    const struct code_operand pairs = as_lanes(planner, &slice->operands[0], DTYPE_I64);
+    const struct code_operand result = as_lanes(planner, &slice->result, slice->result.dtype);
+    const struct pipeline_kernels *pipeline = planner->executable->kernels->pipeline;
+    struct link link = {
+        LINK_FETCH, .stage = pipeline->alternate_loads[has_trait(slice, TAKES_ODDS)], .arity = 1};
+
+    if (!is_slice_of_pairs(&slice->domain, slice->variant, slice->result.dtype) ||
+        slice->count != shape_count(planner->domain))
+        return false;
+    link.in[0] = value_to_read(planner, &pairs);
+    link.out = add_result(planner, slice, &result);
+    planner->links[planner->link_count++] = link;
+    planner->chain.effort++;
+    return true;
+}
+
+static void add_sum(struct planner *planner)
+{
+    const struct chain_sum *sum = &planner->chain.sum;
+    const struct code_operand terms = as_lanes(planner, &sum->instruction->operands[0], DTYPE_F32);
+
+    planner->links[planner->link_count++] =
+        (struct link){LINK_SINK, .stage = sum->stage, .arity = 1, {value_to_read(planner, &terms)}};
+    planner->chain.effort++;
 }
 
 static bool add_store(struct planner *planner, const struct instruction *store)
@@ -181,8 +266,11 @@ static bool add_instruction(struct planner *planner, const struct instruction *i
         chain->body = instruction;
     if (!has_trait(instruction, IN_CHAIN))
         return is_before_body && (only_computes(instruction) || chain_may_pass(kind));
-    if (!shape_equal(&instruction->domain, planner->domain) ||
-        chain->load_count + planner->map_count + chain->store_count == MAX_CHAIN_LENGTH)
+    if (chain->load_count + planner->map_count + chain->store_count == MAX_CHAIN_LENGTH)
+        return false;
+    if (kind == CODE_SLICE)
+        return chain->store_count == 0 && add_slice(planner, instruction);
+    if (!shape_equal(&instruction->domain, planner->domain))
         return false;
     if (kind == CODE_LOAD)
         return is_before_body && add_load(planner, instruction);
@@ -191,72 +279,50 @@ static bool add_instruction(struct planner *planner, const struct instruction *i
     return kind == CODE_STORE && add_store(planner, instruction);
 }
 
-static void start_chain(struct planner *planner, const struct instruction *first)
+/* That of its first member which is no slice; or NULL. */
+static const struct shape *find_domain(const struct instruction *at, const struct instruction *end)
 {
-    const struct shape *domain = planner->domain = &first->domain;
-    const size_t length = domain->extent[last_axis(domain)];
+    for (; at < end; at++) {
+        if (has_trait(at, IN_CHAIN) && at->code->kind != CODE_SLICE)
+            return &at->domain;
+    }
+    return NULL;
+}
+
+static void start_chain(struct planner *planner, const struct instruction *end)
+{
+    struct chain *chain = &planner->chain;
+    const struct shape *domain = planner->domain;
+    const size_t length = domain->extent[last_axis(domain)], block = block_lanes(planner);
     const size_t rows = domain->rank > 1 ? domain->extent[domain->rank - 2] : 1;
 
-    planner->chain = (struct chain){.end = first,
-                                    .extent = {shape_count(domain) / length / rows, rows, length},
-                                    .is_flat = true};
+    *chain = (struct chain){.end = end,
+                            .extent = {shape_count(domain) / length / rows, rows, length},
+                            .goes_by_rows = length % block == 0 || length >= MIN_LONG_ROW,
+                            .is_flat = true};
     planner->value_count = planner->link_count = planner->map_count = 0;
-    planner->goes_by_rows = length % block_lanes(planner) == 0 || length >= MIN_LONG_ROW;
+    /* A sum needs every strip to be whole blocks. */
+    if (length % block == 0 || (block % length == 0 && rows * length % block == 0))
+        chain->sum = plan_sum(planner->executable->kernels, end, shape_count(domain));
 }
 
-/* Leaves planner->chain.end after the last instruction that it has looked at. */
+/* An instruction stands at `end`. */
 static bool read_chain(struct planner *planner, const struct instruction *first,
-                       const struct instruction *limit)
+                       const struct instruction *end)
 {
     struct chain *chain = &planner->chain;
 
-    for (start_chain(planner, first); chain->end < limit;) {
-        const struct instruction *instruction = chain->end++;
+    planner->domain = find_domain(first, end);
+    if (!planner->domain)
+        return false;
+    start_chain(planner, end);
+    for (const struct instruction *instruction = first; instruction < end; instruction++) {
         if (!add_instruction(planner, instruction))
             return false;
-        if (has_trait(instruction, ENDS_CHAIN))
-            return planner->map_count + chain->store_count > 0 && chain->extent[LANES] > 1;
     }
-    return false;
-}
-
-/* As many of these parts as make at most `lanes`, and if possible whole blocks. */
-static size_t fit_parts(const struct planner *planner, size_t count, size_t part, size_t lanes)
-{
-    const size_t most = MIN_OF(count, lanes / part);
-    const size_t step = block_lanes(planner) / MIN_OF(part & -part, block_lanes(planner));
-
-    return most < step ? most : most - most % step;
-}
-
-/* Shares out the chain's memory, and fails if that is too small. */
-static bool plan_strips(struct planner *planner)
-{
-    struct chain *chain = &planner->chain;
-    const size_t block = block_lanes(planner), *extent = chain->extent;
-    size_t lane_size = 0, used = 0;
-
-    for (size_t i = 0; i < chain->port_count; i++)
-        lane_size += planner->ports[i].kind == PORT_SCALAR ? 0 : planner->ports[i].size;
-
-    const size_t room = CHAIN_MEMORY / lane_size / block * block;
-    const size_t lanes = MIN_OF(room, planner->goes_by_rows ? block : MAX_STRIP_LANES);
-    for (struct port *port = planner->ports; port < planner->ports + chain->port_count; port++) {
-        port->buffer = (uint32_t)used;
-        used += port->size * (port->kind >= PORT_INPUT   ? lanes
-                              : port->kind == PORT_SPILL ? block
-                                                         : 0);
-    }
-    if (planner->goes_by_rows || extent[LANES] > lanes)
-        return planner->goes_by_rows && lanes;
-
-    const size_t plane = extent[ROWS] * extent[LANES];
-    const bool takes_planes = plane <= lanes;
-    chain->strip[PLANES] = takes_planes ? fit_parts(planner, extent[PLANES], plane, lanes) : 1;
-    chain->strip[ROWS] = takes_planes && chain->strip[PLANES] > 1
-                             ? extent[ROWS]
-                             : fit_parts(planner, extent[ROWS], extent[LANES], lanes);
-    return true;
+    if (chain->sum.instruction)
+        add_sum(planner);
+    return planner->map_count + chain->store_count > 0 && chain->extent[LANES] > 1;
 }
 
 /* The CPU fetches such a chain's rows ahead by itself, and asking for more only gets in its way. */
@@ -305,24 +371,26 @@ static const struct chain *keep_chain(struct arena *arena, struct planner *plann
 
 bool plan_chains(struct executable *executable)
 {
-    struct instruction *at = executable->instructions;
-    const struct instruction *limit = at + executable->blob.header.instruction_count;
+    const size_t count = executable->blob.header.instruction_count;
+    struct instruction *first = NULL;
     struct planner planner;
 
     planner.executable = executable;
-    while (at < limit) {
-        if (!has_trait(at, STARTS_CHAIN)) {
-            at++;
+    for (struct instruction *at = executable->instructions;
+         at + 1 < executable->instructions + count; at++) {
+        if (has_trait(at, STARTS_CHAIN))
+            first = at;
+        if (!first || !has_trait(at, ENDS_CHAIN))
             continue;
-        }
-        if (read_chain(&planner, at, limit) && plan_strips(&planner)) {
+        if (read_chain(&planner, first, at + 1) &&
+            plan_strips(&planner.chain, planner.ports, block_lanes(&planner))) {
             mark_streams(&planner);
-            at->chain = keep_chain(&executable->arena, &planner);
-            if (!at->chain)
+            first->chain = keep_chain(&executable->arena, &planner);
+            if (!first->chain)
                 return false;
-            at->enter = run_chain;
+            first->enter = run_chain;
         }
-        at += planner.chain.end - at;
+        first = NULL;
     }
     return true;
 }

@@ -6,48 +6,114 @@ enum {
 
 struct stager {
     const struct kernels *kernels;
-    const struct chain_value *values;
-    const struct link *first, *end;
+    struct chain_value *values;
+    struct link *first, *end;
     struct stage *next;
     int accumulator; /* the value that it holds */
 };
 
+bool takes_operand_kind(const struct kernels *kernels, const struct map_plan *map,
+                        enum operand_kind kind)
+{
+    const struct stage_row *row = map->kernel ? find_stage_row(kernels, &map->op) : NULL;
+
+    return row && row->to == DTYPE_F32 && row->forms[0][kind];
+}
+
+static bool is_fixed(const struct stager *stager, uint8_t value)
+{
+    return stager->values[value].kind == OPERAND_FIXED;
+}
+
 static const struct stage_row *row_of(const struct stager *stager, const struct link *link)
 {
     const struct stage_row *row =
-        link->map ? find_stage_row(stager->kernels, &link->map->op) : NULL;
+        link->kind == LINK_MAP ? find_stage_row(stager->kernels, &link->map->op) : NULL;
 
-    return row && (row->forms[0][0] || stager->values[link->in[1]].is_fixed) ? row : NULL;
+    return row && (row->forms[0][OPERAND_TILE] || is_fixed(stager, link->in[1])) ? row : NULL;
 }
 
-static unsigned count_reads(const struct link *link, int value)
+static bool is_f32_op(const struct link *link, enum opcode opcode)
+{
+    return link->kind == LINK_MAP && link->map->op.opcode == opcode &&
+           link->map->op.result == DTYPE_F32;
+}
+
+static bool is_square(const struct link *link)
+{
+    return is_f32_op(link, OP_MULF) && link->in[0] == link->in[1];
+}
+
+/* In the links from `link` to just before `end`. */
+static unsigned count_reads(const struct link *link, const struct link *end, int value)
 {
     unsigned count = 0;
 
-    for (size_t i = 0; i < link->arity; i++)
-        count += link->in[i] == value;
+    for (; link < end; link++) {
+        for (size_t i = is_square(link); i < link->arity; i++)
+            count += link->in[i] == value;
+    }
     return count;
 }
 
-/* Whether anything after `link` wants its result from memory. Moves leave the accumulator alone. */
+/* A tile of 16-bit floats that only the next op needs as f32 is widened as that op reads it. */
+static void fold_widening(struct stager *stager, struct link *link)
+{
+    const struct chain_value *from = &stager->values[link->in[0]];
+    const enum operand_kind kind = from->dtype == DTYPE_F16 ? OPERAND_IN_F16 : OPERAND_IN_BF16;
+    struct chain_value *to = &stager->values[link->out];
+    const struct link *reader = link + 1;
+
+    if (!is_f32_op(link, OP_EXTF) || dtype_size(from->dtype) != 2 || !from->home.step ||
+        to->is_kept || reader->kind != LINK_MAP ||
+        !takes_operand_kind(stager->kernels, reader->map, kind) ||
+        count_reads(reader + 1, stager->end, link->out))
+        return;
+    to->home = from->home;
+    to->kind = kind;
+    *link = (struct link){LINK_NONE};
+}
+
+/* Whether anything after `link` wants its result from memory. */
 static bool needs_store(const struct stager *stager, const struct link *link)
 {
     const int value = link->out;
     bool is_held = true;
 
     while (++link < stager->end) {
-        const unsigned reads = count_reads(link, value);
+        const bool keeps_accumulator = link->kind != LINK_MAP && link->kind != LINK_FETCH;
 
-        if (reads > (is_held && (!link->map || row_of(stager, link))))
+        if (count_reads(link, link + 1, value) >
+            (is_held && (keeps_accumulator || row_of(stager, link))))
             return true;
-        is_held &= !link->map;
+        is_held &= keeps_accumulator;
     }
     return stager->values[value].is_kept;
 }
 
-static void add_store(struct stager *stager, const struct chain_value *to)
+static void add_load(struct stager *stager, uint8_t number)
 {
-    *stager->next++ = (struct stage){stager->kernels->pipeline->stores[to->dtype], .out = to->home};
+    const struct pipeline_kernels *pipeline = stager->kernels->pipeline;
+    const struct chain_value *value = &stager->values[number];
+
+    *stager->next++ = (struct stage){value->kind == OPERAND_TILE ? pipeline->loads[value->dtype]
+                                                                 : pipeline->f32_loads[value->kind],
+                                     .in = {value->home}, .offsets = value->offsets};
+    stager->accumulator = number;
+}
+
+static void add_store(struct stager *stager, enum dtype dtype, struct stage_operand to)
+{
+    *stager->next++ = (struct stage){stager->kernels->pipeline->stores[dtype], .out = to};
+}
+
+/* For a stage that leaves the link's result in the accumulator. */
+static void add_maker(struct stager *stager, const struct link *link, struct stage stage)
+{
+    *stager->next++ = stage;
+    stager->accumulator = link->out;
+    if (needs_store(stager, link))
+        add_store(stager, stager->values[link->out].dtype, stager->values[link->out].home);
 }
 
 static void add_move(struct stager *stager, const struct link *link)
@@ -55,12 +121,19 @@ static void add_move(struct stager *stager, const struct link *link)
     const struct chain_value *from = &stager->values[link->in[0]], *to = &stager->values[link->out];
 
     if (stager->accumulator == link->in[0])
-        add_store(stager, &(struct chain_value){from->dtype, to->home, false, false});
+        add_store(stager, from->dtype, to->home);
     else
         *stager->next++ = (struct stage){stager->kernels->pipeline->copy,
                                          {from->home},
                                          to->home,
                                          .size = (uint8_t)dtype_size(to->dtype)};
+}
+
+static void add_sink(struct stager *stager, const struct link *link)
+{
+    if (stager->accumulator != link->in[0])
+        add_load(stager, link->in[0]);
+    *stager->next++ = (struct stage){.run = link->stage};
 }
 
 static void add_call(struct stager *stager, const struct link *link)
@@ -70,10 +143,8 @@ static void add_call(struct stager *stager, const struct link *link)
     *stage = (struct stage){stager->kernels->pipeline->call, .out = stager->values[link->out].home,
                             .kernel = link->map->kernel};
     for (size_t i = 0; i < KERNEL_OPERANDS; i++) {
-        const struct chain_value *operand = &stager->values[link->in[i < link->arity ? i : 0]];
-
-        stage->in[i] = operand->home;
-        stage->fixed |= (i < link->arity && operand->is_fixed) << i;
+        stage->in[i] = stager->values[link->in[i < link->arity ? i : 0]].home;
+        stage->fixed |= (i < link->arity && is_fixed(stager, link->in[i])) << i;
     }
     stager->accumulator = NO_VALUE;
 }
@@ -87,12 +158,9 @@ static size_t choose_accumulator(struct stager *stager, const struct link *link)
         if (link->in[i] == stager->accumulator)
             return i;
     }
-    while (stager->values[link->in[chosen]].is_fixed)
+    while (is_fixed(stager, link->in[chosen]))
         chosen++;
-
-    const struct chain_value *value = &stager->values[link->in[chosen]];
-    *stager->next++ =
-        (struct stage){stager->kernels->pipeline->loads[value->dtype], .in = {value->home}};
+    add_load(stager, link->in[chosen]);
     return chosen;
 }
 
@@ -100,35 +168,41 @@ static void add_op(struct stager *stager, const struct link *link, const struct 
 {
     const size_t held = choose_accumulator(stager, link);
     struct stage stage = {.link = (uint8_t)(link - stager->first), .kernel = link->map->kernel};
-    unsigned fixed = 0;
+    unsigned form = 0;
 
     for (size_t i = 0, others = 0; i < link->arity; i++) {
+        const struct chain_value *operand = &stager->values[link->in[i]];
+
         if (i == held)
             continue;
-        fixed |= (unsigned)stager->values[link->in[i]].is_fixed << others;
-        stage.in[others++] = stager->values[link->in[i]].home;
+        form |= operand->kind << others;
+        stage.in[others++] = operand->home;
+        stage.offsets = operand->offsets;
     }
-    stage.run = row->forms[held][fixed];
-    *stager->next++ = stage;
-    stager->accumulator = link->out;
-    if (needs_store(stager, link))
-        add_store(stager, &stager->values[link->out]);
+    stage.run = is_square(link) ? stager->kernels->pipeline->square : row->forms[held][form];
+    add_maker(stager, link, stage);
 }
 
-size_t make_stages(const struct kernels *kernels, const struct chain_value *values,
-                   const struct link *links, size_t link_count, struct stage stages[MAX_STAGES])
+size_t make_stages(const struct kernels *kernels, struct chain_value *values, struct link *links,
+                   size_t link_count, struct stage stages[MAX_STAGES])
 {
     struct stager stager = {kernels, values, links, links + link_count, stages, NO_VALUE};
 
+    for (struct link *link = links; link + 1 < stager.end; link++)
+        fold_widening(&stager, link);
     for (const struct link *link = links; link < stager.end; link++) {
         const struct stage_row *row = row_of(&stager, link);
 
         if (row)
             add_op(&stager, link, row);
-        else if (link->map)
+        else if (link->kind == LINK_MAP)
             add_call(&stager, link);
-        else
+        else if (link->kind == LINK_MOVE)
             add_move(&stager, link);
+        else if (link->kind == LINK_FETCH)
+            add_maker(&stager, link, (struct stage){link->stage, .in = {values[link->in[0]].home}});
+        else if (link->kind == LINK_SINK)
+            add_sink(&stager, link);
     }
     *stager.next++ = (struct stage){.run = kernels->pipeline->end};
     return (size_t)(stager.next - stages);

@@ -23,6 +23,43 @@ struct feeder {
     alignas(CACHE_LINE) unsigned char memory[CHAIN_MEMORY];
 };
 
+/* As many of these parts as make at most `lanes`, and if possible whole blocks. */
+static size_t fit_parts(size_t block, size_t count, size_t part, size_t lanes)
+{
+    const size_t most = MIN_OF(count, lanes / part);
+    const size_t step = block / MIN_OF(part & -part, block);
+
+    return most < step ? most : most - most % step;
+}
+
+bool plan_strips(struct chain *chain, struct port *ports, size_t block_lanes)
+{
+    const size_t block = block_lanes, *extent = chain->extent;
+    size_t lane_size = 0, used = 0;
+
+    for (size_t i = 0; i < chain->port_count; i++)
+        lane_size += ports[i].kind == PORT_FIXED ? 0 : ports[i].size;
+
+    const size_t room = CHAIN_MEMORY / lane_size / block * block;
+    const size_t lanes = MIN_OF(room, chain->goes_by_rows ? block : MAX_STRIP_LANES);
+    for (struct port *port = ports; port < ports + chain->port_count; port++) {
+        port->buffer = (uint32_t)used;
+        used += port->size * (port->kind >= PORT_INPUT   ? lanes
+                              : port->kind == PORT_SPILL ? block
+                                                         : 0);
+    }
+    if (chain->goes_by_rows || extent[LANES] > lanes)
+        return chain->goes_by_rows && lanes;
+
+    const size_t plane = extent[ROWS] * extent[LANES];
+    const bool takes_planes = plane <= lanes;
+    chain->strip[PLANES] = takes_planes ? fit_parts(block, extent[PLANES], plane, lanes) : 1;
+    chain->strip[ROWS] = takes_planes && chain->strip[PLANES] > 1
+                             ? extent[ROWS]
+                             : fit_parts(block, extent[ROWS], extent[LANES], lanes);
+    return true;
+}
+
 ALWAYS_INLINE unsigned char *start_of(const struct port_location *place, const struct strip *strip)
 {
     return place->start + (ptrdiff_t)strip->from[PLANES] * place->steps[PLANES] +
@@ -103,6 +140,9 @@ ALWAYS_INLINE void run_strip(struct feeder *feeder, const struct strip *strip)
             repack(feeder, number, strip);
         }
     }
+    feeder->ports.first_lane =
+        (strip->from[PLANES] * chain->extent[ROWS] + strip->from[ROWS]) * chain->extent[LANES] +
+        strip->from[LANES];
     run_pipeline(feeder, lanes);
     for (size_t i = 0; i < output_count; i++)
         repack(feeder, outputs[i], strip);
@@ -158,7 +198,7 @@ static void run_short_rows(struct feeder *feeder)
 }
 
 uint64_t run_strips(struct machine *machine, const struct chain *chain,
-                    const struct port_location *places, bool has_gaps)
+                    const struct port_location *places, struct running_sum *sum, bool has_gaps)
 {
     const size_t *extent = chain->extent;
     uint64_t wide_divisions = 0;
@@ -166,6 +206,7 @@ uint64_t run_strips(struct machine *machine, const struct chain *chain,
 
     feeder.ports.wide_divisions = &wide_divisions;
     feeder.ports.reciprocals = machine->reciprocals;
+    feeder.ports.sum = sum;
     feeder.machine = machine;
     feeder.chain = chain;
     feeder.places = places;

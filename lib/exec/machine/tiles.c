@@ -277,7 +277,7 @@ static const struct instruction *run_dot(struct machine *machine,
     const char *c = bytes_of(machine, &instruction->operands[2]);
     char *out = bytes_of(machine, &instruction->result);
     dot_kernel *dot = factor_size == sum_size ? machine->kernels->dots[instruction->result.dtype]
-                                              : machine->kernels->dot_of_i16;
+                                              : machine->kernels->dot_of_i8;
 
     for (size_t batch = 0; batch < extent[0]; batch++)
         dot(out + batch * m * n * sum_size, a + batch * m * k * factor_size,

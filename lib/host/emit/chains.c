@@ -44,12 +44,19 @@ static void move_all(struct step_list *to, struct step_list *from)
     empty(from);
 }
 
+static const struct shape *domain_of(const struct host_step *step)
+{
+    return step->kind == CODE_SLICE ? &step->chain_domain : &step->domain;
+}
+
 static bool is_chainable(const struct host_step *step)
 {
-    const struct shape *domain = &step->domain;
+    const struct shape *domain = domain_of(step);
 
     if (step->is_label || shape_count(domain) < MIN_CHAIN_LANES)
         return false;
+    if (step->kind == CODE_SLICE)
+        return true;
     if (step->kind == CODE_LOAD)
         return step->variant == 0;
     if (step->kind == CODE_STORE)
@@ -83,8 +90,9 @@ static bool reads_chain(const struct open_chain *chain, const struct host_step *
 /* A result is there only strip by strip, so it cannot be broadcast, nor say where to go. */
 static bool can_join(const struct open_chain *chain, const struct host_step *step)
 {
-    if (chain->count == MAX_CHAIN_LENGTH || !shape_equal(&step->domain, &chain->first->domain) ||
-        chain->count * shape_count(&step->domain) >= MAX_HELD_LANES)
+    if (chain->count == MAX_CHAIN_LENGTH ||
+        !shape_equal(domain_of(step), domain_of(chain->first)) ||
+        chain->count * shape_count(domain_of(step)) >= MAX_HELD_LANES)
         return false;
     if (step->kind == CODE_LOAD)
         return !chain->stores.first && !reads_chain(chain, step, MAX_OPERANDS);
@@ -111,9 +119,9 @@ static void join(struct open_chain *chain, struct host_step *step)
     }
     if (step->result.reg)
         step->result.reg->mentioned_in = step->result.reg->made_in = chain->first;
-    append(step->kind == CODE_LOAD  ? &chain->done
-           : step->kind == CODE_MAP ? &chain->maps
-                                    : &chain->stores,
+    append(step->kind == CODE_LOAD    ? &chain->done
+           : step->kind == CODE_STORE ? &chain->stores
+                                      : &chain->maps,
            step);
 }
 
@@ -154,7 +162,7 @@ static void take(struct open_chain *chain, struct host_step *step)
         append(&chain->done, step);
     } else if (!chain->first || can_join(chain, step)) {
         join(chain, step);
-    } else if (shape_count(&step->domain) < shape_count(&chain->first->domain) &&
+    } else if (shape_count(domain_of(step)) < shape_count(domain_of(chain->first)) &&
                can_pass(chain, step)) {
         append(&chain->done, step);
     } else {

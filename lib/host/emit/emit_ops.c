@@ -237,10 +237,17 @@ static void emit_slice(struct emitter *emitter, const struct op *op)
 {
     axis_set axes = axes_of(emitter, op_operand(op, 0)) | AXIS(op_integer(op, "axis", 0));
     struct host_step *step = step_along_axis(emitter, CODE_SLICE, op, axes, op_result(op));
+    const struct value *result = op_result(op);
+    uint64_t start;
 
     step->variant = op_integer(op, "step", 1);
     step->operands[0] = dense_operand(emitter, op, 0, axes, whole_axes);
     step->operands[1] = dense_operand(emitter, op, 1, 0, 0);
+    if (is_slice_of_pairs(&step->domain, step->variant, result->type->dtype) &&
+        value_is_uniform_constant(op_operand(op, 1), &start) && start <= 1) {
+        step->chain_domain = shape_select(&result->type->shape, axes_of(emitter, result));
+        step->traits = start ? TAKES_ODDS : 0;
+    }
     finish_along(emitter, step, op, part_axes);
 }
 
@@ -281,8 +288,7 @@ static void emit_gather(struct emitter *emitter, const struct op *op)
 static void emit_combination(struct emitter *emitter, const struct op *op)
 {
     bool is_scan = op->opcode == OP_HOST_SCAN;
-    axis_set axes =
-        is_scan ? ALL_AXES : axes_of(emitter, op_operand(op, 0)) | AXIS(op_integer(op, "axis", 0));
+    axis_set axes = is_scan ? ALL_AXES : axes_when_reduced(op, axes_of(emitter, op_operand(op, 0)));
     struct host_step *step =
         step_along_axis(emitter, is_scan ? CODE_SCAN : CODE_REDUCE, op, axes, NULL);
 

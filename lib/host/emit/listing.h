@@ -57,6 +57,7 @@ struct host_step {
     param_set params, steering;
     struct value_flow flow;
     struct shape domain;
+    struct shape chain_domain; /* only of a slice that may join a chain: the shape of its result */
     struct step_operand result, operands[MAX_OPERANDS];
     const void *data;
     size_t data_size;

@@ -144,15 +144,17 @@ static bool is_stored_after_another_store(const struct host_step *load)
 
 /*
  * In a chain, later steps run before an earlier one has got to the end of its tile. That is safe
- * for what they all go through lane by lane, but a broadcast operand must last to the end.
+ * for what they all go through lane by lane, but an operand of another size must last to the end.
  */
 static void extend_over_chains(struct listing *listing)
 {
     for (struct host_step *step = listing->first; step; step = step->next) {
         struct reg *result = step->result.reg;
+        if (step->kind == CODE_REDUCE && step->operands[0].reg->last == step)
+            step->traits |= CONSUMES_OPERAND;
         if (!step->chain_end)
             continue;
-        for (size_t i = 0; i < MAX_OPERANDS && step->kind == CODE_MAP; i++) {
+        for (size_t i = 0; i < MAX_OPERANDS && !step_is_access(step); i++) {
             struct reg *reg = step->operands[i].reg;
             if (reg && reg->count != result->count)
                 reg->last = later(reg->last, step->chain_end);

@@ -123,7 +123,7 @@ static struct value *round_to_hf32(struct builder *builder, struct value *tile)
                  build_cast(builder, OP_BITCAST, bits, DTYPE_F32));
 }
 
-/* The kernels multiply types of 32 and 64 bits, and i16. */
+/* The kernels multiply types of 32 and 64 bits, and i8. */
 static void lower_dot(struct builder *builder, struct op *op)
 {
     bool is_float = type_is_float(op_result(op)->type);
@@ -139,10 +139,10 @@ static void lower_dot(struct builder *builder, struct op *op)
             op->operands.items[i] = round_to_hf32(builder, op_operand(op, i));
     }
 
-    bool is_short = wide == DTYPE_I32 && dtype_bits(op_operand_type(op, 0)->dtype) <= 16 &&
-                    dtype_bits(op_operand_type(op, 1)->dtype) <= 16;
+    bool is_short = wide == DTYPE_I32 && dtype_bits(op_operand_type(op, 0)->dtype) <= 8 &&
+                    dtype_bits(op_operand_type(op, 1)->dtype) <= 8;
     for (size_t i = 0; i < 3; i++) {
-        enum dtype dtype = is_short && i < 2 ? DTYPE_I16 : wide;
+        enum dtype dtype = is_short && i < 2 ? DTYPE_I8 : wide;
         struct value *operand = op_operand(op, i);
         /* Next to its maker, a load is widened as it is read, and a loop's invariant only once. */
         struct builder early = i < 2 && operand->op && operand->op->next
