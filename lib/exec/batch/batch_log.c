@@ -16,7 +16,8 @@ enum {
 
 struct batch_record {
     struct trace_record record;
-    uint8_t alignments[MAX_BATCH_SIZE]; /* by program, in the place of the record's own */
+    bool varies; /* then each program has an alignment of its own, here in bytes */
+    uint16_t alignments[MAX_BATCH_SIZE];
 };
 
 /* In batch->overwritten, this follows the bytes that were there. */
@@ -29,7 +30,9 @@ struct batch_access {
     struct machine *machine;
     const struct instruction *instruction;
     const struct allocation *allocation;
-    uint64_t shifts[MAX_BATCH_SIZE]; /* from the first program's addresses to each one's */
+    /* From the first program's addresses to each one's. Without `lanes`, they are in step. */
+    uint64_t stride;
+    const struct lane_row *lanes;
     bool is_logged, is_saved;
 };
 
@@ -69,8 +72,10 @@ static struct batch_record *add_record(struct machine *machine, struct trace_rec
     struct batch_record *added =
         extend_log(machine, &machine->batch->records, sizeof *added, MAX_LOG_SIZE);
 
-    if (added)
-        *added = (struct batch_record){.record = record};
+    if (added) {
+        added->record = record;
+        added->varies = false;
+    }
     return added;
 }
 
@@ -79,32 +84,80 @@ bool batch_log_record(struct machine *machine, struct trace_record record)
     return !machine->batch->trace || add_record(machine, record);
 }
 
+static uint64_t shift_of(const struct batch_access *access, size_t program)
+{
+    const struct lane_row *lanes = access->lanes;
+
+    return program * access->stride +
+           (lanes ? (uint64_t)lane_at(*lanes, program) - (uint64_t)lane_at(*lanes, 0) : 0);
+}
+
+/* The lowest and the highest start, and the first two programs that have the lowest. */
+struct starts {
+    uint64_t lowest, highest;
+    size_t first, again;
+};
+
+static struct starts find_any_starts(const struct batch_access *access,
+                                     const struct transfer *transfer, struct batch_record *logged)
+{
+    struct starts found = {UINT64_MAX, 0, 0, MAX_BATCH_SIZE};
+
+    logged->varies = true;
+    memset(logged->alignments, 0, sizeof logged->alignments);
+    for (size_t i = 0; i < access->machine->batch->size; i++) {
+        const uint64_t start = transfer_start(transfer, shift_of(access, i));
+
+        logged->alignments[i] = (uint16_t)(1U << transfer_alignment(transfer, start));
+        if (start < found.lowest)
+            found = (struct starts){start, found.highest, i, MAX_BATCH_SIZE};
+        else if (start == found.lowest)
+            found.again = MIN_OF(found.again, i);
+        found.highest = MAX_OF(found.highest, start);
+    }
+    return found;
+}
+
+static struct starts find_rising_starts(const struct batch_access *access,
+                                        const struct transfer *transfer,
+                                        struct batch_record *logged)
+{
+    const uint16_t others = (uint16_t)(transfer->strides | TRACED_ALIGNMENT);
+    const uint16_t step = (uint16_t)access->stride;
+    uint16_t start = (uint16_t)transfer->start;
+
+    logged->record.alignment_log2 = transfer_alignment(transfer, start);
+    logged->varies = step & ((others & -others) - 1);
+    if (logged->varies) {
+    for (size_t i = 0; i < MAX_BATCH_SIZE; i++, start += step)
+        logged->alignments[i] = (start | others) & -(start | others);
+}
+    return (struct starts){transfer->start,
+                           transfer->start + shift_of(access, access->machine->batch->size - 1), 0,
+                           access->stride ? MAX_BATCH_SIZE : 1};
+}
+
 static bool trace_programs(const struct batch_access *access, const struct transfer *transfer)
 {
     struct batch *batch = access->machine->batch;
     struct batch_record *added = add_record(access->machine, transfer->record);
-    uint64_t starts[MAX_BATCH_SIZE], lowest = UINT64_MAX, highest = 0;
+    const uint64_t program = access->machine->journal.program;
 
     if (!added)
         return false;
-    for (size_t i = 0, count = batch->size; i < count; i++) {
-        starts[i] = transfer_start(transfer, access->shifts[i]);
-        lowest = MIN_OF(lowest, starts[i]);
-        highest = MAX_OF(highest, starts[i]);
-        added->alignments[i] = (uint8_t)transfer_alignment(transfer, starts[i]);
-    }
 
-    struct footprint all = {.bytes = transfer->bytes * batch->size,
-                            .low = transfer_extent(transfer, access->allocation, lowest).low,
-                            .high = transfer_extent(transfer, access->allocation, highest).high,
-                            .first = {NO_VISIT, 0},
-                            .again = {NO_VISIT, 0}};
-    for (size_t i = 0; i < batch->size && all.again.program == NO_VISIT; i++) {
-        if (starts[i] == lowest)
-            *(all.first.program == NO_VISIT ? &all.first : &all.again) =
-                (struct visit){access->machine->journal.program + i, batch->moved};
-    }
-    footprint_add(&footprints_of(batch)[transfer->record.id], &all);
+    const bool rises = !access->lanes && !transfer->pair_size && (int64_t)access->stride >= 0;
+    const struct starts starts =
+        (rises ? find_rising_starts : find_any_starts)(access, transfer, added);
+    footprint_add(
+        &footprints_of(batch)[transfer->record.id],
+        &(struct footprint){.bytes = transfer->bytes * batch->size,
+                            .low = transfer_extent(transfer, access->allocation, starts.lowest).low,
+                            .high = transfer_extent(transfer, access->allocation, starts.highest).high,
+                            .first = {program + starts.first, batch->moved},
+                            .again = starts.again < batch->size
+                                         ? (struct visit){program + starts.again, batch->moved}
+                                         : (struct visit){NO_VISIT, 0}});
     batch->moved += transfer->bytes;
     return true;
 }
@@ -135,7 +188,7 @@ static void note_patch(void *data, const struct allocation *allocation, struct p
     for (size_t i = 0; i < batch->size && !batch->is_abandoned; i++) {
         struct patch patch = first;
 
-        patch.start += access->shifts[i];
+        patch.start += shift_of(access, i);
         if (!range_fits(patch.start, patch_span(patch), allocation->size) ||
             batch->access_logs[i].size >= MAX_LOG_SIZE / batch->size) {
             batch_abandon(machine);
@@ -162,19 +215,6 @@ static bool note_patches(struct batch_access *access, const struct mask_view *fi
         !visit_patches_within(machine, access->instruction, first_program, note_patch, access))
         batch_abandon(machine);
     return !machine->batch->is_abandoned;
-}
-
-static void find_shifts(struct batch_access *access, const struct index_view *address,
-                        axis_set program_axes)
-{
-    const uint64_t stride = program_axes ? (uint64_t)address->stride[0] : 0;
-    const size_t count = access->machine->batch->size;
-
-    for (size_t i = 0; i < count; i++)
-        access->shifts[i] = i * stride;
-    for (size_t i = 0; address->lane_axes && i < count; i++)
-        access->shifts[i] +=
-            (uint64_t)lane_at(address->lanes, i) - (uint64_t)lane_at(address->lanes, 0);
 }
 
 /* If all programs have the same box, this cuts the mask down to the first one's. */
@@ -218,7 +258,8 @@ bool batch_log_access(struct machine *machine, const struct instruction *instruc
     access.machine = machine;
     access.instruction = instruction;
     access.allocation = &machine->launch->allocations[owner];
-    find_shifts(&access, &address, program_axes);
+    access.stride = program_axes ? (uint64_t)address.stride[0] : 0;
+    access.lanes = address.lane_axes ? &address.lanes : NULL;
     if (!note_patches(&access, &mask))
         return false;
     if (!is_traced)
@@ -233,10 +274,12 @@ bool batch_log_access(struct machine *machine, const struct instruction *instruc
 static uint32_t find_same_programs(const struct batch *batch, unsigned program, uint32_t candidates)
 {
     const struct batch_record *logged = (const void *)batch->records.data;
-    uint8_t differences[MAX_BATCH_SIZE] = {0};
+    uint16_t differences[MAX_BATCH_SIZE] = {0};
     uint32_t same = 0;
 
     for (size_t left = batch->records.size / sizeof *logged; left--; logged++) {
+        if (!logged->varies)
+            continue;
         for (size_t i = 0; i < MAX_BATCH_SIZE; i++)
             differences[i] |= logged->alignments[i] ^ logged->alignments[program];
     }
@@ -261,7 +304,8 @@ static void commit_traces(struct machine *machine, const struct batch *batch, ui
         for (size_t i = 0; i < count && is_sound; i++) {
             struct trace_record record = logged[i].record;
 
-            record.alignment_log2 = logged[i].alignments[program];
+            if (logged[i].varies)
+                record.alignment_log2 = (unsigned)__builtin_ctz(logged[i].alignments[program]);
             is_sound = trace_append(machine, record);
         }
         is_sound = is_sound && trace_flush(machine, true);
