@@ -129,9 +129,9 @@ static struct starts find_rising_starts(const struct batch_access *access,
     logged->record.alignment_log2 = transfer_alignment(transfer, start);
     logged->varies = step & ((others & -others) - 1);
     if (logged->varies) {
-    for (size_t i = 0; i < MAX_BATCH_SIZE; i++, start += step)
-        logged->alignments[i] = (start | others) & -(start | others);
-}
+        for (size_t i = 0; i < MAX_BATCH_SIZE; i++, start += step)
+            logged->alignments[i] = (start | others) & -(start | others);
+    }
     return (struct starts){transfer->start,
                            transfer->start + shift_of(access, access->machine->batch->size - 1), 0,
                            access->stride ? MAX_BATCH_SIZE : 1};
@@ -149,15 +149,15 @@ static bool trace_programs(const struct batch_access *access, const struct trans
     const bool rises = !access->lanes && !transfer->pair_size && (int64_t)access->stride >= 0;
     const struct starts starts =
         (rises ? find_rising_starts : find_any_starts)(access, transfer, added);
-    footprint_add(
-        &footprints_of(batch)[transfer->record.id],
-        &(struct footprint){.bytes = transfer->bytes * batch->size,
-                            .low = transfer_extent(transfer, access->allocation, starts.lowest).low,
-                            .high = transfer_extent(transfer, access->allocation, starts.highest).high,
-                            .first = {program + starts.first, batch->moved},
-                            .again = starts.again < batch->size
-                                         ? (struct visit){program + starts.again, batch->moved}
-                                         : (struct visit){NO_VISIT, 0}});
+    footprint_add(&footprints_of(batch)[transfer->record.id],
+                  &(struct footprint){
+                      .bytes = transfer->bytes * batch->size,
+                      .low = transfer_extent(transfer, access->allocation, starts.lowest).low,
+                      .high = transfer_extent(transfer, access->allocation, starts.highest).high,
+                      .first = {program + starts.first, batch->moved},
+                      .again = starts.again < batch->size
+                                   ? (struct visit){program + starts.again, batch->moved}
+                                   : (struct visit){NO_VISIT, 0}});
     batch->moved += transfer->bytes;
     return true;
 }

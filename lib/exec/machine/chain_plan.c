@@ -8,8 +8,9 @@
 
 enum {
     MAX_VALUES = (1 + KERNEL_OPERANDS) * MAX_LINKS,
-    MAX_SEGMENTS = 1 << 12, /* of a tile whose broadcasts get tables of offsets */
-    MIN_LONG_ROW = 512,     /* from here on, a row's ragged end costs less than packing all of it */
+    MAX_SEGMENTS = 1 << 12,   /* of a tile whose broadcasts get tables of offsets */
+    MAX_SEGMENTED_BLOCKS = 2, /* in a row; with more, it is quicker to go row by row */
+    MIN_LONG_ROW = 512, /* from here on, a row's ragged end costs less than packing all of it */
 };
 
 static_assert((int)MAX_VALUES <= (int)MAX_PORTS, "values and ports are numbered in a byte");
@@ -102,7 +103,8 @@ static bool reads_by_segments(const struct planner *planner, const struct instru
                               const struct code_operand *operand)
 {
     return operand->axes && operand->axes != shape_axes(planner->domain) &&
-           !planner->chain.goes_by_rows && planner->chain.extent[LANES] % SEGMENT_LANES == 0 &&
+           planner->chain.extent[LANES] <= MAX_SEGMENTED_BLOCKS * block_lanes(planner) &&
+           planner->chain.extent[LANES] % SEGMENT_LANES == 0 &&
            map->count / SEGMENT_LANES <= MAX_SEGMENTS &&
            takes_operand_kind(planner->executable->kernels, map->plan, OPERAND_ROW);
 }

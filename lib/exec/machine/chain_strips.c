@@ -180,6 +180,7 @@ static void run_long_rows(struct feeder *feeder, size_t plane)
         }
         for (size_t i = 0; i < chain->moving_count; i++)
             feeder->ports.at[chain->moving[i]] += feeder->places[chain->moving[i]].steps[ROWS];
+        feeder->ports.first_lane += length;
         run_pipeline(feeder, length);
     }
 }
