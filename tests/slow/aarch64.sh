@@ -8,7 +8,7 @@ source "$ROOT/tests/slow/support/sysroot.sh"
 cross=$ROOT/build/aarch64
 sysroot=$cross/sysroot
 libraries=$sysroot/usr/lib/aarch64-linux-gnu
-programs=(tests/engine/{kernels,stages,moves,chains,runs,batches}_test)
+programs=(tests/engine/{kernels,stages,moves,chains,float_chains,runs,batches}_test)
 
 mkdir -p "$cross"
 [[ -f $libraries/pkgconfig/jansson.pc ]] || fetch_sysroot "$sysroot" arm64 bookworm
