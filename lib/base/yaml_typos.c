@@ -1,6 +1,6 @@
 #include "base/yaml_typos.h"
 
-#include <stdbool.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/macros.h"
@@ -19,7 +19,13 @@ static const struct typo {
     {"\uff0c", false, "replace the full-width comma (U+FF0C) with a plain one"},
     {"\u2212", false, "replace the minus sign (U+2212) with a hyphen"},
     {"\u201c", false, "replace the curly quotes with plain ones"},
+    {"\u2018", false, "replace the curly quotes with plain ones"},
 };
+
+bool is_in_curly_quotes(const char *text)
+{
+    return fnmatch("\u201c*\u201d", text, 0) == 0 || fnmatch("\u2018*\u2019", text, 0) == 0;
+}
 
 const char *yaml_typo_advice(const char *text, size_t size)
 {

@@ -137,7 +137,7 @@ enum status yaml_check_keys(const struct yaml_node *mapping, const void *table, 
 
 enum status yaml_as_string(const struct yaml_node *node, const char **out_text, struct error *error)
 {
-    if (node->kind != YAML_SCALAR || node->text[0] == '\0')
+    if (node->kind != YAML_SCALAR || node->text[0] == '\0' || is_in_curly_quotes(node->text))
         return yaml_fail_expected(node, "text", error);
     *out_text = node->text;
     return STATUS_OK;

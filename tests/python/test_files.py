@@ -274,6 +274,13 @@ def test_curly_quotes_are_named(npuctl):
     assert "curly" in complaint
 
 
+@pytest.mark.parametrize("name", ["kernel.ttir", "x.npy"])
+@pytest.mark.parametrize("quoted", ["\u201c{}\u201d", "\u2018{}\u2019"])
+def test_curly_quotes_round_a_path_are_named(npuctl, name, quoted):
+    Path("job.yaml").write_text(JOB.replace(name, quoted.format(name)), encoding="utf-8")
+    assert "curly" in npuctl("run", "job.yaml").stderr
+
+
 def test_colour_codes_are_named(npuctl):
     Path("kernel.ttir").write_text(KERNEL.replace("tt.func", "\x1b[1mtt.func\x1b[0m"))
     assert "colour code" in npuctl("run", "job.yaml").stderr
