@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-    WINDOW_SHARE = 16 /* of the time so far, for which states are compared */
+    WINDOW_SHARE = 16, /* of the time so far, for which states are compared */
+    WORK_PER_BYTE = 8, /* of a snapshot, which then takes under 1% of the time */
 };
 
 /* A snapshot of `size` bytes waits until it is cheap beside the work that has been done. */
@@ -13,7 +14,7 @@ bool repeats_wants_state(struct repeats *repeats, uint64_t now, size_t size)
     repeats->differs = false;
     if (repeats->phase != REPEATS_IDLE)
         return true;
-    repeats->due = MAX_OF(repeats->due, repeats->start + size);
+    repeats->due = MAX_OF(repeats->due, repeats->start + WORK_PER_BYTE * size);
     if (now < repeats->due)
         return false;
     buffer_clear(&repeats->snapshot);
