@@ -43,6 +43,7 @@ traits:
   splits_loads: false
   splits_masked_selects: false
   splits_choices: false
+  splits_stores_alone: false
   splits_cautiously: false
   orders_inner_reads: false
   redraws_plan: false

@@ -42,6 +42,7 @@ traits:
   splits_loads: true
   splits_masked_selects: false
   splits_choices: false
+  splits_stores_alone: true
   splits_cautiously: false
   orders_inner_reads: true
   redraws_plan: true

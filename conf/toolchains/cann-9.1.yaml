@@ -42,6 +42,7 @@ traits:
   splits_loads: true
   splits_masked_selects: true
   splits_choices: true
+  splits_stores_alone: false
   splits_cautiously: true
   orders_inner_reads: true
   redraws_plan: true

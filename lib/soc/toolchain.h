@@ -47,6 +47,8 @@
     X(splits_masked_selects, bool) \
     /* They can share a select by a scalar. */ \
     X(splits_choices, bool) \
+    /* Each store is halved along its first axis that nothing reduces, whatever others take. */ \
+    X(splits_stores_alone, bool) \
     /* They share nothing if a tensor is both read and written, or a dot has a batch; and beside a \
        discrete access, only work that can be halved all the way back. */ \
     X(splits_cautiously, bool) \

@@ -144,6 +144,17 @@ static void count_store(const struct operand *source)
     }
 }
 
+static int first_unreduced_axis(const struct node *store)
+{
+    const struct operand *source = node_operand(store, ROLE_READ);
+
+    FOR_EACH_AXIS(axis, source->axes) {
+        if (sets_along(source, axis) && !root_of(&sets_along(source, axis)->wide)->is_reduced)
+            return (int)axis;
+    }
+    return NO_AXIS;
+}
+
 static int choose_axis(const struct node *store)
 {
     const struct operand *source = node_operand(store, ROLE_READ);
@@ -283,9 +294,10 @@ static void ask_operands(struct bubbling *bubbling, struct node *node)
 }
 
 /* Returns whether any store has an axis, and sets whether the cuts must all reach the loads. */
-static bool choose_axes(const struct toolchain *traits, const struct nodes *work,
-                        bool *out_is_strict)
+static bool choose_axes(const struct graph *graph, const struct nodes *work, bool *out_is_strict)
 {
+    const struct toolchain *traits = traits_of(graph);
+    bool is_alone = traits->splits_stores_alone && !is_register_based(graph);
     bool has_split = false, is_square = false, has_discrete = false;
 
     for (size_t i = 0; i < work->count; i++)
@@ -303,7 +315,7 @@ static bool choose_axes(const struct toolchain *traits, const struct nodes *work
         has_discrete |= node->step.work.access == ACCESS_DISCRETE;
         if (!is_outlet(node))
             continue;
-        node->split_axis = choose_axis(node);
+        node->split_axis = is_alone ? first_unreduced_axis(node) : choose_axis(node);
         node->keeps_whole |= node->split_axis == NO_AXIS ? node->step.op->opcode == OP_ATOMIC_RMW
                                                          : node->shape.extent[node->split_axis] % 2;
         node->keeps_whole |= node->trimmed && !traits->splits_loads;
@@ -363,7 +375,7 @@ bool find_split_axes(struct graph *graph)
             PUSH(graph->context, work, graph->nodes.items[i]);
     }
 
-    bool has_split = choose_axes(bubbling.traits, &work, &is_strict);
+    bool has_split = choose_axes(graph, &work, &is_strict);
     while (bubbling.has_changed) {
         bubbling.has_changed = false;
         for (size_t i = work.count; i-- > 0;)

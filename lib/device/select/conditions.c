@@ -199,7 +199,6 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
     struct view chosen = write_out(selector, arms[0], axes, dtype, &shape);
     struct view otherwise = write_out(selector, arms[1], axes, dtype, &shape);
     struct tile *result = tile_new(selector->graph, selector->slot->body, MEMORY_UB, dtype, &shape);
-    struct view condition = in_ub(selector, mask);
     axis_set trimmed =
         axes_pack(axes_pack(pattern->bounded, shape_long_axes(&mask->type->shape)), axes);
 
@@ -215,8 +214,6 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
     insert->trimmed = trimmed;
     insert->layout = LAYOUT_TRANSFER;
     insert->axis = trimmed ? (int)highest_axis(trimmed) - 1 : NO_AXIS;
-    condition.axes = axes_pack(condition.axes, axes);
-    node_add(selector->graph, insert, condition, ROLE_NOTIONAL);
     if (arms[0].value && form_of(selector, arms[0].value)->product &&
         fact_of(selector, arms[0].value)->uses == 1)
         receive_slice(chosen.tile, insert, trimmed);
