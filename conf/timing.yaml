@@ -8,19 +8,21 @@
 mhz: 1800                     # msopprof
 
 # A launch, and each block of it.
-launch_us: 0.588              # fitted: task duration less the longest core's time
-kernel_cycles: 1450           # fitted: a core's start on a kernel, with nothing in its caches
-block_cycles: 644             # fitted: and on each later block
-cube_block_cycles: 579        # fitted: the same, in a kernel with dots
-looped_block_cycles: 37.2     # fitted: the same, under TRITON_ALL_BLOCKS_PARALLEL
+launch_us: 0.601              # fitted: task duration less the longest core's time
+wake_us: 0                    # for each AI core that a launch uses; only A3 shows any
+core_start_us: 0.0234         # fitted: from one core's start to the next one's
+kernel_cycles: 1620           # fitted: a core's start on a kernel, with nothing in its caches
+block_cycles: 718             # fitted: and on each later block
+cube_block_cycles: 529        # fitted: the same, in a kernel with dots
+looped_block_cycles: 34.2     # fitted: the same, under TRITON_ALL_BLOCKS_PARALLEL
 
 # Control.
 issue_cycles: 3               # mskpp: the least time between two instructions
 trip_cycles: 2                # a guess
 event_cycles: 10              # a guess: from a set to its wait
 barrier_cycles: 20            # a guess
-flag_cycles: 868              # fitted: from a set to a wait on another core
-flag_us: 0.0205               # fitted: the least time between two sets, on the whole chip
+flag_cycles: 222              # fitted: from a set to a wait on another core, and as long back
+flag_us: 0.0194               # fitted: the least time between two sets, on the whole chip
 lock_cycles: 500              # a guess: two scalar accesses to global memory
 
 # Transfers by one core. msopprof counts in 2^30 bytes a second, so its figures are 7% lower.
@@ -30,30 +32,32 @@ gm_to_l1_gbps: 275.80
 l0c_to_gm_gbps: 218.68
 l1_to_l0_gbps: 296.95         # the harmonic mean of L0A's and L0B's
 on_chip_gbps: 226.56          # L0C to L1
-load_latency_cycles: 158      # fitted
-store_latency_cycles: 149     # fitted
-run_cycles: 2.06              # fitted: each run of neighbouring bytes after the first
+load_latency_cycles: 168      # fitted
+store_latency_cycles: 155     # fitted
+run_cycles: 2.22              # fitted: each run of neighbouring bytes after the first
 discrete_trip_cycles: 30      # a guess: the scalar work round one transfer of a discrete access
-unaligned_run_cycles: 37.6    # fitted: each run that starts off a 32-byte boundary
-l1_run_cycles: 2.71           # fitted: the least for each run into L1, which is rearranged
-l1_unaligned_run_cycles: 19.3 # fitted: and for one that starts off a boundary
+l1_run_cycles: 2.94           # fitted: the least for each run into L1, which is rearranged
+l1_unaligned_run_cycles: 19.1 # fitted: and for one that starts off a boundary
 
 # Memory, which all cores share.
 hbm_gbps: 1540                # vTriton: 77 for each of 20 cube cores; the nominal rate is 1750
-hbm_write_cost: 0.628         # fitted: what a byte that is written back costs more than one read
+hbm_write_cost: 0.627         # fitted: what a byte that is written back costs more than one read
 hbm_core_gbps: 86.5           # vTriton: what one vector core streams from HBM
 hbm_cube_gbps: 141            # vTriton: and one cube core
-hbm_latency_us: 0.0741        # fitted: a load that misses L2, less one that hits
-l1_miss_us: 0.177             # fitted: for which such a load into L1 holds its pipe
-line_us: 0.036                # fitted: the least time between two requests to one line of L2
+hbm_latency_us: 0.0671        # fitted: a load that misses L2, less one that hits
+l1_miss_us: 0.197             # fitted: for which such a load into L1 holds its pipe
+line_us: 0.0359               # fitted: the least time between two requests to one line of L2
+bank_ns: 1.01                 # fitted: and to one bank
+l2_bank_kib: 18.8             # fitted: the neighbouring addresses that one bank has
 l2_gbps: 5000                 # devkit: its quoted peak
 l2_mib: 192                   # vTriton
 
 # Work: cycles to start an instruction, and for each 256 bytes (GE, for f32). Scalar work counts
 # elements, and a matrix product steps of the cube unit.
-scalar_each: 1.95             # fitted
-scalar_access_each: 29.6      # fitted: an element that is in the scalar unit's cache
-scalar_loop_each: 32.2        # fitted
+scalar_each: 2.63             # fitted
+scalar_access_each: 24.7      # fitted: an element that is in the scalar unit's cache
+scalar_loop_each: 25.7        # fitted
+remainder_cycles: 12          # more for each element: 20 in msopprof's simulator, and 5 by a constant
 transfer_start_up: 21         # devkit: a stream of 128-byte loads
 move_start_up: 20             # a guess
 matrix_start_up: 20           # devkit: 62 alone, and 9 in a tuned pipeline
@@ -63,9 +67,9 @@ fill_each: 1
 unary_start_up: 21
 unary_each: 1
 binary_start_up: 21
-binary_each: 2.05             # fitted: 2 with bank conflicts, by mskpp
+binary_each: 2.09             # fitted: 2 with bank conflicts, by mskpp
 divide_start_up: 29
-divide_each: 3.88             # fitted
+divide_each: 4.36             # fitted
 exponential_start_up: 28
 exponential_each: 2
 routine_start_up: 22          # each instruction of a library function: a seventh of tanh, which has seven
@@ -81,13 +85,14 @@ broadcast_each: 1
 transpose_start_up: 44        # a guess
 transpose_each: 4
 reduce_last_start_up: 32
+reduce_block_cycles: 1.27     # GE: a repeat of f32, to an element for each 32 bytes
 reduce_row_cycles: 7          # mskpp: the last repeat of each row
-reduce_last_each: 2           # mskpp: as a binary op, which folds the rows
+reduce_last_each: 2           # mskpp: as a binary op, which folds rows of integers
 reduce_start_up: 21           # as a binary op
 reduce_each: 2
 reduce_index_start_up: 32
 reduce_index_each: 7          # mskpp: a maximum
 gather_start_up: 15
 gather_each: 12
-sort_start_up: 200            # a guess
-sort_each: 60
+sort_start_up: 100            # a guess, as is the next: each row, in each pass of a merge sort
+sort_each: 32

@@ -161,3 +161,27 @@ def decode(q_ptr, k_ptr, v_ptr, out_ptr, KEYS: tl.constexpr, D: tl.constexpr, E:
         peak, total = new_peak, total * fade + tl.sum(weight, 1)
     mixed /= tl.where(total > 0, total, 1.0)[:, None]
     tl.store(out_ptr + (group * 4 + head) * E + e, mixed, head < 4)
+
+
+@triton.jit
+def attend_rows(
+    q_ptr, k_ptr, v_ptr, out_ptr, QUERIES: tl.constexpr, KEYS: tl.constexpr, D: tl.constexpr
+):
+    """Attention for 16 queries. Tensors are [head, length, dim]."""
+    head, d = tl.program_id(1), tl.arange(0, D)
+    query = tl.program_id(0) * 16 + tl.arange(0, 16)[:, None]
+    query_at = (head * QUERIES + query) * D + d[None, :]
+    q = tl.load(q_ptr + query_at, query < QUERIES, other=0.0)
+    peak, total = tl.full((16,), -float("inf"), tl.float32), tl.zeros((16,), tl.float32)
+    mixed = tl.zeros((16, D), tl.float32)
+    for first in range(0, KEYS, 64):
+        key = first + tl.arange(0, 64)
+        at, inside = (head * KEYS + key) * D, key < KEYS
+        k = tl.load(k_ptr + at[None, :] + d[:, None], inside[None, :], other=0.0)
+        v = tl.load(v_ptr + at[:, None] + d[None, :], inside[:, None], other=0.0)
+        score = tl.where(inside[None, :], tl.dot(q, k) * 0.125, -float("inf"))
+        higher = tl.maximum(peak, tl.max(score, 1))
+        fade, weight = tl.exp(peak - higher), tl.exp(score - higher[:, None])
+        mixed = mixed * fade[:, None] + tl.dot(weight.to(tl.float16), v)
+        peak, total = higher, total * fade + tl.sum(weight, 1)
+    tl.store(out_ptr + query_at, mixed / total[:, None], query < QUERIES)

@@ -16,7 +16,7 @@ import scores
 import torch_npu  # noqa: F401
 from builder import Row
 from numpy.typing import NDArray
-from rows import B1, B4, OVERHEADS, VECTOR_TIMES, all_rows
+from rows import A3, B1, B4, COUNTERS, all_rows
 
 Vector = NDArray[np.float64]
 
@@ -33,11 +33,14 @@ class Constant(NamedTuple):
 CONSTANTS = (
     Constant("launch_us", 1.0, 0.7),  # an order of magnitude
     Constant("line_us", 0.018, 1.0),  # GE: 33 cycles for each block
+    Constant("bank_ns", 0.55, 0.7),  # a request a cycle
+    Constant("l2_bank_kib", 4, 1.5),  # an order of magnitude
+    Constant("core_start_us", 0.018, 1.0),  # GE, as for a line
     Constant("kernel_cycles", 1180, 0.4),  # GE: 300 for a kernel, and 882 for its first load
     Constant("block_cycles", 600, 0.7),  # between those 300 and all 1180
     Constant("cube_block_cycles", 600, 0.7),
     Constant("looped_block_cycles", 40, 0.7),  # a guess
-    Constant("flag_cycles", 500, 0.7),  # half of vTriton's lag from a cube to a vector core
+    Constant("flag_cycles", 216, 0.3),  # as long as a load from L2
     Constant("flag_us", 0.01, 1.0),  # an order of magnitude
     Constant("scalar_each", 2, 0.5),  # a guess
     Constant("scalar_loop_each", 34, 0.4),  # devkit: an addition in UB, an element at a time
@@ -47,12 +50,12 @@ CONSTANTS = (
     Constant("load_latency_cycles", 216, 0.3),  # mskpp
     Constant("store_latency_cycles", 144, 0.3),  # mskpp
     Constant("run_cycles", 2, 0.7),  # a guess
-    Constant("unaligned_run_cycles", 21, 0.7),  # as much as one more transfer
     Constant("l1_run_cycles", 2, 0.7),  # as into UB
-    Constant("l1_unaligned_run_cycles", 21, 0.7),
+    Constant("l1_unaligned_run_cycles", 21, 0.7),  # as much as one more transfer
     Constant("l1_miss_us", 0.083, 0.7),  # as the next
     Constant("hbm_latency_us", 0.083, 0.7),  # triton-ascend's cost model: 200 cycles, less 50
     Constant("hbm_write_cost", 0.3, 1.0),  # a guess
+    Constant("wake_us", 0.018, 1.0, A3),
     Constant("hbm_gbps", 800, 0.1, B4),  # msopprof
     Constant("l2_gbps", 2500, 0.3, B4, 4000),  # 5/8 of msopprof's 4000, as devkit quotes
     Constant("hbm_gbps", 1600, 0.1, B1),  # the lower of two nominal rates
@@ -69,6 +72,7 @@ class Times(NamedTuple):
     duration: float
     overhead: float
     vector: float
+    block: float
 
 
 class Figure(NamedTuple):
@@ -83,7 +87,7 @@ def figures_of(rows: Sequence[Row]) -> list[Figure]:
     """Those that are fitted to."""
     rows = [row for row in rows if not row.is_held_out]
     figures = [Figure(row, "duration", row.board_us) for row in rows]
-    for kind, counters in (("overhead", OVERHEADS), ("vector", VECTOR_TIMES)):
+    for kind, counters in COUNTERS.items():
         figures += (Figure(row, kind, counters[row.name]) for row in rows if row.name in counters)
     return figures
 
@@ -103,9 +107,10 @@ class Model:
         print(f"{self.numbers[row.name]} {{{given}}}", file=self.replay.stdin, flush=True)
 
         assert self.replay.stdout
-        cold, warm, fixed, overhead, vector = map(float, self.replay.stdout.readline().split())
+        times = map(float, self.replay.stdout.readline().split())
+        cold, warm, fixed, overhead, vector, block = times
         duration = fixed + row.scale * ((cold if row.board.is_cold else warm) - fixed)
-        return Times(duration, overhead, row.scale * vector)
+        return Times(duration, overhead, row.scale * vector, block)
 
     def times(self, figures: Sequence[Figure], logs: Vector | None) -> Vector:
         """With None, by the constants that npud was built with."""

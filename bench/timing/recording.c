@@ -43,19 +43,19 @@ static struct kind *find_kind(struct recording *recording, struct buffer *record
 static enum status condense(struct recorder *recorder, const struct schedule_header *header,
                             struct recording *recording, struct error *error)
 {
-    struct waves waves = {recording->program_count, header->places};
     struct l2_contents l2 = {0};
 
+    renumber_visits(&recording->waves, recording->footprints, header->site_count);
     for (size_t i = 0; i < COUNT_OF(recording->missed_bytes); i++)
         recording->missed_bytes[i] =
             l2_admit(&l2, (uint64_t)(header->timing.l2_mib * (1 << 20)), recorder->trace.footprints,
-                     header->site_count, waves);
-    for (uint64_t program = 0; program < recording->program_count; program++) {
+                     header->site_count, recording->waves);
+    for (uint64_t program = 0; program < recording->waves.programs; program++) {
         struct kind *kind = find_kind(recording, &recorder->programs[program], header->places);
 
         if (!kind)
             return error_out_of_memory(error);
-        kind->programs[program % header->places]++;
+        kind->programs[block_of(&recording->waves, program) % header->places]++;
     }
     return STATUS_OK;
 }
@@ -69,9 +69,9 @@ static enum status execute(struct executor *executor, const struct executable *e
     struct launch_report report;
 
     memcpy(&header, recording->schedule.data, sizeof header);
-    recording->program_count = (uint64_t)launch.grid[0] * launch.grid[1] * launch.grid[2];
+    recording->waves = waves_of(&header, launch.grid);
     recorder.programs =
-        arena_array(&recording->arena, recording->program_count, sizeof *recorder.programs);
+        arena_array(&recording->arena, recording->waves.programs, sizeof *recorder.programs);
     trace->site_count = header.site_count;
     trace->footprints = arena_array(&recording->arena, header.site_count, sizeof(struct footprint));
     if (!recorder.programs || !trace->footprints)
@@ -85,7 +85,7 @@ static enum status execute(struct executor *executor, const struct executable *e
     enum status status = executor_run(executor, executable, &launch, &report, error);
     if (status == STATUS_OK)
         status = condense(&recorder, &header, recording, error);
-    for (uint64_t program = 0; program < recording->program_count; program++)
+    for (uint64_t program = 0; program < recording->waves.programs; program++)
         buffer_release(&recorder.programs[program]);
     return status;
 }

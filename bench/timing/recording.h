@@ -17,7 +17,7 @@ struct recording {
     struct buffer schedule;
     struct kind *kinds;
     struct footprint *footprints; /* by site */
-    uint64_t program_count;
+    struct waves waves;
     uint64_t missed_bytes[2]; /* by the first launch, and by the second */
 };
 

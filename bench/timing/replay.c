@@ -3,8 +3,9 @@
  *
  * Executes each job once. Then, for each line such as "3 {block_cycles: 1200}" on standard input,
  * it runs only the model on that job's trace, with those constants in place of the chip's. It
- * prints five times: with a cold L2, of a second launch, the fixed part of both, the part of a
- * launch of one block in which its core does not run, and the vector unit's as op_summary gives it.
+ * prints six times: with a cold L2, of a second launch, the fixed part of both, the part of a
+ * launch of one block in which its core does not run, the vector unit's as op_summary gives it, and
+ * that of the first block if it had the chip to itself.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,7 +84,7 @@ static enum status print_times(struct replay *replay, const struct recording *re
     uint64_t *cycles = arena_array(&replay->arena, header->places, sizeof *cycles);
 
     if (!cycles || !tally_start(&replay->tally, header) ||
-        !model_start(&replay->model, &replay->program, 0, false, recording->program_count))
+        !model_start(&replay->model, &replay->program, 0, false, recording->waves.programs))
         return error_out_of_memory(error);
     for (const struct kind *kind = recording->kinds; kind; kind = kind->next) {
         uint64_t each = follow_kind(replay, kind);
@@ -93,18 +94,19 @@ static enum status print_times(struct replay *replay, const struct recording *re
     }
 
     struct load load =
-        load_of(&replay->program, &replay->tally, recording->footprints, recording->program_count);
+        load_of(&replay->program, &replay->tally, recording->footprints, &recording->waves);
     load_count_flags(&load, &replay->program, &replay->tally, 0);
-    for (uint32_t place = 0; place < MIN_OF(header->places, recording->program_count); place++)
+    for (uint32_t place = 0; place < MIN_OF(header->places, recording->waves.programs); place++)
         load_add_place(&load, &replay->program, cycles[place] + replay->model.blocks->overlap);
     for (size_t i = 0; i < COUNT_OF(recording->missed_bytes); i++) {
         load.missed_bytes = recording->missed_bytes[i];
         printf("%f ", cost_launch_us(header, &load));
     }
     load = (struct load){.active_cores = load.active_cores};
-    printf("%f %f %f\n", cost_launch_us(header, &load),
-           header->timing.launch_us + header->timing.line_us,
-           vector_us(replay, recording->program_count));
+    printf("%f %f %f %f\n", cost_launch_us(header, &load),
+           header->timing.launch_us + header->timing.wake_us + header->timing.core_start_us,
+           vector_us(replay, recording->waves.programs),
+           (double)replay->model.blocks->time / header->timing.mhz);
     fflush(stdout);
     return STATUS_OK;
 }

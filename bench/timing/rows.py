@@ -57,6 +57,7 @@ VECTOR_TIMES = {
     "compare-int": 4.341,
     "compare-float": 2.955,
     "attention4x256": 485.7,
+    "decode4096": 24.075,
     "short_add": 144.466,
     "add-tiny-1": 0.284,
     "add-long-1": 1663.6,
@@ -67,6 +68,9 @@ VECTOR_TIMES = {
     "add2d-3": 12.845,
     "add2d-4": 12.846,
 }
+# The blocks of a last wave, which leaves most cores idle and finds its data in L2.
+BLOCK_TIMES = {"attention4x256": 18.68, "linear-fp16-1024-128x128x32": 13.81}
+COUNTERS = {"overhead": OVERHEADS, "vector": VECTOR_TIMES, "block": BLOCK_TIMES}
 
 
 def f32(count: int) -> tuple[str, int]:
@@ -133,7 +137,7 @@ def norm_rows(to: Builder) -> None:
     to.begin("norm", Kind.VECTOR, VTRITON, vector_kernels.rms_norm)
     to.add("rmsnorm", 603.592, 8192, [x, x, w, 2048, 2048])
 
-    to.begin("maskedsoftmax", Kind.VECTOR, PROBES, vector_kernels.masked_softmax, held=True)
+    to.begin("maskedsoftmax", Kind.VECTOR, PROBES, vector_kernels.masked_softmax)
     for rows, width, us in ((2048, 1024, 94.08), (256, 4096, 25.3)):
         x = f32(rows * width)
         to.add(f"maskedsoftmax{width}", us, rows, [x, ("i1", x[1]), f32(width), x], WIDTH=width)
@@ -163,12 +167,12 @@ def reduction_rows(to: Builder) -> None:
 
     x, tiles = f32(1000 * 8192), ((50, 25, 512), (25, 4, 4096), (25, 25, 512), (20, 20, 512))
     racy = replace(AKG, options={"allow_races": True})  # a last tile redoes the next program's rows
-    to.begin("rowmean", Kind.VECTOR, racy, vector_kernels.row_mean, held=True)
+    to.begin("rowmean", Kind.VECTOR, racy, vector_kernels.row_mean)
     for (share, m, n), us in zip(tiles, (28.64, 16.54, 16.0, 25.86), strict=True):
         args = [x, f32(1000), 1000, 8192]
         to.add(f"rowmean-{share}x{m}", us, 1000 // share, args, SHARE=share, BM=m, BN=n)
     later = replace(racy, toolchain="cann-9.1")  # under the others, its tiles do not fit
-    to.begin("sigmoidsum", Kind.VECTOR, later, vector_kernels.sigmoid_sum, held=True)
+    to.begin("sigmoidsum", Kind.VECTOR, later, vector_kernels.sigmoid_sum)
     for (share, m, n), us in zip(tiles, (91.69, 53.3, 47.58, 79.0), strict=True):
         args = [x, f32(8192), f32(1000), 1000, 8192]
         to.add(f"sigmoidsum-{share}x{m}", us, 1000 // share, args, SHARE=share, BM=m, BN=n // 2)
@@ -184,7 +188,7 @@ def reduction_rows(to: Builder) -> None:
     ):
         to.add(f"products-{share}", us, cdiv(16384, share), args, SHARE=share, BM=m, BN=4096 // m)
 
-    to.begin("addtotal", Kind.VECTOR, PROBES, vector_kernels.add_total, held=True)
+    to.begin("addtotal", Kind.VECTOR, PROBES, vector_kernels.add_total)
     for tile, us in ((64, 10.18), (128, 7.46)):
         to.add(f"addtotal-{tile}", us, 16, [f32(2048), f32(2048)], COUNT=2048, TILE=tile)
 
@@ -231,7 +235,7 @@ def gather_rows(to: Builder) -> None:
     to.begin("gather", Kind.VECTOR, PROBES_A2, vector_kernels.gather)
     to.add("gather-a2-ordered", 608.96, 4096, [f32(count), in_order, f32(count)], COUNT=count)
 
-    to.begin("moments", Kind.VECTOR, PROBES, vector_kernels.gathered_moments, held=True)
+    to.begin("moments", Kind.VECTOR, PROBES, vector_kernels.gathered_moments)
     for rows, table, rounds, us in ((4096, 1 << 22, 4, 2541.59), (1024, 16384, 32, 624.37)):
         indices = random.integers(table, size=rows * 256)
         args = [f32(table), indices, f32(rows * 256), f32(2 * rounds), f32(2 * rows)]
@@ -302,7 +306,7 @@ def dot_rows(to: Builder) -> None:
             sizes = {"SIDE": side, "K": depth, "ROUNDS": rounds, "BM": m, "BK": k}
             to.add(f"refined-{side}-{m}x{k}", us, [side // m, side // 64], args, **sizes)
 
-    to.begin("singledot", Kind.DOTS, PROBES, dot_kernels.single_dot, held=True)
+    to.begin("singledot", Kind.DOTS, PROBES, dot_kernels.single_dot)
     for side, rows, us in ((32, 32, 1.94), (64, 1, 6.18), (64, 4, 4.84)):
         args = [f32(side**2)] * 3
         to.add(f"singledot-{side}-{rows}", us, side // rows, args, SIDE=side, ROWS=rows)
@@ -330,6 +334,51 @@ def small_dot_rows(to: Builder) -> None:
     ):
         args = [f16(groups * count) for count in (4 * d, keys * d, keys * e, 4 * e)]
         to.add(f"decode{keys}", us, groups, args, KEYS=keys, D=d, E=e)
+
+
+def held_out_rows(to: Builder) -> None:
+    """These were first read after the formulas had been fixed."""
+    to.begin("gelu", Kind.VECTOR, PROBES_WARM, vector_kernels.gelu, held=True)
+    for count, times in (
+        (262144, (18.848, 12.344)),
+        (196608, (14.702, 9.87)),
+        (512, (1.942, 1.666)),
+        (128, (2.36, 2.21)),
+    ):
+        for way, us in zip(("erf", "tanh"), times, strict=True):
+            args = [f32(count), f32(count), count]
+            to.add(f"gelu-{count}-{way}", us, cdiv(count, 256), args, BY_TANH=way == "tanh")
+
+    to.begin("meanofrow", Kind.VECTOR, PROBES_WARM, vector_kernels.mean_of_row)
+    for rows, width, us in (
+        (128, 512, 7.922),
+        (96, 768, 5.53),
+        (2, 12288, 4.938),
+        (1, 16384, 5.88),
+    ):
+        to.add(f"meanofrow{rows}", us, rows, [f32(rows * width), f32(rows)], WIDTH=width)
+
+    unbuffered = replace(PROBES, is_cold=False, options=PROBES.options | {"multibuffer": False})
+    to.begin("logsoftmax", Kind.VECTOR, unbuffered, vector_kernels.log_softmax)
+    for rows, width, times in (
+        (8, 2049, (7.35, 6.848)),
+        (32, 8192, (10.048, 9.096)),
+        (128, 16385, (45.507, 39.511)),
+        (256, 32768, (133.781, 117.114)),
+    ):
+        args = [f32(rows * width), f32(rows * width), rows, width]
+        for passes, us in zip((3, 2), times, strict=True):
+            to.add(f"logsoftmax-{rows}-{passes}", us, 48, args, ONLINE=passes == 2)
+
+    for family, kind, kernel, rows, times in (
+        ("attendrow", Kind.VECTOR, vector_kernels.attend_row, 1, (4537.93, 20.184)),
+        ("attendrows", Kind.DOTS, dot_kernels.attend_rows, 16, (1455.64, 10.9)),
+    ):
+        to.begin(family, kind, PROBES_WARM, kernel, held=kind is Kind.DOTS)
+        for (queries, keys, d), us in zip(((1024, 1024, 64), (17, 65, 128)), times, strict=True):
+            args = [f16(8 * queries * d), *[f16(8 * keys * d)] * 2, f32(8 * queries * d)]
+            grid = [cdiv(queries, rows), 8]
+            to.add(f"{family}{keys}", us, grid, args, QUERIES=queries, KEYS=keys, D=d)
 
 
 def ascend_c_rows(to: Builder) -> None:
@@ -399,6 +448,6 @@ def all_rows(folder: Path) -> list[Row]:
     builder = Builder(folder)
     vector = (elementwise_rows, norm_rows, reduction_rows, strided_rows, gather_rows)
     dots = (linear_rows, dot_rows, small_dot_rows)
-    for add_rows in (*vector, *dots, ascend_c_rows, library_rows):
+    for add_rows in (*vector, *dots, held_out_rows, ascend_c_rows, library_rows):
         add_rows(builder)
     return [*kept_jobs(), *builder.rows]

@@ -2,6 +2,7 @@
 
 import triton
 import triton.language as tl
+from triton.language.extra.cann import libdevice
 
 
 @triton.jit
@@ -283,3 +284,69 @@ def masked_softmax(x_ptr, keep_ptr, gain_ptr, out_ptr, WIDTH: tl.constexpr):
     peak = tl.max(score, 0)
     weight = tl.exp(score - tl.where(peak == -float("inf"), 0.0, peak))
     tl.store(out_ptr + at, weight / tl.maximum(tl.sum(weight, 0), 1e-20))
+
+
+@triton.jit
+def gelu(x_ptr, out_ptr, count, BY_TANH: tl.constexpr):
+    i = tl.program_id(0) * 256 + tl.arange(0, 256)
+    x = tl.load(x_ptr + i, i < count, other=0.0)
+    curve = libdevice.tanh(0.7979 * (x + 0.0447 * x * x * x)) if BY_TANH else tl.erf(x * 0.7071)
+    tl.store(out_ptr + i, 0.5 * x * (1 + curve), i < count)
+
+
+@triton.jit
+def mean_of_row(x_ptr, out_ptr, WIDTH: tl.constexpr):
+    total = 0.0
+    for start in range(0, WIDTH, 1024):
+        c = start + tl.arange(0, 1024)
+        total += tl.sum(tl.load(x_ptr + tl.program_id(0) * WIDTH + c, c < WIDTH, other=0.0))
+    tl.store(out_ptr + tl.program_id(0), total / WIDTH)
+
+
+@triton.jit
+def log_softmax(x_ptr, out_ptr, rows, columns, ONLINE: tl.constexpr):
+    """Reads a row twice if it finds the peak and the total together, and else three times."""
+    share, lane = tl.cdiv(rows, tl.num_programs(0)), tl.arange(0, 2048)
+    for row in range(tl.program_id(0) * share, tl.minimum((tl.program_id(0) + 1) * share, rows)):
+        peak, total, at = -float("inf"), 0.0, row * columns + lane
+        for start in range(0, columns, 2048):
+            inside = start + lane < columns
+            x = tl.load(x_ptr + at + start, inside, other=-float("inf"))
+            if ONLINE:
+                higher = tl.maximum(peak, tl.max(x))
+                part = tl.sum(tl.where(inside, tl.exp(x - higher), 0.0))
+                peak, total = higher, total * tl.exp(peak - higher) + part
+            else:
+                peak = tl.max(tl.maximum(x, peak))
+        if not ONLINE:
+            for start in range(0, columns, 2048):
+                inside = start + lane < columns
+                x = tl.load(x_ptr + at + start, inside, other=0.0)
+                total += tl.sum(tl.where(inside, tl.exp(x - peak), 0.0))
+        scale = tl.log(total)
+        for start in range(0, columns, 2048):
+            inside = start + lane < columns
+            x = tl.load(x_ptr + at + start, inside, other=0.0)
+            tl.store(out_ptr + at + start, x - peak - scale, inside)
+
+
+@triton.jit
+def attend_row(
+    q_ptr, k_ptr, v_ptr, out_ptr, QUERIES: tl.constexpr, KEYS: tl.constexpr, D: tl.constexpr
+):
+    """Attention for one query, with sums in place of dots."""
+    head, d = tl.program_id(1), tl.arange(0, D)
+    query_at = (head * QUERIES + tl.program_id(0)) * D + d
+    q = tl.load(q_ptr + query_at).to(tl.float32)
+    peak, total, mixed = -float("inf"), 0.0, tl.zeros((D,), tl.float32)
+    for first in range(0, KEYS, 64):
+        key = first + tl.arange(0, 64)
+        at, inside = (head * KEYS + key[:, None]) * D + d[None, :], key[:, None] < KEYS
+        k = tl.load(k_ptr + at, inside, other=0.0).to(tl.float32)
+        v = tl.load(v_ptr + at, inside, other=0.0).to(tl.float32)
+        score = tl.where(key < KEYS, tl.sum(k * q[None, :], 1) * 0.125, -float("inf"))
+        higher = tl.maximum(peak, tl.max(score, 0))
+        fade, weight = tl.exp(peak - higher), tl.exp(score - higher)
+        mixed = mixed * fade + tl.sum(weight.to(tl.float16).to(tl.float32)[:, None] * v, 0)
+        peak, total = higher, total * fade + tl.sum(weight, 0)
+    tl.store(out_ptr + query_at, mixed / total)

@@ -133,7 +133,7 @@ static const struct tally *gather_tallies(struct chip *chip, const struct schedu
 }
 
 /* Gathers every thread's footprints in the first one's. */
-static void gather_footprints(struct chip *chip)
+static struct footprint *gather_footprints(struct chip *chip)
 {
     const struct trace *first = chip->traces[0];
 
@@ -141,26 +141,27 @@ static void gather_footprints(struct chip *chip)
         for (unsigned i = 1; i < chip->thread_count; i++)
             footprint_add(&first->footprints[site], &chip->traces[i]->footprints[site]);
     }
+    return first->footprints;
 }
 
-static void tell_time(struct chip *chip, const struct program *program, uint64_t program_count,
+static void tell_time(struct chip *chip, const struct program *program, struct waves waves,
                       struct l2_contents *l2, struct chip_report *report)
 {
     const struct schedule_header *header = &program->header;
-    unsigned places = (unsigned)MIN_OF(program_count, header->places);
+    unsigned places = (unsigned)MIN_OF(waves.programs, waves.places);
     const struct tally *tally = gather_tallies(chip, header);
 
     if (!tally)
         return;
 
-    gather_footprints(chip);
-    struct load load = load_of(program, tally, chip->traces[0]->footprints, program_count);
+    struct footprint *footprints = gather_footprints(chip);
+    renumber_visits(&waves, footprints, header->site_count);
+    struct load load = load_of(program, tally, footprints, &waves);
     add_places(chip, program, 0, places, &load);
     load_count_flags(&load, program, tally, 0);
-    load.missed_bytes =
-        l2_admit(l2, (uint64_t)(header->timing.l2_mib * (1 << 20)), chip->traces[0]->footprints,
-                 header->site_count, (struct waves){program_count, header->places});
-    report->usage = (struct usage){program, tally, load, program_count};
+    load.missed_bytes = l2_admit(l2, (uint64_t)(header->timing.l2_mib * (1 << 20)), footprints,
+                                 header->site_count, waves);
+    report->usage = (struct usage){program, tally, load, waves.programs};
     report->device_us = cost_launch_us(header, &load);
     if (header->version_count > 1) {
         add_places(chip, program, 1, places, &load);
@@ -218,25 +219,24 @@ static enum status run(struct chip *chip, const struct chip_kernel *kernel, stru
                        struct l2_contents *l2, struct chip_report *report, struct error *error)
 {
     const struct program *program = &kernel->program;
-    uint64_t program_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
 
     for (unsigned i = 0; i < chip->thread_count; i++) {
-        if (!trace_consumer_start(&chip->consumers[i], program, launch, program_count))
+        if (!trace_consumer_start(&chip->consumers[i], program, launch))
             return error_out_of_memory(error);
     }
     launch->traces = chip->traces;
     TRY(executor_run(chip->executor, kernel->executable, launch, &report->launch, error));
-    if (program_count == 0)
-        return STATUS_OK;
 
     const struct trace_consumer *first = &chip->consumers[0];
+    if (first->waves.programs == 0)
+        return STATUS_OK;
     if (first->has_started && model_is_stalled(&first->models[0])) {
         executor_undo(chip->executor);
         report->launch.hang = HANG_DEADLOCK;
         return report_deadlock(&first->models[0], launch, error);
     }
     TRY(report_unordered(chip, kernel, launch, &report->launch, error));
-    tell_time(chip, program, program_count, l2, report);
+    tell_time(chip, program, first->waves, l2, report);
     return STATUS_OK;
 }
 
@@ -271,7 +271,7 @@ enum status chip_profile(struct chip *chip, const struct chip_kernel *kernel,
     struct timed_launch timed = {usage->program, usage->program_count, usage->load,
                                  out_report->device_us};
     if (status == STATUS_OK && usage->program)
-        status = recording_merge(whole, whole + 1, chip->thread_count)
+        status = recording_merge(whole, whole + 1, chip->thread_count, &chip->consumers[0].waves)
                      ? profile_make(&timed, whole, request, profile, error)
                      : error_out_of_memory(error);
 

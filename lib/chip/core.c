@@ -120,6 +120,8 @@ static bool hand_over(struct core *core, enum pipe which, struct order *order)
     struct pipe_state *scalar = &core->pipes[PIPE_S];
     struct queue *held = &core->pipes[which].held;
 
+    if (order->operation->follows_vector)
+        advance(&scalar->free, core->pipes[PIPE_V].free);
     order->time = scalar->free;
     if (which == PIPE_S) {
         if (!perform(core, PIPE_S, order))

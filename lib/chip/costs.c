@@ -58,24 +58,54 @@ static double amount_of(const struct action *action)
     case WORK_EXPONENTIAL:
     case WORK_CAST:
     case WORK_GATHER:
+    case WORK_SORT:
         return repeats_of(action, fmax(bytes_of(action), (double)action->elements * sizeof(float)));
     default:
         return repeats_of(action, bytes_of(action));
     }
 }
 
-/* A reduction folds its tile in half, an instruction at a time; then each row's last repeat. */
-static double reduction_cycles(const struct timing *timing, const struct action *action)
+/* The library folds a tile in half, an instruction at a time. */
+static double folding_cycles(const struct timing *timing, double folds)
 {
-    double results = MAX_OF(action->extent, 1);
-    double fold = timing->work[WORK_BINARY].start_up;
+    return timing->work[WORK_BINARY].start_up * log2(fmax(folds, 1));
+}
 
-    if (action->work == WORK_REDUCE)
-        return fold * log2(fmax((double)action->elements / results / 2, 1));
+/*
+ * Rows of floats shrink to an element for each block, until each fits a repeat. That takes f16 as
+ * long as a whole repeat's reduction, which then ends each row.
+ */
+static double float_row_cycles(const struct timing *timing, const struct action *action)
+{
+    uint64_t rows = MAX_OF(action->extent, 1);
+    uint64_t shrinkage = 8 * TRANSFER_BLOCK_BYTES / dtype_bits(action->dtype);
+    double each =
+        action->dtype == DTYPE_F32 ? timing->reduce_block_cycles : timing->reduce_row_cycles;
+    double cycles = timing->reduce_row_cycles * (double)rows;
+
+    for (uint64_t bytes = (uint64_t)bytes_of(action); bytes > rows * REPEAT_BYTES;
+         bytes /= shrinkage)
+        cycles +=
+            timing->work[WORK_REDUCE_LAST].start_up + each * ceil((double)bytes / REPEAT_BYTES);
+    return cycles;
+}
+
+/* Beyond the start of its instructions. */
+static double working_cycles(const struct timing *timing, const struct action *action)
+{
+    double cycles = amount_of(action) * timing->work[action->work].each;
+    double results = MAX_OF(action->extent, 1);
+
+    if (action->cause == CAUSE_INTEGER_ROUTINE)
+        return cycles + (double)action->elements * timing->remainder_cycles;
+    if (action->work == WORK_REDUCE_LAST && dtype_is_float(action->dtype))
+        return float_row_cycles(timing, action);
     if (action->work == WORK_REDUCE_LAST || action->work == WORK_REDUCE_INDEX)
-        return fold * log2(fmax(bytes_of(action) / REPEAT_BYTES / results, 1)) +
+        return cycles + folding_cycles(timing, bytes_of(action) / REPEAT_BYTES / results) +
                timing->reduce_row_cycles * results;
-    return 0;
+    if (action->work == WORK_REDUCE)
+        return cycles + folding_cycles(timing, (double)action->elements / results / 2);
+    return cycles;
 }
 
 static void cost_work(const struct timing *timing, struct operation *operation)
@@ -88,7 +118,7 @@ static void cost_work(const struct timing *timing, struct operation *operation)
         operation->cycles_per_byte = timing->mhz / (1e3 * path_gbps(timing, action));
         cycles += bytes_of(action) * operation->cycles_per_byte;
     } else {
-        cycles += amount_of(action) * cost->each + reduction_cycles(timing, action);
+        cycles += working_cycles(timing, action);
     }
     if (action->work == WORK_TRANSFER || action->control.traits & WRITES_MEMORY)
         operation->latency =
@@ -101,8 +131,14 @@ static void cost_work(const struct timing *timing, struct operation *operation)
     operation->cycles = MAX_OF(whole_cycles(cycles * action->passes), operation->scalar_cycles);
 }
 
-void cost_operation(const struct timing *timing, struct operation *operation)
+void cost_operation(const struct schedule_header *header, struct operation *operation)
 {
+    const struct timing *timing = &header->timing;
+    enum work_kind work = operation->action.work;
+
+    /* The library's routines for these go through the scalar unit. */
+    operation->follows_vector =
+        header->calls_library && (work == WORK_SELECT || work == WORK_REDUCE_LAST);
     if (operation->action.control.kind == ACTION_WORK)
         cost_work(timing, operation);
     else if (operation->action.control.kind == ACTION_NEXT_TRIP)
@@ -148,19 +184,23 @@ static struct transfer_cost cost_into_l1(const struct timing *timing, const stru
     };
 }
 
-/* A run of under a block is a request of its own, and waits for those ahead of it in its line. */
+/*
+ * A run of under a block is a request of its own, and waits for those ahead of it in its line. Each
+ * end of an unaligned run is such a request too.
+ */
 static struct transfer_cost cost_by_runs(const struct timing *timing, const struct traffic *traffic,
                                          double cycles_per_byte)
 {
     double long_runs = (double)(traffic->runs - traffic->transfers - traffic->short_runs);
+    double request = timing->work[WORK_TRANSFER].start_up;
     double padding = (double)(traffic->block_bytes - traffic->bytes);
 
     return (struct transfer_cost){
         .bytes = (double)traffic->bytes * cycles_per_byte,
         .fragments = long_runs * timing->run_cycles + padding * cycles_per_byte +
-                     (double)traffic->short_runs * timing->work[WORK_TRANSFER].start_up +
+                     (double)traffic->short_runs * request +
                      (double)traffic->line_sharers / RUNS_UNDER_WAY * timing->line_us * timing->mhz,
-        .unaligned = (double)traffic->unaligned_runs * timing->unaligned_run_cycles,
+        .unaligned = 2 * (double)traffic->unaligned_runs * request,
     };
 }
 

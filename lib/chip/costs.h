@@ -8,7 +8,7 @@ enum {
 };
 
 /* Fills in all of `operation` but its action. */
-void cost_operation(const struct timing *timing, struct operation *operation);
+void cost_operation(const struct schedule_header *header, struct operation *operation);
 
 /* One transfer, or the sum of many. */
 struct traffic {

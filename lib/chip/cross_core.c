@@ -5,7 +5,7 @@ static void deliver(struct core *core, unsigned position, const struct order *or
 {
     struct order set = *order;
 
-    set.time = time + program_of(core)->cycles.flag;
+    set.time = time;
     core_push(core, &core->flags[position].sets, &set);
     core->used_flags |= 1U << position;
     core->block->has_news = true;
@@ -37,6 +37,8 @@ void signal_set_flag(struct core *core, const struct order *order, uint64_t time
     struct flag_route route = flag_route(control->mode, core->number, order->id, block->core_mask);
     uint64_t peers = (unsigned)__builtin_popcount(route.receivers);
 
+    time = MAX_OF(time, core->set_answered) + model->program->cycles.flag;
+    core->set_answered = time + model->program->cycles.flag;
     if (control->mode == FLAG_ALL_BLOCKS) {
         /* A core that loops over its programs is one block to the chip. */
         uint64_t blocks = model->program->header.loops_on_core

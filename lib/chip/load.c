@@ -3,45 +3,34 @@
 #include <math.h>
 
 #include "chip/reuse.h"
-
-/* The cores that are at a site's data together. When it misses L2, they all wait. */
-static double sharers_of(const struct footprint *footprint, unsigned places)
-{
-    uint64_t period = footprint->again.program - footprint->first.program;
-
-    return footprint->again.program == NO_VISIT || period == 0
-               ? 1
-               : fmax((double)places / (double)period, 1);
-}
+#include "chip/sharing.h"
 
 static void add_transfer(struct load *load, const struct timing *timing,
                          const struct operation *operation, const struct traffic *traffic,
-                         const struct footprint *footprint, unsigned places)
+                         const struct footprint *footprint, const struct waves *waves)
 {
-    double lines = ceil((double)(footprint->high - footprint->low) / LINE_BYTES);
-    double requests = fmax((double)traffic->runs, (double)traffic->bytes / LINE_BYTES);
+    struct sharing sharing = sharing_of(timing, traffic, footprint, waves);
 
-    load->line_requests = fmax(load->line_requests, requests / fmax(lines, 1));
+    load->line_requests = fmax(load->line_requests, sharing.line_requests);
+    load->bank_requests = fmax(load->bank_requests, sharing.bank_requests);
     if (operation->action.control.traits & WRITES_MEMORY)
         load->written_bytes += distinct_bytes(footprint);
     if (!fills_l1(&operation->action))
         return;
 
-    double first_part = (double)distinct_bytes(footprint) / (double)traffic->bytes;
     load->l1_cycles += transfer_cycles(cost_traffic(timing, operation, traffic));
-    load->l1_first_loads +=
-        (double)traffic->transfers * fmin(first_part * sharers_of(footprint, places), 1);
+    load->l1_first_loads += (double)traffic->transfers * sharing.stalled_part;
 }
 
 struct load load_of(const struct program *program, const struct tally *tally,
-                    const struct footprint *footprints, uint64_t program_count)
+                    const struct footprint *footprints, const struct waves *waves)
 {
     const struct schedule_header *header = &program->header;
-    unsigned places = (unsigned)MIN_OF(program_count, header->places);
+    unsigned places = (unsigned)MIN_OF(waves->programs, waves->places);
     unsigned cores = MAX_OF(header->vector_cores, 1);
     struct load load = {
         .active_cores = places * cores,
-        .later_blocks = header->loops_on_core ? 0 : (program_count - places) * cores,
+        .later_blocks = header->loops_on_core ? 0 : (waves->programs - places) * cores,
         .round_trips = tally->round_trips,
     };
 
@@ -53,7 +42,7 @@ struct load load_of(const struct program *program, const struct tally *tally,
         load.first_bytes += distinct_bytes(&footprints[site]);
         if (traffic->bytes && program->transfers[site])
             add_transfer(&load, &header->timing, program->transfers[site], traffic,
-                         &footprints[site], places);
+                         &footprints[site], waves);
     }
     return load;
 }
@@ -99,7 +88,8 @@ static double memory_us(const struct schedule_header *header, const struct load 
     double ns = fmax(fetched / hbm_gbps, (fetched + turnarounds) / timing->hbm_gbps) +
                 fmax(moved - fetched, 0) / timing->l2_gbps;
 
-    return fmax(ns / 1e3, load->line_requests * timing->line_us);
+    return fmax(fmax(ns, load->bank_requests * timing->bank_ns) / 1e3,
+                load->line_requests * timing->line_us);
 }
 
 /*
@@ -136,10 +126,13 @@ double cost_queueing_us(const struct schedule_header *header, const struct load 
 double cost_launch_us(const struct schedule_header *header, const struct load *load)
 {
     const struct timing *timing = &header->timing;
-    double start_us = timing->launch_us + load->active_cores * timing->line_us +
+    unsigned woken = MIN_OF(load->active_cores / MAX_OF(header->vector_cores, 1), header->ai_cores);
+    double start_us = timing->launch_us + woken * timing->wake_us +
+                      load->active_cores * timing->core_start_us +
                       timing->kernel_cycles / timing->mhz;
 
     /* One scheduler passes on the flags of all cores. */
-    return start_us + fmax(soft_maximum(queued_core_us(header, load), memory_us(header, load)),
-                           (double)load->flag_sets * timing->flag_us);
+    return start_us +
+           soft_maximum(soft_maximum(queued_core_us(header, load), memory_us(header, load)),
+                        (double)load->flag_sets * timing->flag_us);
 }

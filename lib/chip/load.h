@@ -2,6 +2,7 @@
 #pragma once
 
 #include "chip/tally.h"
+#include "chip/waves.h"
 
 /* What a whole launch has done. */
 struct load {
@@ -18,6 +19,7 @@ struct load {
     uint64_t spilled_bytes; /* moved besides, since memory works in whole lines */
     uint64_t round_trips;   /* as in struct tally */
     double line_requests;   /* to the line that gets the most */
+    double bank_requests;   /* as in struct sharing, of the site that has the most */
 
     double l1_cycles;      /* for which loads into L1 hold their pipes */
     double l1_first_loads; /* those of them whose data no earlier wave has fetched */
@@ -25,7 +27,7 @@ struct load {
 
 /* All of a launch's load but its cycles, its flags and its misses. */
 struct load load_of(const struct program *program, const struct tally *tally,
-                    const struct footprint *footprints, uint64_t program_count);
+                    const struct footprint *footprints, const struct waves *waves);
 
 /* Counts the sets of `version` of the program. */
 void load_count_flags(struct load *load, const struct program *program, const struct tally *tally,

@@ -45,6 +45,7 @@ void block_rewind(struct block_state *block)
             core->pipes[which].started = core->pipes[which].free = core->pipes[which].done = 0;
         core->pipes[PIPE_MTE2].was_idle = false;
         core->l0_free[0] = core->l0_free[1] = core->first_flag = core->slack = 0;
+        core->set_answered = 0;
     }
 }
 

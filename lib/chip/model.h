@@ -55,6 +55,7 @@ struct core {
     uint64_t l0_free[2];
     unsigned l0_half;
 
+    uint64_t set_answered; /* when its latest flag was acknowledged, so that another can leave */
     uint32_t used_flags;
     struct flag flags[FLAG_COUNTERS];
     uint64_t trips[MAX_LOOP_DEPTH];

@@ -77,6 +77,14 @@ static void leave_last_stores(struct operation *operations, struct segment segme
     }
 }
 
+/* The store of a scalar is one too, since it goes through UB and not through the scalar cache. */
+static bool is_transfer(const struct action *action)
+{
+    bool is_plain_store = (action->control.traits & (WRITES_MEMORY | IS_DISCRETE)) == WRITES_MEMORY;
+
+    return action->site && (action->work == WORK_TRANSFER || is_plain_store);
+}
+
 enum status program_load(struct arena *arena, const void *schedule, size_t size,
                          struct program *out_program, struct error *error)
 {
@@ -109,8 +117,8 @@ enum status program_load(struct arena *arena, const void *schedule, size_t size,
         memcpy(&operations[i].action, actions + i * sizeof(struct action), sizeof(struct action));
         if (!is_valid_action(&header, &operations[i].action))
             return damaged(error);
-        cost_operation(&header.timing, &operations[i]);
-        if (operations[i].action.site && operations[i].action.work == WORK_TRANSFER)
+        cost_operation(&header, &operations[i]);
+        if (is_transfer(&operations[i].action))
             transfers[operations[i].action.site] = &operations[i];
     }
     for (size_t i = 0; i < segment_count && header.loops_on_core; i++)

@@ -10,6 +10,7 @@ struct operation {
     uint32_t cycles;  /* for which it holds its pipe; of a transfer, with its tile at full size */
     uint32_t latency; /* after which its result is there */
     uint32_t scalar_cycles; /* that it takes to issue */
+    bool follows_vector; /* the scalar unit waits for earlier vector work before it issues this */
     double cycles_per_byte; /* of a transfer */
 };
 

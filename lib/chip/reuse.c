@@ -31,11 +31,14 @@ static double time_of(const struct access_totals *totals, struct visit visit)
            (double)visit.moved * (double)width;
 }
 
-static void add_reuse(struct access_totals *totals, uint64_t bytes, struct visit from,
-                      struct visit to)
+static void add_reuse(struct access_totals *totals, uint64_t bytes, uint64_t distinct,
+                      struct visit from, struct visit to)
 {
-    totals->reuses[totals->count++] =
-        (struct reuse){(double)bytes, fabs(time_of(totals, to) - time_of(totals, from))};
+    /* The sample may skip the visits of other programs, but all have to fit into the launch. */
+    double longest = totals->moved * (double)distinct / (double)bytes;
+    double interval = fmin(fabs(time_of(totals, to) - time_of(totals, from)), longest);
+
+    totals->reuses[totals->count++] = (struct reuse){(double)bytes, interval};
     totals->fresh -= (double)bytes;
 }
 
@@ -69,10 +72,11 @@ static void survey_site(struct access_totals *totals, const struct footprint *si
     uint64_t distinct = distinct_bytes(site);
 
     if (site->bytes > distinct)
-        add_reuse(totals, site->bytes - distinct, site->first,
+        add_reuse(totals, site->bytes - distinct, distinct, site->first,
                   site->again.program == NO_VISIT ? site->first : site->again);
     if (before)
-        add_reuse(totals, MIN_OF(distinct, distinct_bytes(before)), before->first, site->first);
+        add_reuse(totals, MIN_OF(distinct, distinct_bytes(before)), distinct, before->first,
+                  site->first);
 }
 
 uint64_t reuse_missed_bytes(const struct footprint *footprints, size_t count, struct waves waves,

@@ -3,12 +3,7 @@
 
 #include <stddef.h>
 
-#include "format/footprint.h"
-
-/* How a grid meets the chip. Neither number is 0. */
-struct waves {
-    uint64_t programs, places;
-};
+#include "chip/waves.h"
 
 /* Of the bytes that the sites move more than once, those that L2 has lost in between. */
 uint64_t reuse_missed_bytes(const struct footprint *footprints, size_t count, struct waves waves,

@@ -27,7 +27,7 @@ static bool start_models(struct trace_consumer *consumer)
             calloc_unshared(consumer->program->header.places, sizeof(uint64_t));
         if (!consumer->cycles[version] ||
             !model_start(&consumer->models[version], consumer->program, version,
-                         consumer->trace.is_resident, consumer->program_count))
+                         consumer->trace.is_resident, consumer->waves.programs))
             return false;
     }
     consumer->has_started = tally_start(&consumer->tally, &consumer->program->header);
@@ -56,14 +56,13 @@ static enum status follow(struct trace_consumer *consumer, size_t place, struct 
 static void count_program(struct trace_consumer *consumer,
                           const struct block_time times[MAX_VERSIONS])
 {
-    const uint32_t places = consumer->program->header.places;
-    const uint64_t first = consumer->trace.program;
-    const uint32_t first_place = (uint32_t)(first % places);
+    const struct waves *waves = &consumer->waves;
 
     for (uint32_t left = consumer->trace.same_programs | 1; left; left &= left - 1) {
-        const uint32_t later = (uint32_t)__builtin_ctz(left), reach = first_place + later;
-        const uint32_t place = reach < places ? reach : reach % places;
-        const bool has_next = first + later + places < consumer->program_count;
+        const uint64_t block =
+            block_of(waves, consumer->trace.program + (unsigned)__builtin_ctz(left));
+        const uint64_t place = block % waves->places;
+        const bool has_next = block + waves->places < waves->programs;
 
         for (unsigned version = 0; version < version_count_of(consumer); version++)
             consumer->cycles[version][place] +=
@@ -211,7 +210,7 @@ static enum status consume(struct trace *trace, struct error *error)
 }
 
 bool trace_consumer_start(struct trace_consumer *consumer, const struct program *program,
-                          const struct launch *launch, uint64_t program_count)
+                          const struct launch *launch)
 {
     struct trace *trace = &consumer->trace;
     uint32_t site_count = program->header.site_count;
@@ -236,7 +235,7 @@ bool trace_consumer_start(struct trace_consumer *consumer, const struct program 
 
     consumer->program = program;
     consumer->launch = launch;
-    consumer->program_count = program_count;
+    consumer->waves = waves_of(&program->header, launch->grid);
     consumer->has_started = consumer->is_mid_program = false;
     consumer->memo_entry_count = consumer->latest = 0;
     consumer->history.size = consumer->pending = 0;

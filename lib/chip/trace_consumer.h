@@ -5,6 +5,7 @@
 #include "chip/model.h"
 #include "chip/profiler/saved_traces.h"
 #include "chip/tally.h"
+#include "chip/waves.h"
 #include "exec/exec.h"
 
 enum {
@@ -28,7 +29,7 @@ struct trace_consumer {
     alignas(UNSHARED_ALIGNMENT) struct trace trace;
     const struct program *program;
     const struct launch *launch;
-    uint64_t program_count;
+    struct waves waves;
     struct recording *recording; /* NULL unless the launch is profiled */
 
     bool has_started;    /* its models have, in this launch */
@@ -44,7 +45,7 @@ struct trace_consumer {
 
 /* Cheap for a thread that then gets nothing to do. Fails for want of memory. */
 MUST_USE bool trace_consumer_start(struct trace_consumer *consumer, const struct program *program,
-                                   const struct launch *launch, uint64_t program_count);
+                                   const struct launch *launch);
 
 /* Completes the tally of one that has started. */
 void trace_consumer_finish(struct trace_consumer *consumer);

@@ -4,8 +4,9 @@
 #include "ir/cores.h"
 
 enum {
-    BOUND_INSTRUCTIONS = 3, /* a rectangular mask's compare becomes a clamped length */
-    AXIS_INSTRUCTIONS = 2,  /* for each axis of a transfer */
+    VISIT_INSTRUCTIONS = 60, /* as long as a write to UB, two events, a vector op and a read */
+    BOUND_INSTRUCTIONS = 3,  /* a rectangular mask's compare becomes a clamped length */
+    AXIS_INSTRUCTIONS = 2,   /* for each axis of a transfer */
 };
 
 struct finisher {
@@ -93,11 +94,22 @@ static void find_needs(struct finisher *finisher, const struct node *control)
     }
 }
 
+static bool visits_vector_unit(const struct slot *slot)
+{
+    for (size_t i = 0; i < slot->nodes.count; i++) {
+        if (slot->nodes.items[i]->is_untimed && slot->nodes.items[i]->step.pipe == PIPE_V)
+            return true;
+    }
+    return false;
+}
+
 /* Where a tile op has no instruction in a half, that half works on its base and strides. */
 static unsigned scalar_instructions(const struct slot *slot, enum half half)
 {
     const struct op *op = slot->op;
 
+    if (visits_vector_unit(slot))
+        return VISIT_INSTRUCTIONS;
     if (op->opcode == OP_LOAD || op->opcode == OP_STORE || op->opcode == OP_ATOMIC_RMW)
         return AXIS_INSTRUCTIONS *
                __builtin_popcount(shape_long_axes(value_shape(op_operand(op, 0))));

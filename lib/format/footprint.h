@@ -16,6 +16,7 @@ struct visit {
 
 struct footprint {
     uint64_t bytes, low, high; /* all that it has moved, and between which addresses */
+    uint64_t span;             /* from `low` to the end of the widest access that starts there */
     bool moves_pairs;          /* on the chip, each element goes together with its neighbour */
     struct visit first, again; /* to `low`: a sample of how soon it goes back to its data */
 };
@@ -34,6 +35,7 @@ static inline void footprint_add(struct footprint *all, const struct footprint *
     all->high = MAX_OF(all->high, part->high);
     if (part->low > all->low)
         return;
+    all->span = part->low < all->low ? part->span : MAX_OF(all->span, part->span);
     if (part->low < all->low) {
         all->low = part->low;
         all->first = part->first;

@@ -124,11 +124,14 @@ struct segment {
 struct schedule_header {
     struct timing timing;
     uint32_t core_type;
-    uint32_t places;         /* for blocks, on the whole chip */
-    uint32_t vector_cores;   /* of one block */
-    uint32_t loops_on_core;  /* TRITON_ALL_BLOCKS_PARALLEL */
-    uint32_t has_handshakes; /* inject_block_all */
-    uint32_t argument_lines; /* that the scalar unit fetches as it starts a block */
+    uint32_t places;               /* for blocks, on the whole chip */
+    uint32_t ai_cores;             /* cube cores, each with its vector cores, on the whole chip */
+    uint32_t vector_cores;         /* of one block */
+    uint32_t loops_on_core;        /* TRITON_ALL_BLOCKS_PARALLEL */
+    uint32_t has_handshakes;       /* inject_block_all */
+    uint32_t argument_lines;       /* that the scalar unit fetches as it starts a block */
+    uint32_t last_axis_is_fastest; /* of the grid, as the compiler numbers blocks */
+    uint32_t calls_library;        /* vector ops are routines that work from UB to UB */
     uint32_t segment_count;
     /*
      * 2 where an inject option has replaced an inserter: a second list of segments then has what

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const double smallest_rate = 1e-3, largest_constant = 1e6;
+static const double smallest_divisor = 1e-3, largest_constant = 1e6;
 
 static const struct constant {
     const char *name;
@@ -20,9 +20,10 @@ static const struct constant {
 
 static bool is_valid(const struct constant *constant, double value)
 {
-    bool is_rate = strstr(constant->name, "gbps") || strstr(constant->name, "mhz");
+    bool is_divisor = strstr(constant->name, "gbps") || strstr(constant->name, "mhz") ||
+                      strstr(constant->name, "bank_kib");
 
-    return value >= (is_rate ? smallest_rate : 0) && value <= largest_constant;
+    return value >= (is_divisor ? smallest_divisor : 0) && value <= largest_constant;
 }
 
 enum status timing_read(const struct yaml_node *mapping, struct timing *timing, struct error *error)

@@ -7,6 +7,8 @@
 #define TIMING_TABLE(X)        \
     X(mhz)                     \
     X(launch_us)               \
+    X(wake_us)                 \
+    X(core_start_us)           \
     X(line_us)                 \
     X(kernel_cycles)           \
     X(block_cycles)            \
@@ -29,7 +31,6 @@
     X(store_latency_cycles)    \
     X(run_cycles)              \
     X(discrete_trip_cycles)    \
-    X(unaligned_run_cycles)    \
     X(l1_run_cycles)           \
     X(l1_unaligned_run_cycles) \
     X(l1_miss_us)              \
@@ -39,7 +40,11 @@
     X(hbm_cube_gbps)           \
     X(hbm_latency_us)          \
     X(l2_gbps)                 \
+    X(l2_bank_kib)             \
+    X(bank_ns)                 \
     X(l2_mib)                  \
+    X(remainder_cycles)        \
+    X(reduce_block_cycles)     \
     X(reduce_row_cycles)
 
 struct work_cost {

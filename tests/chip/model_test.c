@@ -117,7 +117,7 @@ START_TEST(l2_evicts_oldest_and_oversized_launch_leaves_it_cold)
     struct l2_contents l2 = {0};
 
     for (size_t i = 0; i < COUNT_OF(launches); i++)
-        ck_assert_uint_eq(l2_admit(&l2, 1000, launches[i].footprints, 3, (struct waves){1, 1}),
+        ck_assert_uint_eq(l2_admit(&l2, 1000, launches[i].footprints, 3, (struct waves){1, 1, {0}}),
                           launches[i].missed);
 }
 END_TEST
@@ -130,11 +130,14 @@ static uint64_t missed_by(struct footprint a, struct footprint b, struct waves w
 START_TEST(long_reuse_distance_misses_l2)
 {
     const struct footprint none = EMPTY_FOOTPRINT, whole = sweep(0, 1600, 1, 0);
-    const struct waves one_wave = {4, 4}, two_waves = {8, 4};
+    const struct waves one_wave = {4, 4, {0}}, two_waves = {8, 4, {0}};
     struct footprint second_pass = whole, by_waves = sweep(0, 1600, 2, 0);
 
     ck_assert_uint_eq(missed_by(sweep(0, 1600, 4, 400), none, one_wave), 6400);
     ck_assert_uint_eq(missed_by(sweep(0, 1600, 4, 100), none, one_wave), 1600);
+
+    /* The sample is of one program, but others must have come in between. */
+    ck_assert_uint_eq(missed_by(sweep(0, 800, 16, 3000), sweep(1000, 800, 1, 0), one_wave), 1600);
 
     /* A table that is used often stays, however much streams past it. */
     ck_assert_uint_eq(missed_by(whole, sweep(2000, 50, 100, 60), one_wave), 1650);
@@ -153,16 +156,16 @@ END_TEST
 
 START_TEST(footprints_add_up_in_any_order)
 {
-    const struct footprint parts[] = {{8, 16, 24, false, {0, 0}, {NO_VISIT, 0}},
-                                      {8, 0, 8, false, {5, 0}, {5, 8}},
-                                      {8, 0, 8, false, {2, 8}, {7, 0}}};
+    const struct footprint parts[] = {{8, 16, 24, 8, false, {0, 0}, {NO_VISIT, 0}},
+                                      {8, 0, 8, 8, false, {5, 0}, {5, 8}},
+                                      {8, 0, 8, 4, false, {2, 8}, {7, 0}}};
 
     for (size_t order = 0; order < 6; order++) {
         struct footprint all = EMPTY_FOOTPRINT;
 
         for (size_t i = 0; i < 3; i++)
             footprint_add(&all, &parts[(order + i * (1 + order / 3)) % 3]);
-        ck_assert(all.bytes == 24 && all.low == 0 && all.high == 24);
+        ck_assert(all.bytes == 24 && all.low == 0 && all.high == 24 && all.span == 8);
         ck_assert(all.first.program == 2 && all.again.program == 5 && all.again.moved == 0);
     }
 }

@@ -10,11 +10,13 @@ import pytest
 import torch
 import triton
 import triton.language as tl
+import triton.language.extra.cann.extension as al
 from npud.backend import clock
 from triton.backends.ascend.testing import do_bench_npu
 from triton.testing import do_bench
 
 ROOT = Path(__file__).parents[2]
+SOC_950 = "Ascend950PR_950z"
 CASES = ROOT / "tests" / "cases" / "ok"
 
 pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning")
@@ -46,6 +48,48 @@ def reread(x_ptr, out_ptr, apart):
 def test_cores_take_turns_at_one_line():
     x, out = torch.zeros(2, 40, 128, device="npu")
     assert warm(reread, 40, x, out, 0) > 5 * warm(reread, 40, x, out, 128)
+
+
+@triton.jit
+def staircase(x_ptr, AXIS: tl.constexpr):
+    """Programs grow along one axis, as in causal attention."""
+    at = x_ptr + (tl.program_id(0) * 40 + tl.program_id(1)) * 128 + tl.arange(0, 128)
+    for _ in range(8 * tl.program_id(AXIS)):
+        tl.store(at, tl.load(at) + 1)
+
+
+@pytest.mark.parametrize(("soc", "cores", "fastest"), [("Ascend910B3", 40, 1), (SOC_950, 8, 0)])
+def test_blocks_are_dealt_to_cores_in_the_compilers_order(npuctl, tmp_path, soc, cores, fastest):
+    def times(axis):
+        kernel = staircase.warmup(torch.float32, axis, grid=(1,))
+        (tmp_path / "k.ttir").write_text(kernel.asm["ttir"])
+        job = tmp_path / "k.ttir", f"--grid={cores},{cores}", "{zeros: [1600, 128]}", "--soc", soc
+        npuctl("profile", "--output", tmp_path / str(axis), *job)
+        with next((tmp_path / str(axis)).rglob("PipeUtilization.csv")).open() as file:
+            blocks = [float(row["aiv_time(us)"]) for row in csv.DictReader(file)]
+        return json.loads(npuctl("run", "--json", *job).stdout)["launches"][0]["device_us"], blocks
+
+    (uneven, rising), (even, level) = times(fastest), times(1 - fastest)
+    assert uneven > 1.6 * even
+    assert rising[7] > 3 * rising[1] and level[7] == pytest.approx(level[1], rel=0.1)
+
+
+@triton.jit
+def narrow_product(a_ptr, b_ptr, out_ptr, pitch):
+    lane, total = tl.arange(0, 32), tl.zeros((32, 32), tl.float32)
+    tile = tl.program_id(0) * 1024 + lane[:, None] * 32 + lane[None, :]
+    left = tl.load(a_ptr + tile)
+    b_ptr += tl.program_id(0) * 32 % pitch
+    for top in range(0, 2048, 32):
+        total = tl.dot(left, tl.load(b_ptr + (top + lane[:, None]) * pitch + lane[None, :]), total)
+    tl.store(out_ptr + tile, total)
+
+
+def test_cores_take_turns_at_rows_that_share_a_bank():
+    a, b = (torch.zeros(rows, 4096, dtype=torch.float16, device="npu") for rows in (5, 2048))
+    out = torch.empty(5, 4096, device="npu")
+    close, apart = (warm(narrow_product, 20, a, b, out, pitch) for pitch in (256, 4096))
+    assert close > 2 * apart
 
 
 @triton.jit
@@ -118,6 +162,26 @@ def apply(x_ptr, FUNCTION: tl.constexpr):
 def test_library_functions_cost_as_many_instructions_as_the_compiler_makes():
     x = torch.zeros(4096, device="npu")
     assert warm(apply, 1, x, "sin") / warm(apply, 1, x, "erf") == pytest.approx(39 / 24, rel=0.1)
+
+
+@triton.jit
+def along_rows(x_ptr, WHAT: tl.constexpr, ROWS: tl.constexpr):
+    at = x_ptr + tl.arange(0, ROWS)[:, None] * (4096 // ROWS) + tl.arange(0, 4096 // ROWS)[None, :]
+    x = tl.load(at)
+    for _ in range(16):
+        if WHAT == "sum":
+            x -= tl.sum(x, 1)[:, None]
+        if WHAT == "scan":
+            x = tl.cumsum(x, 0)
+        if WHAT == "sort":
+            x = al.sort(x, dim=1)
+    tl.store(at, x)
+
+
+@pytest.mark.parametrize("what", ["sum", "scan", "sort"])
+def test_library_routines_pay_for_each_row(what):
+    x = torch.zeros(4096, device="npu")
+    assert warm(along_rows, 1, x, what, 256) > 3 * warm(along_rows, 1, x, what, 4)
 
 
 def test_a_benchmark_tells_its_error_once(monkeypatch, capsys):

@@ -165,15 +165,13 @@ static void count_work(struct core_monitor *monitor, const struct order *order, 
 
 /* ---- Sets and waits ---- */
 
-static void note_flag_set(const struct core *core, enum pipe which, uint32_t span)
+static void note_flag_set(const struct core *core, uint32_t span)
 {
     struct observer *observer = core->monitor->observer;
-    const struct pipe_state *pipe = &core->pipes[which];
 
     if (span)
         observer->flag_sets[observer->flag_set_count++ % REMEMBERED_FLAG_SETS] = (struct flag_set){
-            core->monitor->origin + MAX_OF(pipe->done, pipe->free) + observer->program->cycles.flag,
-            span};
+            core->monitor->origin + core->set_answered - observer->program->cycles.flag, span};
 }
 
 /* Of the sets that a wait has just taken, the one that came last. */
@@ -224,7 +222,7 @@ static void record_signal(const struct core *core, const struct order *order,
     if (control->kind == ACTION_SET_EVENT)
         monitor->event_sets[control->pipe][control->other_pipe][order->id] = number;
     else if (control->kind == ACTION_SET_FLAG)
-        note_flag_set(core, span.pipe, number);
+        note_flag_set(core, number);
 }
 
 void core_monitor_perform(const struct core *core, const struct order *order, uint64_t since)
@@ -291,6 +289,8 @@ void core_monitor_issue(const struct core *core, const struct order *order, uint
                   control->kind == ACTION_UNLOCK || control->kind == ACTION_FREE_LOCK ||
                   (control->pipe == PIPE_ALL && !is_loop);
     tally(monitor, order, (struct profile_tally){.calls = 1});
+    if (order->operation->follows_vector)
+        since = order->time; /* until when the scalar unit was idle */
     if (stalls)
         record_signal(core, order, claim(monitor, PIPE_S, since, now));
     else if (is_loop || control->pipe != PIPE_S)

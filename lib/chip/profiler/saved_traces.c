@@ -177,7 +177,22 @@ static bool take_program(struct merger *merger, const struct recording *part, si
     return true;
 }
 
-bool recording_merge(struct recording *whole, struct recording *parts, size_t count)
+static void sort_by_block(struct recording *recording, const struct waves *waves)
+{
+    for (size_t at = 0; at < waves->programs; at++) {
+        struct recorded_program *here = program_at(recording, at);
+
+        for (size_t block; (block = block_of(waves, here->number)) != at;) {
+            struct recorded_program displaced = *program_at(recording, block);
+
+            *program_at(recording, block) = *here;
+            *here = displaced;
+        }
+    }
+}
+
+bool recording_merge(struct recording *whole, struct recording *parts, size_t count,
+                     const struct waves *waves)
 {
     for (size_t i = 0; i < count; i++) {
         if (has_failed(&parts[i]))
@@ -200,6 +215,8 @@ bool recording_merge(struct recording *whole, struct recording *parts, size_t co
     }
 
     bool is_whole = !merger->chain.failed && !has_failed(whole);
+    if (is_whole && recording_program_count(whole) == waves->programs)
+        sort_by_block(whole, waves);
     buffer_release(&merger->chain);
     free(merger);
     return is_whole;

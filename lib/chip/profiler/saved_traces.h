@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "chip/waves.h"
 #include "format/trace.h"
 
 enum {
@@ -33,9 +34,11 @@ void recording_add(struct recording *recording, const struct trace *trace);
 
 /*
  * Fills an empty recording from those of the threads, which it may empty. The result does not
- * depend on which thread ran what. Fails for want of memory, now or while recording.
+ * depend on which thread ran what. If it has all the programs, they are in the order of their
+ * blocks. Fails for want of memory, now or while recording.
  */
-MUST_USE bool recording_merge(struct recording *whole, struct recording *parts, size_t count);
+MUST_USE bool recording_merge(struct recording *whole, struct recording *parts, size_t count,
+                              const struct waves *waves);
 void recording_release(struct recording *recording);
 
 size_t recording_piece_count(const struct recording *recording);

@@ -2,6 +2,11 @@
 #include "device/select/select.h"
 #include "ir/accessors.h"
 
+enum {
+    SORTED_RUN = 32,
+    MERGED_RUNS = 4,
+};
+
 static struct value *input(const struct selector *selector, size_t index)
 {
     return op_operand(selector->op, index);
@@ -139,14 +144,26 @@ static void gather(struct selector *selector)
         fall_to_scalar(node, CAUSE_NO_INSTRUCTION);
 }
 
-static void rearrange(struct selector *selector, const char *name, enum work_kind kind,
-                      enum layout layout)
+static struct node *rearrange(struct selector *selector, const char *name, enum work_kind kind,
+                              enum layout layout)
 {
     const struct value *source = input(selector, 0);
     struct node *node = emit_whole(selector, name, kind, source, 1);
 
     node->layout = layout;
     node->axis = squeezed_axis(source, op_dimension(selector->op, source->type->shape.rank));
+    return node;
+}
+
+/* The library takes a row at a time. It sorts runs of 32, and merges four at a time. */
+static void sort(struct selector *selector)
+{
+    struct node *node = rearrange(selector, "vsort", WORK_SORT, LAYOUT_SORT);
+    uint32_t length = node->axis == NO_AXIS ? 1 : node->shape.extent[node->axis];
+
+    node->step.work.instructions = (uint32_t)(shape_count(&node->shape) / length);
+    for (uint64_t run = SORTED_RUN; run < length; run *= MERGED_RUNS)
+        node->step.work.passes++;
 }
 
 /* An op whose operands only the scalar unit looks at. */
@@ -249,7 +266,7 @@ bool select_tile_op(struct selector *selector)
         rearrange(selector, "vflip", WORK_GATHER, LAYOUT_SCAN);
         return true;
     case OP_SORT:
-        rearrange(selector, "vsort", WORK_SORT, LAYOUT_SORT);
+        sort(selector);
         return true;
     case OP_EXTRACT_SLICE:
         extract_slice(selector);

@@ -236,12 +236,15 @@ struct byte_span schedule_kernel(struct context *context, const struct synced_pl
         .timing = soc->timing,
         .core_type = plan->core_type,
         .places = plan->core_type == CORE_AIV ? soc->vector_cores : soc->cube_cores,
+        .ai_cores = soc->cube_cores,
         .vector_cores = plan->core_type == CORE_MIX && soc->vector_cores > soc->cube_cores
                             ? 2
                             : plan->core_type != CORE_AIC,
         .loops_on_core = option_flag(context->target, OPTION_ALL_BLOCKS_PARALLEL),
         .has_handshakes = settings.inject_block_all,
         .argument_lines = argument_lines(context->summary),
+        .last_axis_is_fastest = soc->family != SOC_950,
+        .calls_library = soc->family == SOC_A2,
         .version_count = 1 + (settings.inject_barrier_all || settings.inject_block_all),
         .lock_count = synced->lock_count,
         .ub_needed = plan->needed[MEMORY_UB],

@@ -149,11 +149,13 @@ static bool trace_programs(const struct batch_access *access, const struct trans
     const bool rises = !access->lanes && !transfer->pair_size && (int64_t)access->stride >= 0;
     const struct starts starts =
         (rises ? find_rising_starts : find_any_starts)(access, transfer, added);
+    const struct extent lowest = transfer_extent(transfer, access->allocation, starts.lowest);
     footprint_add(&footprints_of(batch)[transfer->record.id],
                   &(struct footprint){
                       .bytes = transfer->bytes * batch->size,
-                      .low = transfer_extent(transfer, access->allocation, starts.lowest).low,
+                      .low = lowest.low,
                       .high = transfer_extent(transfer, access->allocation, starts.highest).high,
+                      .span = lowest.high - lowest.low,
                       .first = {program + starts.first, batch->moved},
                       .again = starts.again < batch->size
                                    ? (struct visit){program + starts.again, batch->moved}

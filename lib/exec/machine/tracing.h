@@ -28,6 +28,7 @@ ALWAYS_INLINE bool trace_transfer(struct machine *machine, struct trace_record r
                   &(struct footprint){.bytes = bytes,
                                       .low = low,
                                       .high = high,
+                                      .span = high - low,
                                       .first = {machine->journal.program, machine->moved},
                                       .again = {NO_VISIT, 0}});
     machine->moved += bytes;
