@@ -11,6 +11,7 @@ import torch
 import triton
 import triton.language as tl
 import triton.language.extra.cann.extension as al
+from npud import client
 from npud.backend import clock
 from triton.backends.ascend.testing import do_bench_npu
 from triton.testing import do_bench
@@ -190,3 +191,25 @@ def test_a_benchmark_tells_its_error_once(monkeypatch, capsys):
     for _ in range(2):
         do_bench(partial(thin[(4,)], x, out, 1))
     assert capsys.readouterr().err.count("the median error for vector kernels") == 1
+
+
+@triton.jit
+def causal(a_ptr, out_ptr, KEYS: tl.constexpr):
+    query, d = tl.program_id(0) * 64 + tl.arange(0, 64)[:, None], tl.arange(0, 128)[None, :]
+    q, mixed = tl.load(a_ptr + query * 128 + d), tl.zeros((64, 128), tl.float32)
+    for first in range(0, (tl.program_id(0) + 1) * 64, KEYS):
+        key = first + tl.arange(0, KEYS)
+        rows = tl.load(a_ptr + key[:, None] * 128 + d)
+        weight = tl.exp(tl.where(query >= key[None, :], tl.dot(q, tl.trans(rows)), -1e9))
+        mixed = mixed * tl.sum(weight, 1)[:, None] + tl.dot(weight.to(tl.float16), rows)
+    tl.store(out_ptr + query * 128 + d, mixed)
+
+
+@pytest.mark.parametrize(
+    ("toolchain", "keys", "rows"),
+    [("cann-9.0", 64, 64), ("cann-9.0", 32, 32), ("cann-9.1", 64, 32)],
+)
+def test_a_square_causal_mask_is_halved_as_by_the_real_compilers(toolchain, keys, rows):
+    ir = causal.warmup(torch.float16, torch.float32, keys, grid=(1,)).asm["ttir"]
+    plan = client.compile(ir, options={"toolchain": toolchain, "dump_plan": True}).plan
+    assert f"vexp {rows * keys} f32" in plan
