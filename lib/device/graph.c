@@ -76,6 +76,16 @@ struct operand *node_operand(const struct node *node, enum role role)
     return NULL;
 }
 
+bool node_reads(const struct node *node, const struct tile *tile)
+{
+    FOR_EACH_OPERAND(operand, node)
+    {
+        if (operand->tile == tile && is_read(operand))
+            return true;
+    }
+    return false;
+}
+
 static void keep_node(struct graph *graph, struct nodes *pending, struct node *node)
 {
     if (!node->is_live)

@@ -24,6 +24,7 @@ struct choices {
     bool shares_vector_work, saves_ub, pads_narrowing_casts, slices_selects;
     bool names_sub_blocks; /* the kernel shares out the vector work itself */
     bool is_trial;         /* if it overflows, nobody asks by how much */
+    bool outlines_reductions; /* as the 950's compiler does at its first attempt */
     bool all_discrete;     /* as if every padded access had mayDiscretememaccess */
     unsigned pipeline_depth, vector_pieces, cube_pieces;
     unsigned hinted_cube_pieces; /* as if every dot had hivm.tile_mix_cube_num; or 0 */
@@ -47,6 +48,7 @@ struct tile {
     struct plan_buffer buffer;
     struct body *body; /* that allocates it */
     struct nodes writers, readers;
+    struct nodes users; /* its readers before any are fused */
     struct tiles converted; /* the same values in other types */
     struct tile *carried;   /* of a loop's result, the tile that goes round the loop */
     struct tile *parent;    /* of a slice, the tile that it is a part of */
@@ -64,7 +66,8 @@ struct tile {
     bool is_unique;            /* mem_unique */
     bool is_unplanned;         /* it is in L0A or L0B */
     bool wants_two_copies;     /* al.multibuffer */
-    bool crosses_stages, is_in_registers;
+    bool crosses_stages;
+    bool is_operand_fill; /* a scalar written out for an instruction that cannot take it */
     bool ends_in_pairs; /* a reshape for tl.split has been moved back over it */
     bool is_cut;        /* into a pipeline stage's pieces */
 
@@ -157,6 +160,7 @@ struct node {
     bool is_opaque;  /* the padding of one operand does not spread to the others */
     bool is_one_row; /* of a cast: before the last axis there is one of length 1 */
     bool is_range, makes_fractals;
+    bool is_transposing; /* of a load: the DMA engine transposes its rows */
     bool is_stepped;  /* it needs a scalar that its loop carries, as an advancing pointer is */
     bool is_untimed;  /* it takes space, and gives no step */
     bool keeps_whole; /* the vector cores cannot share the work of a kernel that has it */
@@ -170,6 +174,16 @@ struct node {
     uint32_t position;   /* in the body of a loop that may be pipelined */
     uint32_t start, end; /* in the numbering of steps */
     uint32_t stage_start, stage_end;
+
+    /* Where vector ops work on registers. */
+    struct node *fused_into;  /* the node that computes its result on the way, or NULL */
+    struct node *vector_loop; /* one node of the innermost loop that it is in */
+    struct node *function;    /* the first node of the vector function that it is in, or NULL */
+    uint32_t scalar_ops_before; /* the kernel's, which have no nodes */
+    bool has_own_loop; /* no other op is fused with it */
+    bool feeds_function; /* a later function depends on it */
+    bool is_outlined; /* it is a function of its own */
+    bool is_inlined; /* it reads a scalar that its users take straight from UB */
 };
 
 /* The nodes at one op's place. More may be added when a later op asks for its result. */
@@ -214,6 +228,8 @@ struct operand *node_add(struct graph *graph, struct node *node, struct view vie
 /* A node's first operand in that role, or NULL. */
 struct operand *node_operand(const struct node *node, enum role role);
 
+bool node_reads(const struct node *node, const struct tile *tile);
+
 /* Drops what no effect depends on, and finds the core type. */
 void prune(struct graph *graph);
 
@@ -232,6 +248,20 @@ static inline struct shape squeezed(const struct shape *shape)
 static inline struct view view_of(struct tile *tile)
 {
     return (struct view){tile, shape_axes(&tile->buffer.shape)};
+}
+
+/* The first tile that the node writes, or NULL. */
+static inline struct tile *result_of(const struct node *node)
+{
+    const struct operand *result = node_operand(node, ROLE_WRITE);
+
+    return result ? result->tile : NULL;
+}
+
+/* The nodes of one of its bodies as they run, which in a pipelined loop is stage by stage. */
+static inline struct nodes *running_order(struct node *control, size_t body)
+{
+    return control->step.pipeline_depth ? &control->staged : &control->bodies[body].nodes;
 }
 
 static inline bool is_read(const struct operand *operand)

@@ -26,7 +26,6 @@ lib_libdevice_la_SOURCES = \
 	lib/device/memory/strides.c \
 	lib/device/memory/temporaries.c \
 	lib/device/memory/tiling.c \
-	lib/device/memory/vector_fusion.c \
 	lib/device/prepare/arg_indices.c \
 	lib/device/prepare/board_differences.c \
 	lib/device/prepare/locks.c \
@@ -60,4 +59,9 @@ lib_libdevice_la_SOURCES = \
 	lib/device/sync/pairs.c \
 	lib/device/sync/schedule.c \
 	lib/device/sync/sync.c lib/device/sync/sync.h \
-	lib/device/sync/user_sync.c
+	lib/device/sync/user_sync.c \
+	lib/device/vectorize/fills.c \
+	lib/device/vectorize/functions.c \
+	lib/device/vectorize/loops.c \
+	lib/device/vectorize/producers.c \
+	lib/device/vectorize/vectorize.c lib/device/vectorize/vectorize.h

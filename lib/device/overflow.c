@@ -171,7 +171,7 @@ const char *overflow_text(const struct planner *planner, const struct attempt *a
 
     return ir_format(planner->context,
                      "%s overflow, requires %" PRIu64 " bits while %" PRIu64 " bits available!",
-                     memory_name(space), attempt->plan.needed[space] * 8,
+                     memory_name(space), attempt->plan.required * 8,
                      memory_capacity(attempt->choices.soc, space) * 8);
 }
 

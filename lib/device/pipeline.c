@@ -39,6 +39,12 @@ static struct member *member_of(const struct staging *staging, const struct node
     return node->body == staging->body && node->is_live ? &staging->members[node->position] : NULL;
 }
 
+static bool sends_out(const struct node *node)
+{
+    return node->step.kind == STEP_WORK &&
+           (node->step.pipe == PIPE_FIX || node->step.pipe == PIPE_MTE3);
+}
+
 /* Loads, views and copies start no stage. They go with the first instruction that needs them. */
 static bool is_instruction(const struct node *node)
 {
@@ -50,13 +56,12 @@ static bool is_instruction(const struct node *node)
            (!result ||
             (result->tile->takes_space && !result->tile->is_loaded && !node->step.work.access &&
              node->layout != LAYOUT_TRANSFER) ||
-            node->step.work.writes_memory || node->step.pipe == PIPE_FIX);
+            node->step.work.writes_memory || sends_out(node));
 }
 
-static bool sends_out(const struct node *node)
+static bool is_gather(const struct node *node)
 {
-    return node->step.kind == STEP_WORK &&
-           (node->step.pipe == PIPE_FIX || node->step.pipe == PIPE_MTE3);
+    return node->step.work.access == ACCESS_DISCRETE && !node->step.work.writes_memory;
 }
 
 /* What makes the value that a loop's tile has in the next trip, or NULL. */
@@ -84,8 +89,12 @@ static void find_producers(const struct staging *staging, struct member *reader,
         for (size_t i = 0; i < MIN_OF(tile->writers.count, MAX_STAGES); i++) {
             struct member *writer = member_of(staging, tile->writers.items[i]);
 
-            if (writer && writer < reader)
-                PUSH(staging->context, reader->producers, writer);
+            if (!writer || writer >= reader)
+                continue;
+            PUSH(staging->context, reader->producers, writer);
+            /* What waits for the next value is not a gather's loop, but its first user. */
+            for (size_t j = 0; is_gather(writer->node) && j < writer->next_values.count; j++)
+                PUSH(staging->context, reader->next_values, writer->next_values.items[j]);
         }
     }
     for (size_t i = 0; i < node->step.body_count; i++) {
@@ -147,9 +156,14 @@ static size_t fill_stage(const struct staging *staging, unsigned stage, unsigned
     return count;
 }
 
+static bool gathers_strided_rows(const struct node *node)
+{
+    return is_gather(node) && node->step.pipe == PIPE_MTE2 && node->is_transposing;
+}
+
 static bool fits_no_stage(const struct node *node)
 {
-    return node->halves == BOTH_HALVES || node->has_dynamic_shape || node->step.kind == STEP_SIGNAL;
+    return gathers_strided_rows(node) || node->halves == BOTH_HALVES || node->has_dynamic_shape || node->step.kind == STEP_SIGNAL;
 }
 
 static bool find_stages(const struct staging *staging)
@@ -216,7 +230,7 @@ static bool passes_through_memory(const struct nodes *nodes)
     return false;
 }
 
-/* Nor may the loop use one that is written elsewhere: a stage takes in all users of a tensor. */
+/* Nor, on A2, may the loop use one that is written elsewhere: a stage takes in all users of a tensor. */
 static bool has_outside_writer(const struct nodes *stores, const struct body *body)
 {
     uint64_t used = 0, written = 0;
@@ -259,7 +273,7 @@ static bool pipeline(struct graph *graph, struct node *loop, const struct nodes 
     FOR_EACH_MEMBER(member, &staging)
     find_producers(&staging, member, member->node);
     if (!find_stages(&staging) || passes_through_memory(nodes) ||
-        has_outside_writer(stores, staging.body))
+        (!is_register_based(graph) && has_outside_writer(stores, staging.body)))
         return false;
     for (unsigned stage = 0; stage < MAX_STAGES; stage++) {
         for (size_t i = 0; i < nodes->count; i++) {
@@ -277,6 +291,8 @@ static const char *why_no_stage_fits(const struct node *node)
 {
     if (node->step.kind == STEP_SIGNAL)
         return "it has a flag, a barrier or a lock of its own";
+    if (gathers_strided_rows(node))
+        return "it gathers a transposed tile; gather its rows as they lie, and use tl.trans";
     if (node->has_dynamic_shape)
         return "it selects from a dot's result under a rectangular mask; scale the result first, "
                "and add the mask as a term";

@@ -3,6 +3,7 @@
 #include "device/memory/memory.h"
 #include "device/plan_text.h"
 #include "device/select/select.h"
+#include "device/vectorize/vectorize.h"
 #include "ir/cores.h"
 
 enum {
@@ -65,7 +66,7 @@ struct attempt *attempt_plan(const struct planner *planner, struct choices choic
         pipeline_loops(graph);
     split_tiles(graph);
     if (is_register_based(graph))
-        keep_in_registers(graph);
+        vectorize(graph);
     pad_tiles(graph);
     add_temporaries(graph);
     plan->core_type = graph->core_type;
@@ -74,10 +75,28 @@ struct attempt *attempt_plan(const struct planner *planner, struct choices choic
     return attempt;
 }
 
+/*
+ * The 950's compiler has other attempts than A2's. Its last is nearly always the smallest, and
+ * gives the figure, so npud starts with that one. Its first may fit where that does not.
+ */
+static struct attempt *try_outlined(const struct planner *planner, struct attempt *last)
+{
+    struct choices choices = last->choices;
+
+    if (last->graph.core_type != CORE_AIV)
+        return last;
+    choices.outlines_reductions = choices.is_trial = true;
+
+    struct attempt *first = attempt_plan(planner, choices);
+    return fits(first) ? first : last;
+}
+
 static struct attempt *retry(const struct planner *planner, struct attempt *attempt)
 {
     struct choices choices = attempt->choices;
 
+    if (!fits(attempt) && is_register_based(&attempt->graph))
+        return try_outlined(planner, attempt);
     if (fits(attempt) || !planner->context->target->toolchain->retries_overflow ||
         !is_on(planner, OPTION_OVERFLOW_RETRY))
         return attempt;
@@ -105,7 +124,8 @@ static struct attempt *reach_verdict(const struct planner *planner)
     struct attempt *last = retry(planner, first);
     bool keeps_copies = last->choices.multibuffer == first->choices.multibuffer;
 
-    if (fits(last) && last != first && !option_text(planner->context->target, OPTION_TOOLCHAIN))
+    if (fits(last) && !last->choices.hoists &&
+        !option_text(planner->context->target, OPTION_TOOLCHAIN))
         add_finding(planner->context, RULE_OVERFLOW_RETRY, overflow_origin(planner, first),
                     ir_format(planner->context,
                               "the kernel fits only because the compiler tries again without %s; "

@@ -101,6 +101,7 @@ struct plan {
     struct step root; /* a branch over the kernel's blocks */
     struct plan_buffers buffers;
     uint64_t needed[MEMORY_COUNT]; /* in bytes, when buffers are reused wherever they can be */
+    uint64_t required;             /* what the compiler says that it needs, if a memory overflows */
     bool shares_vector_work;       /* the two vector cores each take half of it */
 
     /* What keeps the first such loop from being pipelined, and the work from being shared; or NULL.

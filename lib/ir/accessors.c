@@ -48,6 +48,18 @@ bool value_is_zero(const struct value *value)
     return value_is_uniform_constant(value, &bits) && bits == 0;
 }
 
+bool value_repeats_a_row(const struct value *value)
+{
+    for (size_t i = 0; is_made_by(value, OP_ADDF) && i < 2; i++) {
+        if (value_is_zero(op_operand(value->op, i))) {
+            value = op_operand(value->op, !i);
+            break;
+        }
+    }
+    return is_made_by(value, OP_BROADCAST) &&
+           shape_long_axes(&op_operand_type(value->op, 0)->shape) == AXIS(1);
+}
+
 axis_set op_axis_list(const struct op *op, const char *name)
 {
     const struct attr *list = attr_find(op->attrs, name);

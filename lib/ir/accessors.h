@@ -16,6 +16,14 @@ struct op *find_callee(struct context *context, struct map *functions, const str
 bool value_is_uniform_constant(const struct value *value, uint64_t *out_bits);
 bool value_is_zero(const struct value *value);
 
+/* Whether it is a matrix whose rows are all one row, with or without zeros added to it. */
+bool value_repeats_a_row(const struct value *value);
+
+static inline bool is_made_by(const struct value *value, enum opcode opcode)
+{
+    return value->op && value->op->opcode == opcode;
+}
+
 /* The axes in a list attribute, such as boundaryCheck. */
 axis_set op_axis_list(const struct op *op, const char *name);
 

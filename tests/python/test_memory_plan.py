@@ -1,25 +1,16 @@
 """One small kernel for each rule of the memory plan. Every figure is the real compiler's."""
 
-import re
-
 import pytest
 import torch
 import triton
 import triton.language as tl
 import triton.language.extra.cann.extension as al
 from npud import client
-from triton.compiler.errors import MLIRCompilationError
+from overflows import A2, A5, FITS, name_of, required_bits, square
 
-A2, A5 = "Ascend910B3", "Ascend910_9589"
 TOOLCHAINS = "cann-8.5", "cann-9.0", "cann-9.1"
-FITS = 0
 
 pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning")
-
-
-@triton.jit
-def square(ROWS: tl.constexpr, COLUMNS: tl.constexpr):
-    return tl.arange(0, ROWS)[:, None] * COLUMNS + tl.arange(0, COLUMNS)[None, :]
 
 
 @triton.jit
@@ -277,64 +268,6 @@ def turns_one_row(x, y, n):
 
 
 @triton.jit
-def sums_squares(x, y, n):
-    tile = tl.load(x + square(256, 128))
-    tl.store(y + tl.arange(0, 256), tl.sum(tile * tile + tl.exp(tile), 1))
-
-
-@triton.jit
-def subtracts_its_maximum(x, y, n):
-    at = tl.arange(0, 32768)
-    tile = tl.load(x + at)
-    tl.store(y + at, tl.exp(tile - tl.max(tile)))
-
-
-@triton.jit
-def adds_its_index(x, y, n):
-    at = tl.arange(0, 32768)
-    tl.store(y + at, tl.load(x + at) + at.to(tl.float32))
-
-
-@triton.jit
-def feeds_a_dot(x, y, n):
-    a, b = tl.exp(tl.load(x + square(128, 512))), tl.exp(tl.load(y + square(512, 128)))
-    tl.store(y + square(128, 128), tl.dot(a, b))
-
-
-@triton.jit
-def makes_two_results(x, y, n):
-    at = tl.arange(0, 32768)
-    a, b = tl.load(x + at), tl.load(x + n + at)
-    common = tl.exp(a * b)
-    tl.store(y + at, common * a)
-    tl.store(y + n + at, common * b)
-
-
-@triton.jit
-def may_accumulate_nothing(x, y, n):
-    total = tl.zeros((256, 256), tl.float32)
-    for start in range(n):
-        total += tl.dot(tl.load(x + start + square(256, 16)), tl.load(y + start + square(16, 256)))
-    tl.store(y + square(256, 256), total)
-
-
-@triton.jit
-def masks_rows_and_columns(x, y, n):
-    side = tl.arange(0, 128)
-    wanted = side % n == 0
-    a = tl.load(x + square(128, 128), wanted[:, None], other=0)
-    b = tl.load(y + square(128, 128), wanted[None, :], other=0)
-    tl.store(y + square(128, 128), a + b)
-
-
-@triton.jit
-def gathers_an_operand(x, y, n):
-    at = tl.arange(0, 128)[:, None] * n + tl.arange(0, 256)[None, :] % n
-    product = tl.dot(tl.load(x + at), tl.load(y + square(256, 256)))
-    tl.store(y + square(128, 256), tl.exp(product))
-
-
-@triton.jit
 def loops_once_from_anywhere(x, y, n):
     for start in range(n, n + 1):
         at = start + tl.arange(0, 32768)
@@ -435,10 +368,6 @@ def overwrites_an_operand(x, y, n):
     tl.store(y + square(64, 32), total)
 
 
-def name_of(parameter):
-    return getattr(parameter, "__name__", "")
-
-
 @triton.jit
 def has_a_chain_of_46(x, y, n):
     tile = tl.dot(tl.load(x + square(128, 32)), tl.load(x + square(32, 256)))
@@ -479,43 +408,6 @@ def flushes_an_accumulator(x, y, n):
         if start % 4 == 3:
             tl.store(y + start + square(128, 256), total)
             total = tl.zeros((128, 256), tl.float32)
-
-
-@triton.jit
-def adds_a_product_atomically(x, y, n):
-    tile = tl.dot(tl.load(x + square(256, 16)), tl.load(x + square(16, 256)))
-    tl.atomic_add(y + square(256, 256), tl.exp(tile))
-
-
-@triton.jit
-def maps_what_may_be_nothing(x, y, n):
-    total = tl.zeros((256, 256), tl.float32)
-    for start in range(n):
-        total += tl.dot(tl.load(x + start + square(256, 16)), tl.load(x + start + square(16, 256)))
-    tl.store(y + square(256, 256), tl.exp(total))
-
-
-@triton.jit
-def divides_rows_by_their_sums(x, y, n):
-    tile = tl.load(x + square(128, 256))
-    tl.store(y + square(128, 256), tile / tl.sum(tile, 1)[:, None])
-
-
-@triton.jit
-def gathers_an_operands_rows(x, y, n):
-    at = (tl.arange(0, 128) % n)[:, None] * n + tl.arange(0, 256)[None, :]
-    product = tl.dot(tl.load(x + at), tl.load(y + square(256, 16)))
-    tl.store(y + square(128, 16), product)
-
-
-def required_bits(kernel, chip, toolchain):
-    """Of the memory that overflows."""
-    x = torch.empty(8, device="npu")
-    try:
-        kernel.warmup(x, x, 9, grid=(1,), arch=chip, toolchain=toolchain)
-    except MLIRCompilationError as error:
-        return int(re.search(r"overflow, requires (\d+) bits", str(error))[1])
-    return FITS
 
 
 @pytest.mark.parametrize(
@@ -632,25 +524,3 @@ def test_the_verdict_is_right_where_the_figure_is_not_exact(kernel, fits):
 @pytest.mark.parametrize(("toolchain", "bits"), [("cann-8.5", 6324224), ("cann-9.1", 6316032)])
 def test_offsets_that_a_loop_advances_are_planned_to_within_a_few_small_tiles(toolchain, bits):
     assert required_bits(advances_wrapped_pointers, A2, toolchain) == pytest.approx(bits, rel=0.01)
-
-
-@pytest.mark.parametrize(
-    ("kernel", "bits"),
-    [
-        (sums_squares, FITS),
-        (subtracts_its_maximum, FITS),
-        (adds_its_index, FITS),
-        (feeds_a_dot, 4214784),
-        (makes_two_results, 3145728),
-        (masks_rows_and_columns, FITS),
-        (gathers_an_operand, FITS),
-        (gathers_an_operands_rows, FITS),
-        (may_accumulate_nothing, FITS),
-        (maps_what_may_be_nothing, 2097152),
-        (adds_a_product_atomically, 2097152),
-        (divides_rows_by_their_sums, 2101248),
-    ],
-    ids=name_of,
-)
-def test_the_950_fuses_vector_ops(kernel, bits):
-    assert required_bits(kernel, A5, "cann-9.1") == bits

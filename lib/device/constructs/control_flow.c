@@ -23,11 +23,6 @@ void check_calls(struct context *context, struct op *kernel)
     op_walk(module, check_call, &(struct call_check){context, module_functions(context, module)});
 }
 
-static bool is_made_by(const struct value *value, enum opcode opcode)
-{
-    return value->op && value->op->opcode == opcode;
-}
-
 static bool is_matrix(const struct type *type)
 {
     return type_is_float(type) && type->shape.rank >= 2;
@@ -72,19 +67,6 @@ static void check_while(struct context *context, const struct op *loop)
     }
 }
 
-/* With or without zeros added to it. */
-static bool repeats_a_row(const struct value *value)
-{
-    for (size_t i = 0; is_made_by(value, OP_ADDF) && i < 2; i++) {
-        if (value_is_zero(op_operand(value->op, i))) {
-            value = op_operand(value->op, !i);
-            break;
-        }
-    }
-    return is_made_by(value, OP_BROADCAST) &&
-           shape_long_axes(&op_operand_type(value->op, 0)->shape) == AXIS(1);
-}
-
 static bool adds_dot_to(const struct value *next, const struct value *carried)
 {
     for (size_t i = 0; dot_behind(next) && i < next->op->operands.count; i++) {
@@ -105,7 +87,7 @@ static void check_for(struct context *context, const struct op *loop)
         if (is_made_by(next, OP_DOT) &&
             (op_operand(next->op, 0) == carried || op_operand(next->op, 1) == carried))
             report_construct(context, CONSTRUCT_DOT_CHAIN_IN_FOR, next->op->origin, NULL);
-        else if (adds_dot_to(next, carried) && repeats_a_row(op_operand(loop, 3 + i)))
+        else if (adds_dot_to(next, carried) && value_repeats_a_row(op_operand(loop, 3 + i)))
             report_construct(context, CONSTRUCT_ROW_AS_ACCUMULATOR, next->op->origin, NULL);
     }
 }

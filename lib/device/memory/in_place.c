@@ -68,6 +68,62 @@ static void compute_in_place(const struct graph *graph, struct sharing *sharing,
         merge_tiles(chosen, result->tile);
 }
 
+/* Whether no other loop of the node's function reads or writes the tile. */
+static bool is_used_in_one_loop(const struct tile *tile, const struct node *node)
+{
+    for (size_t i = 0; i < tile->readers.count; i++) {
+        const struct node *reader = tile->readers.items[i];
+
+        if (reader->function == node->function && reader->vector_loop != node->vector_loop)
+            return false;
+    }
+    return true;
+}
+
+/* What `writer` could take over of the tiles that its loop reads, or NULL. */
+static struct tile *dying_input(const struct graph *graph, struct node *const *nodes, size_t count, const struct node *writer)
+{
+    struct tile *result = node_operand(writer, ROLE_WRITE)->tile;
+
+    if (writer->layout == LAYOUT_REDUCE || writer->layout == LAYOUT_TRANSPOSE || writer->makes_fractals ||
+        (result->readers.count && result->readers.items[0]->function == writer->function))
+        return NULL;
+    bool stalls = graph->choices->outlines_reductions && writer->body->loop && result->is_stored;
+    for (size_t i = 0; i < count; i++) {
+        FOR_EACH_OPERAND(input, nodes[i])
+        {
+            if (!(stalls && storage_of(input->tile)->is_loaded) && nodes[i]->vector_loop == writer->vector_loop && !nodes[i]->makes_fractals &&
+                shape_equal(&nodes[i]->shape, &writer->shape) &&
+                storage_of(input->tile)->buffer.first < writer->start &&
+                can_take_over(nodes[i], input, result) && is_used_in_one_loop(input->tile, writer))
+                return input->tile;
+        }
+    }
+    return NULL;
+}
+
+/*
+ * A vector function computes only one result in place, the largest that it can. As in
+ * VFInplaceReuseAnalysis, that takes over what the same loop reads, and no other.
+ */
+static void compute_function_in_place(const struct graph *graph, struct node *const *nodes, size_t count)
+{
+    struct tile *input = NULL, *largest = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        struct tile *result = node_operand(nodes[i], ROLE_WRITE)->tile;
+        struct tile *dying =
+            largest && result->own_size <= largest->own_size ? NULL : dying_input(graph, nodes, count, nodes[i]);
+
+        if (dying) {
+            input = dying;
+            largest = result;
+        }
+    }
+    if (largest)
+        merge_tiles(input, largest);
+}
+
 static int compare_first_use(const void *a, const void *b)
 {
     const struct plan_buffer *one = *(struct plan_buffer *const *)a,
@@ -106,6 +162,14 @@ void share_buffers(struct graph *graph, struct sharing *sharing, unsigned draw)
     sharing->outcome = 0;
     for (size_t i = 0; i < graph->tiles.count; i++)
         *graph->tiles.items[i] = sharing->unshared[i];
-    for (size_t i = 0; i < sharing->in_order.count; i++)
-        compute_in_place(graph, sharing, sharing->in_order.items[i], draw);
+    for (size_t i = 0, count; i < sharing->in_order.count; i += count) {
+        struct node **nodes = &sharing->in_order.items[i];
+
+        for (count = 1; i + count < sharing->in_order.count && nodes[count]->function == nodes[0];)
+            count++;
+        if (nodes[0]->function)
+            compute_function_in_place(graph, nodes, count);
+        else
+            compute_in_place(graph, sharing, nodes[0], draw);
+    }
 }

@@ -8,14 +8,15 @@ struct tile *storage_of(struct tile *tile)
     return tile;
 }
 
-/* Numbers the steps as they run, which in a pipelined loop is stage by stage. */
+/* Numbers the steps as they run. A vector function is one step. */
 static void number_steps(struct graph *graph, struct node *node, struct nodes *in_order)
 {
-    node->start = (uint32_t)in_order->count;
+    bool continues = node->function && node->function != node;
+
+    node->start = continues ? node->function->start : (uint32_t)in_order->count;
     PUSH(graph->context, *in_order, node);
     for (size_t i = 0; i < node->step.body_count; i++) {
-        const struct nodes *nodes =
-            node->step.pipeline_depth ? &node->staged : &node->bodies[i].nodes;
+        const struct nodes *nodes = running_order(node, i);
 
         for (size_t j = 0; j < nodes->count; j++) {
             struct node *inner = nodes->items[j];
@@ -35,7 +36,7 @@ static void number_steps(struct graph *graph, struct node *node, struct nodes *i
     }
     if (node->step.body_count)
         PUSH(graph->context, *in_order, node);
-    node->end = (uint32_t)in_order->count - 1;
+    node->end = node->function ? node->start : (uint32_t)in_order->count - 1;
 }
 
 static unsigned pipes_using(const struct graph *graph, const struct node *node,
@@ -122,6 +123,12 @@ static const struct node *enclosing_loop(const struct tile *tile)
     return loop;
 }
 
+/* As only the 950's halves can. In a pipeline, the writer may be at any point of the loop. */
+static bool is_written_by_other_half(const struct tile *tile)
+{
+    return tile->writers.items[0]->step.half != tile->buffer.half;
+}
+
 static void count_copies(const struct graph *graph, struct tile *tile)
 {
     const struct node *loop = tile->crosses_stages ? tile->body->loop : enclosing_loop(tile);
@@ -134,7 +141,7 @@ static void count_copies(const struct graph *graph, struct tile *tile)
         tile->buffer.copies *= MAX_OF(loop->step.pipeline_depth, 1);
     if (loop)
         tile->buffer.loop = &loop->step;
-    if (tile->is_carried) {
+    if (tile->is_carried || (tile->crosses_stages && is_written_by_other_half(tile))) {
         tile->buffer.first = MIN_OF(tile->buffer.first, tile->body->owner->start);
         tile->buffer.last = tile->body->owner->end;
     }
@@ -265,6 +272,16 @@ static void join_branch(const struct node *node, struct tile *from, struct tile 
         merge_tiles(from, to);
 }
 
+/* On 950 the arms of a branch write one buffer. What is still needed afterwards is copied to it. */
+static void join_arm(struct node *node, struct tile *from, struct tile *to)
+{
+    node->is_elided = from->buffer.space == MEMORY_L0C ||
+                      (from->body->loop == node->body->loop && !is_read_after(from, node));
+    if (node->is_elided)
+        merge_tiles(from, to);
+    storage_of(to)->is_pinned = true;
+}
+
 static void join_copies(const struct graph *graph, struct node *node)
 {
     const struct operand *source = node_operand(node, ROLE_READ),
@@ -280,7 +297,9 @@ static void join_copies(const struct graph *graph, struct node *node)
         node->reuse == REUSE_ALIAS || node->reuse == REUSE_EITHER ||
         (node->reuse == REUSE_JOIN && can_join(graph, node, from, to)) ||
         (node->reuse == REUSE_COPY && dies_at(graph, node, from) && from->own_size >= to->own_size);
-    if (node->reuse == REUSE_EITHER) {
+    if (node->reuse == REUSE_EITHER && is_register_based(graph) && to->is_joined) {
+        join_arm(node, from, to);
+    } else if (node->reuse == REUSE_EITHER) {
         join_branch(node, from, to);
     } else if (node->is_elided) {
         merge_tiles(from, to);
@@ -297,8 +316,8 @@ struct sharing find_lifetimes(struct graph *graph)
     struct sharing sharing = {0};
 
     number_steps(graph, graph->root, &sharing.in_order);
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        struct node *node = graph->nodes.items[i];
+    for (size_t i = 0; i < sharing.in_order.count; i++) {
+        struct node *node = sharing.in_order.items[i];
         const struct operand *result = node_operand(node, ROLE_WRITE);
 
         FOR_EACH_OPERAND(operand, node)

@@ -9,7 +9,6 @@ bool find_split_axes(struct graph *graph);
 /* Halves tiles between the two vector cores, and cuts pipeline stages into pieces. */
 void split_tiles(struct graph *graph);
 
-void keep_in_registers(struct graph *graph);
 void pad_pairs(struct graph *graph);
 void mark_strides(struct graph *graph);
 bool has_aligned_stride(const struct tile *tile, unsigned axis);

@@ -48,8 +48,19 @@ static void pad_narrowing(const struct node *node)
     }
 }
 
+/* It keeps the columns of fractals out of each other's banks. */
+static void add_spare_row(struct tile *tile)
+{
+    const struct shape *shape = &tile->buffer.shape;
+
+    if (shape->rank)
+        tile->least_count = shape_count(shape) + shape->extent[shape->rank - 1];
+}
+
 static void pad_sizes(const struct graph *graph, const struct node *node)
 {
+    if (node->makes_fractals)
+        add_spare_row(result_of(node));
     if (node->layout == LAYOUT_TRANSPOSE && node->axis != (int)node->shape.rank - 1)
         pad_transpose(node);
     if (narrows_to_bytes(node) && graph->choices->pads_narrowing_casts && !is_register_based(graph))

@@ -261,6 +261,24 @@ static bool starts_in_l0c(const struct plan_buffers *buffers)
     return false;
 }
 
+/* On 950 the cube half is planned first, with the tiles that it writes to UB and no others. */
+static uint64_t required_of_ub(struct graph *graph, const struct plan *plan)
+{
+    struct plan_buffers products = {0};
+
+    for (size_t i = 0; i < plan->buffers.count; i++) {
+        const struct nodes *writers = &tile_of(plan->buffers.items[i])->writers;
+
+        if (writers->count && writers->items[0]->step.pipe == PIPE_FIX)
+            PUSH(graph->context, products, plan->buffers.items[i]);
+    }
+
+    /* A memory with a single buffer is not checked. */
+    bool is_checked = products.count > 1 || (products.count && products.items[0]->copies > 1);
+    uint64_t bytes = is_checked ? find_peak(graph->context, &products, MEMORY_UB).bytes : 0;
+    return bytes > graph->choices->soc->ub_bytes ? bytes : plan->needed[MEMORY_UB];
+}
+
 /* Returns the first memory that is too small. The cube's go first, in the order of their use. */
 static enum memory_space place_all(struct graph *graph, struct plan *plan, unsigned *budget)
 {
@@ -278,6 +296,8 @@ static enum memory_space place_all(struct graph *graph, struct plan *plan, unsig
             (gives_up || plan->needed[order[i]] > memory_capacity(graph->choices->soc, order[i])))
             overflown = order[i];
     }
+    if (overflown != MEMORY_COUNT)
+        plan->required = overflown == MEMORY_UB ? required_of_ub(graph, plan) : plan->needed[overflown];
     return overflown;
 }
 

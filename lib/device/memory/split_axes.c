@@ -238,10 +238,11 @@ static bool stops_at_choice(const struct toolchain *traits, const struct node *n
            (!traits->splits_choices || (arm->tile->is_stored && node->step.op->opcode == OP_YIELD));
 }
 
-static bool is_unmasked_gather(const struct node *node)
+/* It has no `other`. */
+static bool is_unpadded_gather(const struct node *node)
 {
     return node->step.work.access == ACCESS_DISCRETE && node->step.op->opcode == OP_LOAD &&
-           node->step.op->operands.count == 1;
+           node->step.op->operands.count < 3;
 }
 
 static bool can_be_cut(const struct bubbling *bubbling, const struct node *node, int axis)
@@ -250,7 +251,7 @@ static bool can_be_cut(const struct bubbling *bubbling, const struct node *node,
     bool is_load = node->step.work.access && !is_outlet(node);
 
     /* On 950, each core gathers its own half of the rows. */
-    if (bubbling->slices_gathered && is_unmasked_gather(node) && node->step.pipe == PIPE_MTE2)
+    if (bubbling->slices_gathered && is_unpadded_gather(node) && node->step.pipe == PIPE_MTE2)
         return axis == 0;
     if (!traits->splits_loads &&
         (is_load || node->layout == LAYOUT_TRANSPOSE || node->reuse == REUSE_EITHER ||

@@ -3,6 +3,7 @@
 
 enum {
     BROADCAST_ROWS = 8, /* a block is made of each of this many elements at a time */
+    WARP_SIZE = 32,
     NO_TEMPORARY = -1,
 };
 
@@ -164,6 +165,49 @@ static int64_t temporary_count(const struct graph *graph, const struct sizes *si
     }
 }
 
+static void add_scratch(struct graph *graph, struct node *node, enum dtype dtype, uint64_t count)
+{
+    struct tile *tile = tile_new(graph, node->body, MEMORY_UB, dtype, &(struct shape){1, {count}});
+
+    tile->is_live = tile->takes_space = true;
+    tile->buffer.padded_shape = tile->buffer.shape;
+    measure_tile(tile);
+    node_add(graph, node, (struct view){tile, 0}, ROLE_SCRATCH);
+}
+
+/* TreeReduceV2 sums the rows of a matrix in place, so one that has other users is copied first. */
+static bool sums_a_copy(const struct graph *graph, const struct node *node)
+{
+    if (node->layout != LAYOUT_REDUCE || node->combiner != OP_ADDF || node->shape.rank != 2 ||
+        node->axis != 0 || !node->has_own_loop || graph->core_type == CORE_MIX)
+        return false;
+
+    const struct tile *source = node->operands.items[0].tile;
+    return source->takes_space && source->users.count &&
+           source->users.items[source->users.count - 1] != node;
+}
+
+/*
+ * Where vector ops work on registers, few need any. A sum along a row keeps two totals for each
+ * warp, and a scan along the second axis works on a transposed copy. A function that writes one
+ * trip's part of what a stage hands on gets a copy of all the parts.
+ */
+static void add_register_temporary(struct graph *graph, struct node *node)
+{
+    const struct tile *result = result_of(node);
+    uint64_t count = 0;
+
+    if ((node->layout == LAYOUT_SCAN && node->axis == 1) || sums_a_copy(graph, node))
+        count = shape_count(&node->shape);
+    else if (node->layout == LAYOUT_SCAN && node->shape.rank == 1 &&
+             (node->combiner == OP_ADDF || node->combiner == OP_ADDI))
+        count = 2 * round_up(node->shape.extent[0], WARP_SIZE) / WARP_SIZE;
+    else if (node->function && result->crosses_stages)
+        count = allocated_count(result) * graph->choices->pipeline_depth;
+    if (count)
+        add_scratch(graph, node, result->buffer.dtype, count);
+}
+
 static void add_temporary(struct graph *graph, struct node *node)
 {
     const struct operand *input = node_operand(node, ROLE_READ),
@@ -188,18 +232,16 @@ static void add_temporary(struct graph *graph, struct node *node)
     int64_t count = temporary_count(graph, &sizes);
     if (count != NO_TEMPORARY && (node->layout == LAYOUT_CAST || node->layout == LAYOUT_SELECT))
         node->reuse = REUSE_NEVER;
-    if (count <= 0)
-        return;
-
-    struct tile *tile = tile_new(graph, node->body, MEMORY_UB, dtype, &(struct shape){1, {count}});
-    tile->is_live = tile->takes_space = true;
-    tile->buffer.padded_shape = tile->buffer.shape;
-    measure_tile(tile);
-    node_add(graph, node, (struct view){tile, 0}, ROLE_SCRATCH);
+    if (count > 0)
+        add_scratch(graph, node, dtype, count);
 }
 
 void add_temporaries(struct graph *graph)
 {
-    for (size_t i = 0; i < graph->nodes.count && !is_register_based(graph); i++)
-        add_temporary(graph, graph->nodes.items[i]);
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        if (is_register_based(graph))
+            add_register_temporary(graph, graph->nodes.items[i]);
+        else
+            add_temporary(graph, graph->nodes.items[i]);
+    }
 }

@@ -27,6 +27,7 @@ struct node *emit_transfer(struct selector *selector, const struct access *acces
     node->step.cause = is_strided(memory) ? CAUSE_STRIDED : CAUSE_NONE;
     if (access->is_gathered && !writes && (is_strided(memory) || memory->shape.rank > 1)) {
         node->axis = is_strided(memory) ? NO_AXIS : node->axis;
+        node->is_transposing = is_register_based(selector->graph);
         node->keeps_whole = traits_of(selector->graph)->splits_cautiously;
     }
     return node;
@@ -47,6 +48,8 @@ static bool is_picked_apart(const struct selector *selector, const struct access
     unsigned rank =
         MAX_OF(access->data->type->shape.rank, fact_of(selector, access->data)->expanded_rank);
 
+    if (is_register_based(selector->graph))
+        return is_strided(memory) && memory->shape.rank < MAX_RANK && is_paired(access);
     return is_strided(memory) && access->stride[memory->order[memory->gap]] > 1 &&
            (rank <= 2 || (memory->shape.rank < MAX_RANK && is_paired(access))) &&
            access->data->type->dtype != DTYPE_I64;
@@ -97,8 +100,7 @@ static struct view read_tile(struct selector *selector, const struct access *acc
                                   fact_of(selector, access->address)->first.constant > 1;
     if (is_looped)
         make_discrete(selector, access, load, &sources);
-    if (!is_looped && !is_register_based(selector->graph) &&
-        is_picked_apart(selector, access, &memory)) {
+    if (!is_looped && is_picked_apart(selector, access, &memory)) {
         read_strided(selector, access, load, view);
     } else {
         node_add(selector->graph, load, view, ROLE_WRITE);
@@ -128,6 +130,10 @@ static void select_load(struct selector *selector, const struct access *access)
         form->view =
             read_tile(selector, access, axes, access->is_masked && !is_selected && !is_looped);
         form->view.axes = axes;
+    }
+    if (axes == all && access->has_irregular_mask && !is_looped) {
+        form_of(selector, access->address)->contents = form->view.tile;
+        form_of(selector, access->address)->writes_before = selector->writes;
     }
     if (is_selected)
         form->view = choose(selector, access->mask, all, access->data->type->dtype,
@@ -167,6 +173,17 @@ struct tile *load_to_l1(struct selector *selector, struct op *load, bool needs_f
     return view.tile;
 }
 
+/* A load of the whole tile is merged with an earlier one, if nothing has been written since. */
+static struct view read_again(struct selector *selector, const struct access *access)
+{
+    const struct form *form = form_of(selector, access->address);
+
+    if (form->contents && form->contents->body == selector->slot->body &&
+        form->writes_before == selector->writes)
+        return view_of(form->contents);
+    return read_tile(selector, access, shape_axes(&access->shape), false);
+}
+
 /* What an irregular mask leaves alone is read first, and written back. */
 static struct view merge_with_memory(struct selector *selector, const struct access *access,
                                      struct view data)
@@ -174,7 +191,7 @@ static struct view merge_with_memory(struct selector *selector, const struct acc
     struct view old = {0};
 
     if (access->op->opcode == OP_STORE)
-        old = read_tile(selector, access, shape_axes(&access->shape), false);
+        old = read_again(selector, access);
     return choose(selector, access->mask, shape_axes(&access->shape), access->data->type->dtype,
                   (struct arm){.view = data}, (struct arm){.view = old});
 }
@@ -326,5 +343,6 @@ bool select_access(struct selector *selector)
         select_scalar_store(selector, &access);
     else if (!select_interleaved_store(selector, &access))
         select_store(selector, &access);
+    selector->writes += access.data->op != access.op;
     return true;
 }

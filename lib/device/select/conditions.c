@@ -46,6 +46,24 @@ struct view lanes_extreme(const struct lanes *lanes, const char *name, struct vi
                        a.tile ? full_a : scalar, result);
 }
 
+struct view lanes_extreme_by_bits(const struct lanes *lanes, const char *name, struct view a,
+                                  struct view b)
+{
+    struct selector outside = hoisted(lanes->selector, NULL);
+    struct view mask = emit_operand_fill(&outside, lanes->dtype, &lanes->shape), sides[] = {a, b};
+
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        if (!sides[i].tile)
+            continue;
+
+        struct view bits = untimed(lanes_apply(lanes, "vand", WORK_BINARY, sides[i], mask));
+        struct view is_number = untimed(lanes_apply(lanes, "vcmp", WORK_COMPARE, bits, scalar));
+        sides[i] = untimed(
+            emit_select(lanes->selector, lanes->dtype, &lanes->shape, is_number, sides[i], scalar));
+    }
+    return lanes_apply(lanes, name, WORK_BINARY, sides[0], sides[1]);
+}
+
 struct view lanes_clamp(const struct lanes *lanes)
 {
     struct view x = lanes_full_operand(lanes, 0);

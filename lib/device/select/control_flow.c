@@ -243,6 +243,14 @@ static void select_op(struct selector *selector)
     }
 }
 
+/* Addresses, and single integers with what is made from them. */
+static bool is_scalar_work(const struct op *op)
+{
+    return op->opcode == OP_ADDPTR ||
+           (op_is(op, ELEMENTWISE) && op->operands.count && !op_result(op)->type->shape.rank &&
+            !type_is_float(op_operand_type(op, 0)));
+}
+
 static void select_regions(struct selector *selector, struct node *node)
 {
     for (size_t i = 0; i < node->step.body_count; i++) {
@@ -258,6 +266,7 @@ static void select_regions(struct selector *selector, struct node *node)
             for (size_t j = 0; j < op->results.count; j++)
                 form_of(selector, op->results.items[j])->slot = selector->slot;
             select_op(selector);
+            selector->scalar_ops += is_scalar_work(op);
         }
         body->is_open = false;
     }

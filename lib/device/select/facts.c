@@ -47,6 +47,7 @@ static void count_uses(void *data, struct op *op)
         const struct value *operand = op_operand(op, i);
 
         facts[operand->id].uses++;
+        facts[operand->id].splat_uses += op->opcode == OP_SPLAT;
         if (!op_is_dot(op) || i >= 2)
             continue;
         facts[operand->id].feeds_dot = true;
@@ -125,11 +126,12 @@ static void link_chain(struct fact *facts, const struct value *from, const struc
     if (value_is_zero(from) || chain == other)
         return;
     if (!is_chain_link(facts, from)) {
-        chain->leaves_l0c = true;
+        *(value_repeats_a_row(from) ? &chain->has_bias : &chain->leaves_l0c) = true;
         return;
     }
     other->chain = chain;
     chain->has_dot |= other->has_dot;
+    chain->has_bias |= other->has_bias;
     chain->leaves_l0c |= other->leaves_l0c;
 }
 
@@ -174,13 +176,16 @@ static void check_choice(void *data, struct op *op)
     }
 }
 
-/* On A2, only a for keeps its accumulator in L0C. */
-static void check_while(void *data, struct op *op)
+/* On A2, only a for keeps its accumulator in L0C, and only one that starts from zeros. */
+static void check_loop(void *data, struct op *op)
 {
     struct fact *facts = data;
 
-    for (size_t i = 0; op->opcode == OP_WHILE && i < op_body(op)->args.count; i++)
-        chain_of(&facts[op_body(op)->args.items[i]->id])->leaves_l0c = true;
+    for (size_t i = 0; op_is(op, LOOP) && i < op_body(op)->args.count; i++) {
+        struct fact *chain = chain_of(&facts[op_body(op)->args.items[i]->id]);
+
+        chain->leaves_l0c |= op->opcode == OP_WHILE || chain->has_bias;
+    }
 }
 
 /* An accumulator has to be in UB if its loop also reads it, or carries it in another shape. */
@@ -287,7 +292,7 @@ struct fact *find_facts(struct context *context, struct op *kernel)
     op_walk(kernel, link_accumulators, facts);
     if (context->target->soc->family == SOC_A2) {
         follow_expansions(facts, kernel);
-        op_walk(kernel, check_while, facts);
+        op_walk(kernel, check_loop, facts);
         op_walk(kernel, check_choice, facts);
     }
     op_walk(kernel, check_carried, facts);

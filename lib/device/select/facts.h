@@ -37,7 +37,7 @@ enum hint {
 struct fact {
     struct pattern pattern;
     struct first_lane first;
-    uint32_t uses;
+    uint32_t uses, splat_uses;
     unsigned hints;
     unsigned cube_pieces; /* from hivm.tile_mix_cube_num, or 0 */
     bool feeds_dot;
@@ -51,7 +51,7 @@ struct fact {
 
     struct fact *chain; /* towards the value that stands for an accumulator's whole chain */
     uint32_t chain_uses;
-    bool has_dot, leaves_l0c; /* of the chain */
+    bool has_dot, has_bias, leaves_l0c; /* of the chain */
 };
 
 /* By value id. */

@@ -51,6 +51,11 @@ static bool is_shift(enum opcode opcode)
     return opcode == OP_SHLI || opcode == OP_SHRSI || opcode == OP_SHRUI;
 }
 
+static bool takes_no_scalar(enum opcode opcode)
+{
+    return opcode == OP_ANDI || opcode == OP_ORI || opcode == OP_SHRSI || opcode == OP_SHRUI;
+}
+
 static bool is_one_run(axis_set axes)
 {
     return ((axes + (axes & -axes)) & axes) == 0;
@@ -70,6 +75,8 @@ struct view lanes_operand(const struct lanes *lanes, size_t index, enum operands
     bool can_fold = takes != ONLY_TILES && lanes->dtype != DTYPE_I1 && lanes->dtype != DTYPE_I64;
 
     view.axes = axes_pack(view.axes, lanes->axes);
+    if (!view.tile && needs_operand_fills(lanes->selector) && takes_no_scalar(lanes->op->opcode))
+        return emit_operand_fill(lanes->selector, lanes->dtype, &lanes->shape);
     if (!is_a2(lanes) || (view.tile ? can_fold && is_one_run(shape_axes(&lanes->shape) & ~view.axes)
                                     : takes == TAKES_SCALARS))
         return convert(lanes->selector, view, lanes->dtype);
@@ -148,6 +155,8 @@ static struct view call_instruction(const struct lanes *lanes)
     struct view a = lanes_operand(lanes, 0, instruction->takes);
     struct view b =
         lanes->op->operands.count > 1 ? lanes_operand(lanes, 1, instruction->takes) : scalar;
+    if (tests_nans_by_bits(lanes->selector, opcode))
+        return lanes_extreme_by_bits(lanes, instruction->name, a, b);
     if (!is_a2(lanes))
         return lanes_apply(lanes, instruction->name, instruction->kind, a, b);
     if (opcode == OP_ANDI || opcode == OP_ORI || lanes->dtype == DTYPE_I1)
@@ -261,7 +270,9 @@ static enum dtype working_type(const struct lanes *lanes)
     bool only_picks = opcode == OP_SELECT || opcode == OP_CMPI || opcode == OP_MAXSI ||
                       opcode == OP_MINSI || opcode == OP_MAXUI || opcode == OP_MINUI;
 
-    if (!is_a2(lanes) || opcode == OP_ANDI || opcode == OP_ORI || opcode == OP_XORI ||
+    if (!is_a2(lanes))
+        return dtype == DTYPE_BF16 && opcode != OP_SELECT ? DTYPE_F32 : dtype;
+    if (opcode == OP_ANDI || opcode == OP_ORI || opcode == OP_XORI ||
         dtype == DTYPE_I64 || (opcode == OP_MULI && dtype == DTYPE_I1))
         return dtype;
     if (dtype == DTYPE_I8 && is_shift(opcode))
@@ -293,10 +304,12 @@ static void select_cast(struct selector *selector)
         return;
     }
     to->view = in_ub(selector, source);
+    if (!to->view.tile && is_register_based(selector->graph))
+        select_scalar_op(selector);
     if (op->opcode != OP_BITCAST && op->opcode != OP_TT_BITCAST) {
         const struct shape *shape = &source->type->shape;
 
-        to->view = convert(selector, to->view, dtype);
+        to->view = convert_as_written(selector, to->view, dtype);
         if (to->view.tile && dtype == DTYPE_I8 && shape->rank > 1 && tile_shape(source).rank == 1 &&
             shape->extent[shape->rank - 1] > 1)
             writer_of(to->view)->is_one_row = true;
@@ -360,6 +373,8 @@ bool select_lanewise(struct selector *selector)
     lanes.dtype = working_type(&lanes);
 
     struct view result = compute(&lanes);
+    if (!is_a2(&lanes) && writer_of(result)->step.op == op && writer_of(result)->reuse == REUSE_LANEWISE)
+        read_blocks(selector, writer_of(result));
     enum dtype dtype = op_result(op)->type->dtype;
     if (dtype == DTYPE_I1 && result.tile->buffer.dtype != DTYPE_I1)
         result = lanes_apply(&lanes, "vcmp", WORK_COMPARE, result, scalar);

@@ -45,6 +45,8 @@ struct view lanes_apply_bits(const struct lanes *lanes, const char *name, struct
 
 struct view lanes_extreme(const struct lanes *lanes, const char *name, struct view a,
                           struct view full_a, size_t other);
+struct view lanes_extreme_by_bits(const struct lanes *lanes, const char *name, struct view a,
+                                  struct view b);
 struct view compare_on_scalar_unit(const struct lanes *lanes, struct view a, struct view b);
 struct view lanes_clamp(const struct lanes *lanes);
 struct view lanes_compare(const struct lanes *lanes);

@@ -46,17 +46,23 @@ static struct tile *emit_move(struct selector *selector, const char *name, enum 
     return to;
 }
 
-/* The vector half lays a dot's operand out as L1 wants it. */
+/* The vector half lays a dot's operand out as L1 wants it, once for all the dots that take it. */
 static struct view in_fractals(struct selector *selector, struct value *value)
 {
+    struct form *form = form_of(selector, value);
     struct shape shape = tile_shape(value);
-    struct view source = whole(selector, value);
-    struct node *node = emit(selector, "vcopy", PIPE_V, WORK_UNARY, value->type->dtype, &shape);
 
+    if (form->fractals && form->fractals->body->is_open)
+        return view_of(form->fractals);
+
+    struct view source = whole(selector, value);
+    struct selector outside = hoisted(selector, source.tile);
+    struct node *node = emit(&outside, "vcopy", PIPE_V, WORK_UNARY, value->type->dtype, &shape);
     node->layout = LAYOUT_LANEWISE;
     node->makes_fractals = true;
-    add_input(selector, node, source);
-    return add_output(selector, node, value->type->dtype, &shape);
+    add_input(&outside, node, source);
+    form->fractals = add_output(&outside, node, value->type->dtype, &shape).tile;
+    return view_of(form->fractals);
 }
 
 /* Sends a value off from the half that has it, towards `space` in the other. */
@@ -71,9 +77,6 @@ static struct tile *pass_on(struct selector *selector, struct value *value, enum
     if (form->product)
         form->passed =
             emit_move(&earlier, "fixpipe", PIPE_FIX, view_of(form->product), through, value);
-    else if (is_coupled(selector))
-        form->passed =
-            emit_move(&earlier, "copy", PIPE_MTE3, in_fractals(&earlier, value), through, value);
     else
         form->passed =
             emit_move(&earlier, "store", PIPE_MTE3, whole(selector, value), through, value);
@@ -120,6 +123,16 @@ struct view emit_broadcast(struct selector *selector, struct view source, const 
     return emit_lanewise(selector, "vnot", WORK_UNARY, DTYPE_I1, shape, spread, none);
 }
 
+/* Only the vectorizer can tell which of the two fills is needed, if either is. */
+static struct view fill_again(struct selector *selector, struct tile *constant)
+{
+    struct view view = emit_fill(selector, constant->buffer.dtype, &constant->buffer.shape);
+
+    constant->writers.items[0]->is_untimed = true;
+    node_add(selector->graph, writer_of(view), view_of(constant), ROLE_NOTIONAL);
+    return view;
+}
+
 struct view spread_along(struct selector *selector, struct value *value, axis_set axes)
 {
     struct view view = in_ub(selector, value);
@@ -130,8 +143,6 @@ struct view spread_along(struct selector *selector, struct value *value, axis_se
 
     uint64_t key[2 + MAX_RANK] = {value->type->dtype, 0}, bits;
     bool is_constant = value_is_uniform_constant(value, &bits);
-    if (is_constant && is_register_based(selector->graph))
-        return emit_fill(selector, value->type->dtype, &shape);
     key[0] |= is_constant ? 0 : (uint64_t)(axes + 1) << 32;
     key[1] = is_constant ? bits : value->id;
     for (unsigned axis = 0; axis < shape.rank; axis++)
@@ -139,16 +150,17 @@ struct view spread_along(struct selector *selector, struct value *value, axis_se
 
     void **known =
         map_slot(selector->graph->context, &selector->spread, key, (2 + shape.rank) * sizeof *key);
-    if (*known)
-        return view_of(*known);
+    if (!*known) {
+        struct selector earlier = is_constant ? at_top(selector) : at_definition(selector, value);
 
-    struct selector earlier = is_constant ? at_top(selector) : at_definition(selector, value);
-    view.axes = axes_pack(view.axes, axes);
-    view = view.tile ? emit_broadcast(&earlier, view, &shape)
-                     : emit_fill(&earlier, value->type->dtype, &shape);
-    view.tile->is_constant = is_constant;
-    *known = view.tile;
-    return view;
+        view.axes = axes_pack(view.axes, axes);
+        view = view.tile ? emit_broadcast(&earlier, view, &shape)
+                         : emit_fill(&earlier, value->type->dtype, &shape);
+        view.tile->is_constant = is_constant;
+        *known = view.tile;
+    }
+    return is_constant && is_register_based(selector->graph) ? fill_again(selector, *known)
+                                                             : view_of(*known);
 }
 
 struct view whole(struct selector *selector, struct value *value)
@@ -183,6 +195,8 @@ struct tile *in_l1(struct selector *selector, struct value *value, unsigned k_ax
         earlier.slot = form_of(selector, op_result(form->load))->slot;
         form->operand = load_to_l1(&earlier, form->load,
                                    trimmed & (hints & HINT_PAD_ONLY_K ? AXIS(k_axis) : ~0U));
+    } else if (is_coupled(selector) && !form->product) {
+        return emit_move(selector, "copy", PIPE_MTE3, in_fractals(selector, value), MEMORY_L1, value);
     } else {
         form->operand = receive(selector, value, MEMORY_L1);
     }

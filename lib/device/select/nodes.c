@@ -37,6 +37,7 @@ struct node *emit(struct selector *selector, const char *name, enum pipe pipe, e
     node->shape = *shape;
     node->axis = NO_AXIS;
     node->depth = 1;
+    node->scalar_ops_before = selector->scalar_ops;
     node->is_stepped = is_stepped(selector, node->body->loop);
     PUSH(context, selector->slot->nodes, node);
     PUSH(context, selector->graph->nodes, node);
@@ -101,6 +102,14 @@ struct view emit_fill(struct selector *selector, enum dtype dtype, const struct 
 
     node->layout = LAYOUT_LANEWISE;
     return add_output(selector, node, dtype, shape);
+}
+
+struct view emit_operand_fill(struct selector *selector, enum dtype dtype, const struct shape *shape)
+{
+    struct view view = emit_fill(selector, dtype, shape);
+
+    view.tile->is_operand_fill = true;
+    return view;
 }
 
 struct node *emit_tile_copy(struct selector *selector, const struct shape *shape, struct view from,
@@ -218,6 +227,16 @@ struct view convert(struct selector *selector, struct view view, enum dtype dtyp
         view.tile = known;
     }
     return view;
+}
+
+struct view convert_as_written(struct selector *selector, struct view view, enum dtype dtype)
+{
+    if (!is_register_based(selector->graph) || !view.tile || view.tile->buffer.dtype != DTYPE_BF16)
+        return convert(selector, view, dtype);
+
+    struct tile *known = find_conversion(view.tile, dtype);
+    bool is_source = known && view.tile->writers.count && node_reads(writer_of(view), known);
+    return (struct view){is_source ? known : emit_cast(selector, view.tile, dtype), view.axes};
 }
 
 struct view convert_back(struct selector *selector, struct view view, enum dtype dtype)

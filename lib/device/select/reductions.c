@@ -35,7 +35,7 @@ static enum dtype working_type(const struct selector *selector, enum dtype dtype
     bool is_sum = combiner == OP_ADDF || combiner == OP_ADDI;
 
     if (is_register_based(selector->graph))
-        return dtype;
+        return dtype == DTYPE_BF16 ? DTYPE_F32 : dtype;
     if (dtype == DTYPE_I1 || (dtype == DTYPE_I8 && !is_bitwise))
         return is_sum ? DTYPE_F32 : DTYPE_F16;
     return dtype == DTYPE_BF16 || (dtype == DTYPE_F16 && is_sum) ? DTYPE_F32 : dtype;
@@ -57,6 +57,10 @@ static void deliver(struct selector *selector, struct value *result, struct view
         emit(selector, "get_value", PIPE_S, WORK_SCALAR_LOOP, dtype, &(struct shape){0});
     read->is_root = true;
     add_input(selector, read, view);
+    if (is_register_based(selector->graph)) {
+        read->is_inlined = fact_of(selector, result)->uses == fact_of(selector, result)->splat_uses;
+        form_of(selector, result)->block = view.tile;
+    }
 }
 
 static struct node *emit_along(struct selector *selector, const char *name, enum work_kind kind,
@@ -74,12 +78,15 @@ static struct view emit_reduce(struct selector *selector, struct view source,
 {
     enum dtype dtype = source.tile->buffer.dtype;
     struct shape left = shape_without(shape, axis);
+    struct view mask =
+        tests_nans_by_bits(selector, combiner) ? emit_operand_fill(selector, dtype, shape) : none;
     struct node *node =
         emit_along(selector, "vreduce", axis == shape->rank - 1 ? WORK_REDUCE_LAST : WORK_REDUCE,
                    source, shape, axis);
 
     node->layout = LAYOUT_REDUCE;
     node->combiner = combiner;
+    add_input(selector, node, mask);
     if (dtype == DTYPE_I64 && !is_register_based(selector->graph))
         fall_to_scalar(node, CAUSE_WIDE_INTEGER);
     return add_output(selector, node, dtype, &left);
@@ -175,7 +182,8 @@ static void scan(struct selector *selector, const struct shape *shape, unsigned 
     struct node *node = emit_along(selector, "vscan", WORK_REDUCE, source, shape, axis);
 
     node->layout = LAYOUT_SCAN;
-    if (dtype == DTYPE_I64)
+    node->combiner = combiner;
+    if (dtype == DTYPE_I64 && !is_register_based(selector->graph))
         fall_to_scalar(node, CAUSE_WIDE_INTEGER);
     else if (axis == shape->rank - 1 && !is_register_based(selector->graph))
         fall_to_scalar(node, CAUSE_LAST_AXIS_SCAN);

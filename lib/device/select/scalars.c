@@ -51,6 +51,52 @@ static bool stays_scalar(const struct op *op)
     }
 }
 
+/* The block that a uniform value has been computed in, or NULL. */
+static struct tile *block_behind(const struct selector *selector, const struct value *value)
+{
+    while (value->op && op_is(value->op, MOVES_ELEMENTS) && value->op->operands.count == 1 &&
+           !form_of(selector, value)->block)
+        value = op_operand(value->op, 0);
+
+    struct tile *block = form_of(selector, value)->block;
+    return block && block->body->is_open ? block : NULL;
+}
+
+void read_blocks(struct selector *selector, struct node *node)
+{
+    for (size_t i = 0; i < selector->op->operands.count; i++) {
+        struct tile *block = block_behind(selector, op_operand(selector->op, i));
+        bool is_in_ub = block && node->step.pipe == PIPE_V && block->writers.items[0]->step.pipe == PIPE_V;
+
+        node_add(selector->graph, node, (struct view){block, 0}, is_in_ub ? ROLE_READ : ROLE_NOTIONAL);
+    }
+}
+
+/* Where vector ops work on registers, every float op is one. Others only depend on their operands. */
+static void compute_in_block(struct selector *selector)
+{
+    const struct op *op = selector->op;
+    bool is_vector = type_is_float(op_result(op)->type) && type_is_float(op_operand_type(op, 0));
+    struct view inputs[3] = {0};
+    bool has_block = false;
+    uint64_t bits;
+
+    for (size_t i = 0; i < MIN_OF(op->operands.count, COUNT_OF(inputs)); i++) {
+        inputs[i].tile = block_behind(selector, op_operand(op, i));
+        has_block |= inputs[i].tile != NULL;
+        if (is_vector && !inputs[i].tile && !value_is_uniform_constant(op_operand(op, i), &bits))
+            inputs[i] = in_block(selector, op_operand(op, i));
+    }
+    if (!is_vector && !has_block)
+        return;
+
+    struct node *node = emit_untimed(selector, "scalar op", is_vector ? PIPE_V : PIPE_S, op_result(op)->type->dtype);
+    node->layout = LAYOUT_LANEWISE;
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        add_input(selector, node, inputs[i]);
+    form_of(selector, op_result(op))->block = add_output(selector, node, op_result(op)->type->dtype, &node->shape).tile;
+}
+
 void select_scalar_op(struct selector *selector)
 {
     const struct op *op = selector->op;
@@ -59,7 +105,11 @@ void select_scalar_op(struct selector *selector)
     struct view inputs[2] = {0};
     uint64_t bits;
 
-    if (stays_scalar(op) || is_register_based(selector->graph))
+    if (is_register_based(selector->graph)) {
+        compute_in_block(selector);
+        return;
+    }
+    if (stays_scalar(op))
         return;
     for (size_t i = 0; i < MIN_OF(op->operands.count, COUNT_OF(inputs)); i++) {
         if (tests_for_nans || !value_is_uniform_constant(op_operand(op, i), &bits))

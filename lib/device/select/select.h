@@ -15,8 +15,11 @@ struct form {
     struct tile *product;     /* in L0C */
     struct tile *operand;     /* in L1 */
     struct tile *passed;      /* in the workspace, on its way to the other half */
+    struct tile *fractals;    /* in UB, but laid out for L1 */
     struct tile *block;       /* of a scalar that has been in UB */
     const struct op *seen_by; /* the last discrete access that looked at it */
+    struct tile *contents;    /* of pointers: all that they point to, if it has been loaded */
+    uint32_t writes_before;   /* that load */
     struct op *load;          /* that could as well bring it to L1 */
 };
 
@@ -27,6 +30,7 @@ struct selector {
     struct map spread;       /* splats and broadcasts that have been written out */
     struct slot *slot;       /* where new nodes go */
     struct op *op;           /* that they come from */
+    uint32_t scalar_ops, writes; /* so far */
     bool has_dot, has_flags; /* anywhere in the kernel */
     struct map partners;     /* from a store to the earlier one that it is interleaved with */
 };
@@ -57,6 +61,10 @@ struct view emit_lanewise(struct selector *selector, const char *name, enum work
 struct view emit_select(struct selector *selector, enum dtype dtype, const struct shape *shape,
                         struct view condition, struct view chosen, struct view otherwise);
 struct view emit_fill(struct selector *selector, enum dtype dtype, const struct shape *shape);
+
+/* A fill that keeps its buffer, even where vector ops work on registers. */
+struct view emit_operand_fill(struct selector *selector, enum dtype dtype, const struct shape *shape);
+
 struct node *emit_tile_copy(struct selector *selector, const struct shape *shape, struct view from,
                             struct tile *to, enum reuse reuse);
 
@@ -73,6 +81,9 @@ struct selector within_reach(const struct selector *selector, const struct value
 
 /* By as many casts as the chip needs. */
 struct view convert(struct selector *selector, struct view view, enum dtype dtype);
+
+/* The same for the kernel's own cast. On 950 that is not merged with those that widen bf16 ops. */
+struct view convert_as_written(struct selector *selector, struct view view, enum dtype dtype);
 
 /* The same for the result of an expansion, whose users can then go on from the wider values. */
 struct view convert_back(struct selector *selector, struct view view, enum dtype dtype);
@@ -118,6 +129,9 @@ struct view whole_under(struct selector *selector, struct value *value, const st
 /* ---- scalars.c ---- */
 
 void select_scalar_op(struct selector *selector);
+
+/* Makes the node depend on the scalars that the selector's op takes. */
+void read_blocks(struct selector *selector, struct node *node);
 void stage_scalar_store(struct selector *selector, const struct value *value);
 
 /* ---- discrete.c ---- */
@@ -140,6 +154,18 @@ static inline struct form *form_of(const struct selector *selector, const struct
 static inline const struct fact *fact_of(const struct selector *selector, const struct value *value)
 {
     return &selector->facts[value->id];
+}
+
+/* In a mix kernel on 950, AND, OR and right shifts take no scalar, but a tile filled with it. */
+static inline bool needs_operand_fills(const struct selector *selector)
+{
+    return is_register_based(selector->graph) && selector->has_dot;
+}
+
+/* So it is with the AND by which a maximum or a minimum finds NaNs. */
+static inline bool tests_nans_by_bits(const struct selector *selector, enum opcode opcode)
+{
+    return needs_operand_fills(selector) && (opcode == OP_MAXNUMF || opcode == OP_MINNUMF);
 }
 
 static inline struct shape tile_shape(const struct value *value)

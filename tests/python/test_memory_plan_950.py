@@ -1,0 +1,266 @@
+"""One small kernel for each rule of the 950's plan. Every figure is the real compiler's."""
+
+import pytest
+import triton
+import triton.language as tl
+from overflows import A5, FITS, name_of, required_bits, square
+
+pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning")
+
+
+@triton.jit
+def sums_squares(x, y, n):
+    tile = tl.load(x + square(256, 128))
+    tl.store(y + tl.arange(0, 256), tl.sum(tile * tile + tl.exp(tile), 1))
+
+
+@triton.jit
+def subtracts_its_maximum(x, y, n):
+    at = tl.arange(0, 32768)
+    tile = tl.load(x + at)
+    tl.store(y + at, tl.exp(tile - tl.max(tile)))
+
+
+@triton.jit
+def adds_its_index(x, y, n):
+    at = tl.arange(0, 32768)
+    tl.store(y + at, tl.load(x + at) + at.to(tl.float32))
+
+
+@triton.jit
+def feeds_a_dot(x, y, n):
+    a, b = tl.exp(tl.load(x + square(128, 512))), tl.exp(tl.load(y + square(512, 128)))
+    tl.store(y + square(128, 128), tl.dot(a, b))
+
+
+@triton.jit
+def makes_two_results(x, y, n):
+    at = tl.arange(0, 32768)
+    a, b = tl.load(x + at), tl.load(x + n + at)
+    common = tl.exp(a * b)
+    tl.store(y + at, common * a)
+    tl.store(y + n + at, common * b)
+
+
+@triton.jit
+def masks_rows_and_columns(x, y, n):
+    side = tl.arange(0, 128)
+    wanted = side % n == 0
+    a = tl.load(x + square(128, 128), wanted[:, None], other=0)
+    b = tl.load(y + square(128, 128), wanted[None, :], other=0)
+    tl.store(y + square(128, 128), a + b)
+
+
+@triton.jit
+def gathers_an_operand(x, y, n):
+    at = tl.arange(0, 128)[:, None] * n + tl.arange(0, 256)[None, :] % n
+    product = tl.dot(tl.load(x + at), tl.load(y + square(256, 256)))
+    tl.store(y + square(128, 256), tl.exp(product))
+
+
+@triton.jit
+def gathers_an_operands_rows(x, y, n):
+    at = (tl.arange(0, 128) % n)[:, None] * n + tl.arange(0, 256)[None, :]
+    product = tl.dot(tl.load(x + at), tl.load(y + square(256, 16)))
+    tl.store(y + square(128, 16), product)
+
+
+@triton.jit
+def may_accumulate_nothing(x, y, n):
+    total = tl.zeros((256, 256), tl.float32)
+    for start in range(n):
+        total += tl.dot(tl.load(x + start + square(256, 16)), tl.load(y + start + square(16, 256)))
+    tl.store(y + square(256, 256), total)
+
+
+@triton.jit
+def maps_what_may_be_nothing(x, y, n):
+    total = tl.zeros((256, 256), tl.float32)
+    for start in range(n):
+        total += tl.dot(tl.load(x + start + square(256, 16)), tl.load(x + start + square(16, 256)))
+    tl.store(y + square(256, 256), tl.exp(total))
+
+
+@triton.jit
+def adds_a_product_atomically(x, y, n):
+    tile = tl.dot(tl.load(x + square(256, 16)), tl.load(x + square(16, 256)))
+    tl.atomic_add(y + square(256, 256), tl.exp(tile))
+
+
+@triton.jit
+def divides_rows_by_their_sums(x, y, n):
+    tile = tl.load(x + square(128, 256))
+    tl.store(y + square(128, 256), tile / tl.sum(tile, 1)[:, None])
+
+
+@triton.jit
+def normalises_a_row(x, y, n):
+    at = tl.arange(0, 65536)
+    tile = tl.load(x + at)
+    tile = tl.exp(tile - tl.max(tile, 0))
+    tl.store(y + at, tile / tl.sum(tile, 0))
+
+
+@triton.jit
+def has_sibling_results(x, y, n):
+    at = tl.arange(0, 65536)
+    tile = tl.exp(tl.load(x + at))
+    tl.store(y + n + at, tile * 2)
+    tl.store(y + at, tile + 1)
+
+
+@triton.jit
+def updates_and_uses_a_result(x, y, n):
+    at = tl.arange(0, 65536)
+    tile = tl.exp(tl.load(x + at))
+    tl.store(x + at, tile * 2)
+    tl.store(y + at, tile + 1)
+
+
+@triton.jit
+def loads_between_two_results(x, y, n):
+    at = tl.arange(0, 65536)
+    tl.store(x + at, tl.exp(tl.load(x + at)))
+    tl.store(x + n + at, tl.log(tl.load(x + n + at)))
+
+
+@triton.jit
+def merges_two_functions(x, y, n):
+    at = tl.arange(0, 65536)
+    tl.store(x + at, tl.exp(tl.load(x + at)))
+    tl.store(y + at, tl.log(tl.load(y + at)))
+
+
+@triton.jit
+def pads_twice_with_one_constant(x, y, n):
+    at = tl.arange(0, 65536)
+    tl.store(x + at, tl.where(at < n, tl.load(x + at), 7.0))
+    tl.store(y + at, tl.where(at < n, tl.load(y + at), 7.0))
+
+
+@triton.jit
+def pads_in_a_loop(x, y, n):
+    at = tl.arange(0, 65536)
+    for start in range(n):
+        tl.store(y + start + at, tl.where(at < n, tl.load(x + start + at), 7.0))
+
+
+@triton.jit
+def accumulates_in_a_branch(x, y, n):
+    at = tl.arange(0, 65536)
+    total = tl.zeros((65536,), tl.float32)
+    for start in range(n):
+        if start % 3:
+            total += tl.load(x + start + at)
+    tl.store(y + at, total)
+
+
+@triton.jit
+def scans_a_row(x, y, n):
+    at = tl.arange(0, 65536)
+    tl.store(y + at, tl.cumsum(tl.load(x + at), 0))
+
+
+@triton.jit
+def sums_columns_that_it_stores(x, y, n):
+    tile = tl.load(x + square(256, 256))
+    tl.store(y + tl.arange(0, 256), tl.sum(tile, 0))
+    tl.store(y + n + square(256, 256), tile)
+
+
+@triton.jit
+def squares_bf16(x, y, n):
+    at = tl.arange(0, 65536)
+    tile = tl.load(x + at).to(tl.bfloat16)
+    tile *= tile
+    tl.store(y + n + at, tl.abs(tile))
+    tl.store(y + at, tl.exp(tile.to(tl.float32)))
+
+
+@triton.jit
+def updates_odd_elements(x, y, n):
+    at = tl.arange(0, 65536)
+    is_odd = at % 2 == 1
+    tl.store(x + at, tl.load(x + at, is_odd) + tl.load(y + at), is_odd)
+
+
+@triton.jit
+def takes_a_products_maximum(x, y, n):
+    product = tl.dot(tl.load(x + square(256, 16)), tl.load(y + square(16, 256)))
+    product *= 0.5
+    tl.store(y + square(256, 256), product - tl.max(product, 1)[:, None])
+
+
+@triton.jit
+def feeds_a_dot_in_a_loop(x, y, n):
+    total = tl.zeros((256, 16), tl.float32)
+    for start in range(n):
+        tile = tl.exp(tl.load(x + start + square(256, 256)))
+        total += tl.dot(tile, tl.load(y + start + square(256, 16)))
+    tl.store(y + square(256, 16), total)
+
+
+@triton.jit
+def has_two_products_in_flight(x, y, n):
+    total = tl.zeros((256, 256), tl.float32)
+    for start in range(n):
+        total += tl.exp(tl.dot(tl.load(x + start + square(256, 16)), tl.load(y + square(16, 256))))
+    tl.store(y + square(256, 256), total)
+
+
+@triton.jit
+def starts_from_a_bias(x, y, n):
+    total = tl.zeros((256, 256), tl.float32) + tl.load(y + tl.arange(0, 256))[None, :]
+    for start in range(4):
+        total += tl.dot(tl.load(x + start + square(256, 16)), tl.load(y + start + square(16, 256)))
+    tl.store(y + square(256, 256), total)
+
+
+@triton.jit
+def streams(x, y, n):
+    for start in range(0, n, 32768):
+        at = start + tl.arange(0, 32768)
+        tl.store(y + at, tl.load(x + at))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "bits"),
+    [
+        (sums_squares, FITS),
+        (subtracts_its_maximum, FITS),
+        (adds_its_index, FITS),
+        (feeds_a_dot, 4214784),
+        (makes_two_results, 3145728),
+        (masks_rows_and_columns, FITS),
+        (gathers_an_operand, FITS),
+        (gathers_an_operands_rows, FITS),
+        (may_accumulate_nothing, FITS),
+        (maps_what_may_be_nothing, 2097152),
+        (adds_a_product_atomically, 2097152),
+        (divides_rows_by_their_sums, 2101248),
+        (normalises_a_row, 4194560),
+        (has_sibling_results, 4194304),
+        (updates_and_uses_a_result, 6291456),
+        (loads_between_two_results, 2097152),
+        (merges_two_functions, 6291456),
+        (pads_twice_with_one_constant, 6291456),
+        (pads_in_a_loop, 4194304),
+        (accumulates_in_a_branch, 4194304),
+        (scans_a_row, 4325376),
+        (sums_columns_that_it_stores, 4202496),
+        (squares_bf16, 4194304),
+        (updates_odd_elements, 4194304),
+        (takes_a_products_maximum, 4198400),
+        (feeds_a_dot_in_a_loop, 4325376),
+        (has_two_products_in_flight, 2097152),
+        (starts_from_a_bias, FITS),
+    ],
+    ids=name_of,
+)
+def test_the_950_requires_what_its_compiler_does(kernel, bits):
+    assert required_bits(kernel, A5, "cann-9.1") == bits
+
+
+def test_double_buffering_that_was_asked_for_is_not_given_up():
+    assert required_bits(streams, A5, "cann-9.1") == FITS
+    assert required_bits(streams, A5, "cann-9.1", multibuffer=True) == 2097152
