@@ -22,7 +22,7 @@ constructs:
      row-as-accumulator]
   differs:
     [sum-of-bools, sum-dtype, remainder-by-zero, unsigned-extreme, wide-quotient, unsigned-shift,
-     irregular-load, irregular-store, fixpipe-slope]
+     irregular-load, irregular-store, fixpipe-slope, byte-round-trip]
   defective:
     [barrier-without-cube, atomic-on-one-address]
 
@@ -39,6 +39,7 @@ traits:
   selects_by_bytes: false
   replaces_nans_first: true
   guards_remainder: false
+  exchanges_through_ub: false
   scalar_reduce_has_scratch: true
   splits_loads: false
   splits_masked_selects: false

@@ -21,7 +21,7 @@ constructs:
      branch-on-product, row-as-accumulator, store-and-atomic]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
-     unsigned-shift, irregular-load, irregular-store, fixpipe-slope]
+     unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]
   defective:
     [barrier-without-cube, atomic-on-one-address, half-argument, bool-compare, scan-of-splat]
 
@@ -38,6 +38,7 @@ traits:
   selects_by_bytes: true
   replaces_nans_first: false
   guards_remainder: true
+  exchanges_through_ub: true
   scalar_reduce_has_scratch: false
   splits_loads: true
   splits_masked_selects: true

@@ -22,10 +22,10 @@ struct choices {
     bool hoists;          /* what expansions add to a loop may leave it */
     bool loops_over_grid; /* the whole kernel is a loop's body */
     bool shares_vector_work, saves_ub, pads_narrowing_casts, slices_selects;
-    bool names_sub_blocks; /* the kernel shares out the vector work itself */
-    bool is_trial;         /* if it overflows, nobody asks by how much */
+    bool names_sub_blocks;    /* the kernel shares out the vector work itself */
+    bool is_trial;            /* if it overflows, nobody asks by how much */
     bool outlines_reductions; /* as the 950's compiler does at its first attempt */
-    bool all_discrete;     /* as if every padded access had mayDiscretememaccess */
+    bool all_discrete;        /* as if every padded access had mayDiscretememaccess */
     unsigned pipeline_depth, vector_pieces, cube_pieces;
     unsigned hinted_cube_pieces; /* as if every dot had hivm.tile_mix_cube_num; or 0 */
 };
@@ -48,7 +48,7 @@ struct tile {
     struct plan_buffer buffer;
     struct body *body; /* that allocates it */
     struct nodes writers, readers;
-    struct nodes users; /* its readers before any are fused */
+    struct nodes users;     /* its readers before any are fused */
     struct tiles converted; /* the same values in other types */
     struct tile *carried;   /* of a loop's result, the tile that goes round the loop */
     struct tile *parent;    /* of a slice, the tile that it is a part of */
@@ -68,8 +68,8 @@ struct tile {
     bool wants_two_copies;     /* al.multibuffer */
     bool crosses_stages;
     bool is_operand_fill; /* a scalar written out for an instruction that cannot take it */
-    bool ends_in_pairs; /* a reshape for tl.split has been moved back over it */
-    bool is_cut;        /* into a pipeline stage's pieces */
+    bool ends_in_pairs;   /* a reshape for tl.split has been moved back over it */
+    bool is_cut;          /* into a pipeline stage's pieces */
 
     struct tile_sets *sets; /* while split axes are found */
     uint64_t least_count;   /* of the elements that it is allocated with, or 0 */
@@ -161,9 +161,9 @@ struct node {
     bool is_one_row; /* of a cast: before the last axis there is one of length 1 */
     bool is_range, makes_fractals;
     bool is_transposing; /* of a load: the DMA engine transposes its rows */
-    bool is_stepped;  /* it needs a scalar that its loop carries, as an advancing pointer is */
-    bool is_untimed;  /* it takes space, and gives no step */
-    bool keeps_whole; /* the vector cores cannot share the work of a kernel that has it */
+    bool is_stepped;     /* it needs a scalar that its loop carries, as an advancing pointer is */
+    bool is_untimed;     /* it takes space, and gives no step */
+    bool keeps_whole;    /* the vector cores cannot share the work of a kernel that has it */
 
     struct body *bodies; /* of a control step */
     struct nodes staged; /* the body of a pipelined loop, stage by stage */
@@ -176,14 +176,14 @@ struct node {
     uint32_t stage_start, stage_end;
 
     /* Where vector ops work on registers. */
-    struct node *fused_into;  /* the node that computes its result on the way, or NULL */
-    struct node *vector_loop; /* one node of the innermost loop that it is in */
-    struct node *function;    /* the first node of the vector function that it is in, or NULL */
+    struct node *fused_into;    /* the node that computes its result on the way, or NULL */
+    struct node *vector_loop;   /* one node of the innermost loop that it is in */
+    struct node *function;      /* the first node of the vector function that it is in, or NULL */
     uint32_t scalar_ops_before; /* the kernel's, which have no nodes */
-    bool has_own_loop; /* no other op is fused with it */
-    bool feeds_function; /* a later function depends on it */
-    bool is_outlined; /* it is a function of its own */
-    bool is_inlined; /* it reads a scalar that its users take straight from UB */
+    bool has_own_loop;          /* no other op is fused with it */
+    bool feeds_function;        /* a later function depends on it */
+    bool is_outlined;           /* it is a function of its own */
+    bool is_inlined;            /* it reads a scalar that its users take straight from UB */
 };
 
 /* The nodes at one op's place. More may be added when a later op asks for its result. */

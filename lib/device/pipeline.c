@@ -163,7 +163,8 @@ static bool gathers_strided_rows(const struct node *node)
 
 static bool fits_no_stage(const struct node *node)
 {
-    return gathers_strided_rows(node) || node->halves == BOTH_HALVES || node->has_dynamic_shape || node->step.kind == STEP_SIGNAL;
+    return gathers_strided_rows(node) || node->halves == BOTH_HALVES || node->has_dynamic_shape ||
+           node->step.kind == STEP_SIGNAL;
 }
 
 static bool find_stages(const struct staging *staging)
@@ -230,7 +231,8 @@ static bool passes_through_memory(const struct nodes *nodes)
     return false;
 }
 
-/* Nor, on A2, may the loop use one that is written elsewhere: a stage takes in all users of a tensor. */
+/* Nor, on A2, may the loop use one that is written elsewhere: a stage takes in all users of a
+ * tensor. */
 static bool has_outside_writer(const struct nodes *stores, const struct body *body)
 {
     uint64_t used = 0, written = 0;

@@ -60,6 +60,17 @@ bool value_repeats_a_row(const struct value *value)
            shape_long_axes(&op_operand_type(value->op, 0)->shape) == AXIS(1);
 }
 
+struct value *float_behind_bytes(const struct op *op)
+{
+    if ((op->opcode != OP_SITOFP && op->opcode != OP_UITOFP) ||
+        op_result(op)->type->dtype == DTYPE_F16)
+        return NULL;
+
+    const struct value *bytes = op_operand(op, 0);
+    bool was_float = is_made_by(bytes, OP_FPTOSI) || is_made_by(bytes, OP_FPTOUI);
+    return was_float && bytes->type->dtype == DTYPE_I8 ? op_operand(bytes->op, 0) : NULL;
+}
+
 axis_set op_axis_list(const struct op *op, const char *name)
 {
     const struct attr *list = attr_find(op->attrs, name);

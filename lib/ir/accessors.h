@@ -19,6 +19,9 @@ bool value_is_zero(const struct value *value);
 /* Whether it is a matrix whose rows are all one row, with or without zeros added to it. */
 bool value_repeats_a_row(const struct value *value);
 
+/* If the op casts to f32 or bf16 what was cast from a float to 8 bits, that float; else NULL. */
+struct value *float_behind_bytes(const struct op *op);
+
 static inline bool is_made_by(const struct value *value, enum opcode opcode)
 {
     return value->op && value->op->opcode == opcode;

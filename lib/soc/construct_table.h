@@ -188,6 +188,9 @@
     X(UNSIGNED_SHIFT, "unsigned-shift", BEFORE_950, \
       "`>>` on a tile of uint16 or uint32 copies the top bit", \
       "clear the copies, as in `(x >> n) & (ALL_ONES >> n)`") \
+    X(BYTE_ROUND_TRIP, "byte-round-trip", ALL_CHIPS, \
+      "a tile of floats cast to 8 bits and straight back to f32 or bf16 comes back unrounded", \
+      "round it with `tl.floor` or `libdevice.trunc`, and clamp it") \
     X(IRREGULAR_LOAD, "irregular-load", BEFORE_950, \
       "this mask is not a rectangle, so the whole tile is read, and masked lanes can fault", \
       "mask with `range < scalar`, where nothing is subtracted from the range, and apply the rest " \

@@ -38,6 +38,8 @@
     X(replaces_nans_first, bool) \
     /* An integer remainder tests its divisor for zero. */ \
     X(guards_remainder, bool) \
+    /* An atomic exchange loads the old values, even if the kernel has no use for them. */ \
+    X(exchanges_through_ub, bool) \
     /* A reduction of i64 gets scratch space, though it is a scalar loop. */ \
     X(scalar_reduce_has_scratch, bool) \
     /* The vector cores can share loads, ranges, transposes and masked stores, and not only what \

@@ -60,6 +60,11 @@ static enum construct construct_of(const struct value_check *check, const struct
         if (is_tile(first) && dtype_bits(first->type->dtype) >= 16)
             return CONSTRUCT_UNSIGNED_EXTREME;
         break;
+    case OP_SITOFP:
+    case OP_UITOFP:
+        if (!is_uniform(check, first) && float_behind_bytes(op))
+            return CONSTRUCT_BYTE_ROUND_TRIP;
+        break;
     case OP_CMPI:
         if (takes_bools && is_broadcast(check, first) != is_broadcast(check, op_operand(op, 1)))
             return CONSTRUCT_BOOL_COMPARE;

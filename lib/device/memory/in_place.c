@@ -81,18 +81,21 @@ static bool is_used_in_one_loop(const struct tile *tile, const struct node *node
 }
 
 /* What `writer` could take over of the tiles that its loop reads, or NULL. */
-static struct tile *dying_input(const struct graph *graph, struct node *const *nodes, size_t count, const struct node *writer)
+static struct tile *dying_input(const struct graph *graph, struct node *const *nodes, size_t count,
+                                const struct node *writer)
 {
     struct tile *result = node_operand(writer, ROLE_WRITE)->tile;
 
-    if (writer->layout == LAYOUT_REDUCE || writer->layout == LAYOUT_TRANSPOSE || writer->makes_fractals ||
+    if (writer->layout == LAYOUT_REDUCE || writer->layout == LAYOUT_TRANSPOSE ||
+        writer->makes_fractals ||
         (result->readers.count && result->readers.items[0]->function == writer->function))
         return NULL;
     bool stalls = graph->choices->outlines_reductions && writer->body->loop && result->is_stored;
     for (size_t i = 0; i < count; i++) {
         FOR_EACH_OPERAND(input, nodes[i])
         {
-            if (!(stalls && storage_of(input->tile)->is_loaded) && nodes[i]->vector_loop == writer->vector_loop && !nodes[i]->makes_fractals &&
+            if (!(stalls && storage_of(input->tile)->is_loaded) &&
+                nodes[i]->vector_loop == writer->vector_loop && !nodes[i]->makes_fractals &&
                 shape_equal(&nodes[i]->shape, &writer->shape) &&
                 storage_of(input->tile)->buffer.first < writer->start &&
                 can_take_over(nodes[i], input, result) && is_used_in_one_loop(input->tile, writer))
@@ -106,14 +109,16 @@ static struct tile *dying_input(const struct graph *graph, struct node *const *n
  * A vector function computes only one result in place, the largest that it can. As in
  * VFInplaceReuseAnalysis, that takes over what the same loop reads, and no other.
  */
-static void compute_function_in_place(const struct graph *graph, struct node *const *nodes, size_t count)
+static void compute_function_in_place(const struct graph *graph, struct node *const *nodes,
+                                      size_t count)
 {
     struct tile *input = NULL, *largest = NULL;
 
     for (size_t i = 0; i < count; i++) {
         struct tile *result = node_operand(nodes[i], ROLE_WRITE)->tile;
-        struct tile *dying =
-            largest && result->own_size <= largest->own_size ? NULL : dying_input(graph, nodes, count, nodes[i]);
+        struct tile *dying = largest && result->own_size <= largest->own_size
+                                 ? NULL
+                                 : dying_input(graph, nodes, count, nodes[i]);
 
         if (dying) {
             input = dying;

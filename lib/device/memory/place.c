@@ -297,7 +297,8 @@ static enum memory_space place_all(struct graph *graph, struct plan *plan, unsig
             overflown = order[i];
     }
     if (overflown != MEMORY_COUNT)
-        plan->required = overflown == MEMORY_UB ? required_of_ub(graph, plan) : plan->needed[overflown];
+        plan->required =
+            overflown == MEMORY_UB ? required_of_ub(graph, plan) : plan->needed[overflown];
     return overflown;
 }
 

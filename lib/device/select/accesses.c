@@ -188,12 +188,15 @@ static struct view read_again(struct selector *selector, const struct access *ac
 static struct view merge_with_memory(struct selector *selector, const struct access *access,
                                      struct view data)
 {
+    struct arm new = {.view = data};
     struct view old = {0};
 
+    if (!in_ub(selector, access->data).tile)
+        new = (struct arm){.value = access->data};
     if (access->op->opcode == OP_STORE)
         old = read_again(selector, access);
     return choose(selector, access->mask, shape_axes(&access->shape), access->data->type->dtype,
-                  (struct arm){.view = data}, (struct arm){.view = old});
+                  new, (struct arm){.view = old});
 }
 
 /* As in InlineFixpipe, which does not look at the strides. Only the 950's can transpose. */
@@ -233,13 +236,23 @@ static void select_store(struct selector *selector, const struct access *access)
         return;
     }
 
-    struct view data = whole_under(selector, access->data, access->mask);
+    struct view data = whole_under(selector, access->data, access->mask), old = {0};
     if (access->has_irregular_mask)
         data = merge_with_memory(selector, access, data);
+    if (is_computed_in_ub(selector, access->op)) {
+        old = read_tile(selector, access, shape_axes(&access->shape), false);
+        data = compute_atomic(selector, access, old, data);
+    }
     if (memory.is_transposed)
         data = permute(selector, data, &memory.shape, memory.order);
-    add_input(selector, emit_transfer(selector, access, &memory, true), data);
+
+    struct node *store = emit_transfer(selector, access, &memory, true);
+    add_input(selector, store, data);
     data.tile->is_stored = true;
+
+    /* An exchange keeps what it has read until it has written. */
+    if (old.tile && op_integer(access->op, "atomic_rmw_op", 0) == ATOMIC_EXCHANGE)
+        add_input(selector, store, old);
 }
 
 static bool writes_every_other(const struct access *access)

@@ -40,6 +40,14 @@ struct arrangement access_arrange(const struct access *access, axis_set axes);
 struct node *emit_transfer(struct selector *selector, const struct access *access,
                            const struct arrangement *memory, bool writes);
 
+/* ---- atomics.c ---- */
+
+bool is_computed_in_ub(const struct selector *selector, const struct op *op);
+
+/* What such an atomic stores in place of `old`. */
+struct view compute_atomic(struct selector *selector, const struct access *access, struct view old,
+                           struct view data);
+
 /* ---- discrete.c ---- */
 
 /* The tiles from which a scalar loop computes the values that are `wanted`. Some may be NULL. */

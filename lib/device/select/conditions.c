@@ -208,17 +208,29 @@ static void receive_slice(struct tile *tile, struct node *insert, axis_set trimm
     insert->keeps_whole = insert->has_dynamic_shape = true;
 }
 
+/* Where the size of a slice is known, only that much of a uniform side is written out. */
+static struct view fill_slice(struct selector *selector, enum dtype dtype,
+                              const struct shape *shape, axis_set picked)
+{
+    axis_set left = shape_axes(shape) & ~picked;
+    struct shape slice = shape_select(shape, left);
+
+    return (struct view){emit_fill(selector, dtype, &slice).tile, left};
+}
+
 /* Under a rectangular mask, a slice of one side is copied over the other. */
 static struct view select_slice(struct selector *selector, struct value *mask, axis_set axes,
                                 enum dtype dtype, const struct arm arms[2])
 {
     const struct pattern *pattern = &fact_of(selector, mask)->pattern;
     struct shape full = tile_shape(mask), shape = shape_select(&full, axes);
-    struct view chosen = write_out(selector, arms[0], axes, dtype, &shape);
-    struct view otherwise = write_out(selector, arms[1], axes, dtype, &shape);
-    struct tile *result = tile_new(selector->graph, selector->slot->body, MEMORY_UB, dtype, &shape);
     axis_set trimmed =
         axes_pack(axes_pack(pattern->bounded, shape_long_axes(&mask->type->shape)), axes);
+    bool fills_slice = pattern->picks_one && is_uniform(selector, arms[0]);
+    struct view chosen = fills_slice ? fill_slice(selector, dtype, &shape, trimmed)
+                                     : write_out(selector, arms[0], axes, dtype, &shape);
+    struct view otherwise = write_out(selector, arms[1], axes, dtype, &shape);
+    struct tile *result = tile_new(selector->graph, selector->slot->body, MEMORY_UB, dtype, &shape);
 
     /* A slice that would start outside the tile leaves the other side as it is, by a branch. */
     struct tile *either = NULL;
@@ -240,7 +252,7 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
         return view_of(either);
     }
     result->inserted = chosen.tile;
-    result->inserted_under = mask;
+    result->inserted_under = fills_slice ? NULL : mask;
     return view_of(result);
 }
 

@@ -15,6 +15,7 @@ struct pattern {
     bool is_range;           /* tl.arange plus scalars, which is all that a mask may compare */
     axis_set bounded;        /* of a mask, the axes that it may cut short */
     bool starts_late;        /* of a mask: it has a lower bound that is not a constant */
+    bool picks_one;          /* of a mask: it tests a range for equality */
     bool is_digit;           /* a range's quotient or remainder by a constant that goes into it */
     bool is_opaque;          /* it is irregular for some other reason than that */
     bool is_full;            /* of a mask: constants alone show that it cuts nothing */

@@ -105,6 +105,16 @@ struct view lanes_apply_bits(const struct lanes *lanes, const char *name, struct
                          b);
 }
 
+struct view lanes_exclusive_or(const struct lanes *lanes, struct view a, struct view b)
+{
+    if (!is_a2(lanes))
+        return lanes_apply(lanes, "vxor", WORK_BINARY, a, b);
+
+    struct view either = lanes_apply_bits(lanes, "vor", a, b),
+                both = lanes_apply_bits(lanes, "vand", a, b);
+    return lanes_apply_bits(lanes, "vand", lanes_apply_bits(lanes, "vnot", both, scalar), either);
+}
+
 static struct view exclusive_or(const struct lanes *lanes)
 {
     for (size_t side = 0; side < 2 && lanes->dtype != DTYPE_I8; side++) {
@@ -115,14 +125,8 @@ static struct view exclusive_or(const struct lanes *lanes)
             return lanes_apply_bits(lanes, "vnot", lanes_full_operand(lanes, !side), scalar);
     }
 
-    struct view a = lanes_operand(lanes, 0, FOLDS_BROADCASTS),
-                b = lanes_operand(lanes, 1, FOLDS_BROADCASTS);
-    if (!is_a2(lanes))
-        return lanes_apply(lanes, "vxor", WORK_BINARY, a, b);
-
-    struct view either = lanes_apply_bits(lanes, "vor", a, b),
-                both = lanes_apply_bits(lanes, "vand", a, b);
-    return lanes_apply_bits(lanes, "vand", lanes_apply_bits(lanes, "vnot", both, scalar), either);
+    struct view a = lanes_operand(lanes, 0, FOLDS_BROADCASTS);
+    return lanes_exclusive_or(lanes, a, lanes_operand(lanes, 1, FOLDS_BROADCASTS));
 }
 
 /* The chip's remainder by zero is -1. */
@@ -272,8 +276,8 @@ static enum dtype working_type(const struct lanes *lanes)
 
     if (!is_a2(lanes))
         return dtype == DTYPE_BF16 && opcode != OP_SELECT ? DTYPE_F32 : dtype;
-    if (opcode == OP_ANDI || opcode == OP_ORI || opcode == OP_XORI ||
-        dtype == DTYPE_I64 || (opcode == OP_MULI && dtype == DTYPE_I1))
+    if (opcode == OP_ANDI || opcode == OP_ORI || opcode == OP_XORI || dtype == DTYPE_I64 ||
+        (opcode == OP_MULI && dtype == DTYPE_I1))
         return dtype;
     if (dtype == DTYPE_I8 && is_shift(opcode))
         return DTYPE_I16;
@@ -294,7 +298,8 @@ static bool is_cast(const struct op *op)
 static void select_cast(struct selector *selector)
 {
     const struct op *op = selector->op;
-    struct value *source = op_operand(op, 0);
+    struct value *unrounded = float_behind_bytes(op); /* SimplifyOps drops both casts */
+    struct value *source = unrounded ? unrounded : op_operand(op, 0);
     struct form *from = form_of(selector, source), *to = form_of(selector, op_result(op));
     enum dtype dtype = op_result(op)->type->dtype;
 
@@ -373,7 +378,8 @@ bool select_lanewise(struct selector *selector)
     lanes.dtype = working_type(&lanes);
 
     struct view result = compute(&lanes);
-    if (!is_a2(&lanes) && writer_of(result)->step.op == op && writer_of(result)->reuse == REUSE_LANEWISE)
+    if (!is_a2(&lanes) && writer_of(result)->step.op == op &&
+        writer_of(result)->reuse == REUSE_LANEWISE)
         read_blocks(selector, writer_of(result));
     enum dtype dtype = op_result(op)->type->dtype;
     if (dtype == DTYPE_I1 && result.tile->buffer.dtype != DTYPE_I1)

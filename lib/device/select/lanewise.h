@@ -40,6 +40,7 @@ struct view lanes_apply(const struct lanes *lanes, const char *name, enum work_k
                         struct view a, struct view b);
 struct view lanes_apply_bits(const struct lanes *lanes, const char *name, struct view a,
                              struct view b);
+struct view lanes_exclusive_or(const struct lanes *lanes, struct view a, struct view b);
 
 /* ---- conditions.c ---- */
 

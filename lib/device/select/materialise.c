@@ -196,7 +196,8 @@ struct tile *in_l1(struct selector *selector, struct value *value, unsigned k_ax
         form->operand = load_to_l1(&earlier, form->load,
                                    trimmed & (hints & HINT_PAD_ONLY_K ? AXIS(k_axis) : ~0U));
     } else if (is_coupled(selector) && !form->product) {
-        return emit_move(selector, "copy", PIPE_MTE3, in_fractals(selector, value), MEMORY_L1, value);
+        return emit_move(selector, "copy", PIPE_MTE3, in_fractals(selector, value), MEMORY_L1,
+                         value);
     } else {
         form->operand = receive(selector, value, MEMORY_L1);
     }

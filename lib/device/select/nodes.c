@@ -104,7 +104,8 @@ struct view emit_fill(struct selector *selector, enum dtype dtype, const struct 
     return add_output(selector, node, dtype, shape);
 }
 
-struct view emit_operand_fill(struct selector *selector, enum dtype dtype, const struct shape *shape)
+struct view emit_operand_fill(struct selector *selector, enum dtype dtype,
+                              const struct shape *shape)
 {
     struct view view = emit_fill(selector, dtype, shape);
 

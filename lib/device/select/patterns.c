@@ -170,6 +170,7 @@ static struct pattern lanewise_pattern(const struct analysis *analysis, const st
         pattern.is_range = a->is_range && op->opcode == OP_EXTSI;
     } else if (op->opcode == OP_CMPI && is_bound(analysis, op)) {
         pattern.is_full = always_holds(analysis, op);
+        pattern.picks_one = bound_of(op).predicate == CMP_EQ;
         pattern.bounded = pattern.is_full ? 0 : pattern.varying;
         pattern.starts_late = !operand_first_lane(analysis, op, 0).is_exact ||
                               !operand_first_lane(analysis, op, 1).is_exact;

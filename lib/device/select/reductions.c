@@ -1,5 +1,6 @@
 /* Reductions and scans. */
 #include "device/select/select.h"
+#include "ir/accessors.h"
 
 static const struct view none = {0};
 
@@ -92,6 +93,13 @@ static struct view emit_reduce(struct selector *selector, struct view source,
     return add_output(selector, node, dtype, &left);
 }
 
+static bool is_partial_reduction(const struct selector *selector, const struct value *value,
+                                 enum opcode combiner)
+{
+    return is_made_by(value, OP_REDUCE) && combiner_of(value->op) == combiner &&
+           fact_of(selector, value)->uses == 1;
+}
+
 /* The tile behind a row that was flattened, or reduced in the same way, only to be reduced here. */
 static struct value *unflattened(const struct selector *selector, struct value *row,
                                  enum opcode combiner)
@@ -100,8 +108,7 @@ static struct value *unflattened(const struct selector *selector, struct value *
 
     if (!op || tile_shape(row).rank != 1)
         return row;
-    if (op->opcode == OP_RESHAPE || (op->opcode == OP_REDUCE && combiner_of(op) == combiner &&
-                                     fact_of(selector, row)->uses == 1))
+    if (op->opcode == OP_RESHAPE || is_partial_reduction(selector, row, combiner))
         return op_operand(op, 0);
     return row;
 }
@@ -115,6 +122,8 @@ static void reduce(struct selector *selector, unsigned axis, enum opcode combine
     struct view source = convert(selector, whole(selector, input), dtype);
     struct shape shape = tile_shape(input);
 
+    if (is_partial_reduction(selector, input, combiner) && !is_register_based(selector->graph))
+        source.tile->least_count = shape_count(&op_operand_type(input->op, 0)->shape);
     for (uint64_t count = shape_count(&shape); input != given && shape.rank > 1;) {
         source = emit_reduce(selector, source, &shape, 0, combiner);
         source.tile->least_count = is_register_based(selector->graph) ? 0 : count;

@@ -66,13 +66,16 @@ void read_blocks(struct selector *selector, struct node *node)
 {
     for (size_t i = 0; i < selector->op->operands.count; i++) {
         struct tile *block = block_behind(selector, op_operand(selector->op, i));
-        bool is_in_ub = block && node->step.pipe == PIPE_V && block->writers.items[0]->step.pipe == PIPE_V;
+        bool is_in_ub =
+            block && node->step.pipe == PIPE_V && block->writers.items[0]->step.pipe == PIPE_V;
 
-        node_add(selector->graph, node, (struct view){block, 0}, is_in_ub ? ROLE_READ : ROLE_NOTIONAL);
+        node_add(selector->graph, node, (struct view){block, 0},
+                 is_in_ub ? ROLE_READ : ROLE_NOTIONAL);
     }
 }
 
-/* Where vector ops work on registers, every float op is one. Others only depend on their operands. */
+/* Where vector ops work on registers, every float op is one. Others only depend on their operands.
+ */
 static void compute_in_block(struct selector *selector)
 {
     const struct op *op = selector->op;
@@ -90,11 +93,13 @@ static void compute_in_block(struct selector *selector)
     if (!is_vector && !has_block)
         return;
 
-    struct node *node = emit_untimed(selector, "scalar op", is_vector ? PIPE_V : PIPE_S, op_result(op)->type->dtype);
+    struct node *node = emit_untimed(selector, "scalar op", is_vector ? PIPE_V : PIPE_S,
+                                     op_result(op)->type->dtype);
     node->layout = LAYOUT_LANEWISE;
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         add_input(selector, node, inputs[i]);
-    form_of(selector, op_result(op))->block = add_output(selector, node, op_result(op)->type->dtype, &node->shape).tile;
+    form_of(selector, op_result(op))->block =
+        add_output(selector, node, op_result(op)->type->dtype, &node->shape).tile;
 }
 
 void select_scalar_op(struct selector *selector)

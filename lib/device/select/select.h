@@ -26,13 +26,13 @@ struct form {
 struct selector {
     struct graph *graph;
     const struct fact *facts;
-    struct form *forms;      /* by value id */
-    struct map spread;       /* splats and broadcasts that have been written out */
-    struct slot *slot;       /* where new nodes go */
-    struct op *op;           /* that they come from */
+    struct form *forms;          /* by value id */
+    struct map spread;           /* splats and broadcasts that have been written out */
+    struct slot *slot;           /* where new nodes go */
+    struct op *op;               /* that they come from */
     uint32_t scalar_ops, writes; /* so far */
-    bool has_dot, has_flags; /* anywhere in the kernel */
-    struct map partners;     /* from a store to the earlier one that it is interleaved with */
+    bool has_dot, has_flags;     /* anywhere in the kernel */
+    struct map partners;         /* from a store to the earlier one that it is interleaved with */
 };
 
 /* Makes the graph's nodes. */
@@ -63,7 +63,8 @@ struct view emit_select(struct selector *selector, enum dtype dtype, const struc
 struct view emit_fill(struct selector *selector, enum dtype dtype, const struct shape *shape);
 
 /* A fill that keeps its buffer, even where vector ops work on registers. */
-struct view emit_operand_fill(struct selector *selector, enum dtype dtype, const struct shape *shape);
+struct view emit_operand_fill(struct selector *selector, enum dtype dtype,
+                              const struct shape *shape);
 
 struct node *emit_tile_copy(struct selector *selector, const struct shape *shape, struct view from,
                             struct tile *to, enum reuse reuse);

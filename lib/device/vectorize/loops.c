@@ -38,9 +38,9 @@ struct stretch {
     unsigned count, loop_count;
 };
 
-#define FOR_EACH_MEMBER(each, stretch)             \
-    for (struct member *each = (stretch)->members; \
-         each < (stretch)->members + (stretch)->count; each++)
+#define FOR_EACH_MEMBER(each, stretch)                                                           \
+    for (struct member *each = (stretch)->members; each < (stretch)->members + (stretch)->count; \
+         each++)
 
 static struct member *member_of(struct stretch *stretch, struct node *node)
 {
@@ -88,7 +88,8 @@ static bool reads_destination(const struct node *node, const struct node *store)
     return false;
 }
 
-/* Where a tile is updated in memory, what follows its load stays apart from what feeds its store. */
+/* Where a tile is updated in memory, what follows its load stays apart from what feeds its store.
+ */
 static void separate_update(struct stretch *stretch, const struct member *store)
 {
     op_set followers = 0;

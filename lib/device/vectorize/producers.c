@@ -44,12 +44,13 @@ static bool is_elementwise(const struct node *node)
  */
 static bool stays_outlined(const struct node *node)
 {
-    bool is_several_ops = node->shape.rank == 1 || node->combiner == OP_MAXNUMF ||
-                          node->combiner == OP_MINNUMF;
+    bool is_several_ops =
+        node->shape.rank == 1 || node->combiner == OP_MAXNUMF || node->combiner == OP_MINNUMF;
 
     FOR_EACH_OPERAND(operand, node)
     {
-        const struct node *writer = operand->tile->writers.count ? operand->tile->writers.items[0] : NULL;
+        const struct node *writer =
+            operand->tile->writers.count ? operand->tile->writers.items[0] : NULL;
 
         if (operand->role != ROLE_READ || !writer)
             continue;

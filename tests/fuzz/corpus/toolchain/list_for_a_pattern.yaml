@@ -32,6 +32,7 @@ traits:
   selects_scalars: true
   replaces_nans_first: false
   guards_remainder: true
+  exchanges_through_ub: true
   scalar_reduce_has_scratch: false
   splits_loads: true
   splits_masked_selects: true
