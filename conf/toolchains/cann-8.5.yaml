@@ -16,10 +16,11 @@ constructs:
      pointer-width, pointer-tile-op, tile-as-other, mask-of-bytes, mask-rank, noinline,
      helper-return, dot-chain-in-while, dot-under-while, dot-chain-in-for, reduce-of-tiles,
      reduce-by-choice, integer-product, chained-boolean, later-triton, tuple-index, later-libdevice,
-     cuda-libdevice, rint, allow-tf32, tf32, emulated-precision, overflow-mode-in-to]
+     cuda-libdevice, early-libdevice, allow-tf32, tf32, emulated-precision, overflow-mode-in-to,
+     wide-umulhi, scalar-div-rn, descriptor-to-pointers, negative-stride]
   doubtful:
     [unsigned-order, cas-beside-dot, address-from-loop, offset-pairs, dot-in-while, dot-from-branch,
-     row-as-accumulator]
+     row-as-accumulator, twin-returns, product-in-condition]
   differs:
     [sum-of-bools, sum-dtype, remainder-by-zero, unsigned-extreme, wide-quotient, unsigned-shift,
      irregular-load, irregular-store, fixpipe-slope, byte-round-trip]

@@ -18,7 +18,8 @@ constructs:
   doubtful:
     [bool-extreme, pointer-choice, mask-from-loop, pointer-cast, pointer-width, pointer-tile-op,
      noinline, helper-return, dot-in-while, reduce-of-tiles, chained-boolean, later-triton,
-     later-libdevice, row-as-accumulator, store-and-atomic]
+     later-libdevice, row-as-accumulator, store-and-atomic, product-in-condition,
+     atomic-in-condition, twin-returns]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]

@@ -18,7 +18,7 @@ constructs:
     [bool-extreme, integer-gather, atomic-type, pointer-choice, mask-from-loop, pointer-width,
      pointer-tile-op, tile-as-other, mask-of-bytes, noinline, helper-return, dot-in-while,
      reduce-of-tiles, chained-boolean, later-triton, later-libdevice, allow-tf32, odd-sort,
-     branch-on-product, row-as-accumulator, store-and-atomic]
+     branch-on-product, row-as-accumulator, store-and-atomic, twin-returns]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]

@@ -60,6 +60,7 @@ struct work {
     bool ignores_mask;     /* the mask is not rectangular, so the whole tile moves */
     bool has_bounded_mask; /* but no further than a rectangle that is part of the mask */
     bool fills_gaps;       /* the op takes every other element, and the step those between too */
+    bool runs_backwards;   /* it is a load whose last stride is a negative constant */
     bool skips_pairs;      /* it loads every other element, from a constant offset beyond 1 */
     uint64_t parameters;   /* bit n % 64 for each parameter that the address may come from */
     uint32_t padded_row;   /* the bytes of each row, if the tile in UB has gaps between them */

@@ -59,6 +59,9 @@
     X(POINTER_CHOICE, "pointer-choice", ALL_CHIPS, \
       "a pointer that `tl.where` chooses, or that an `if` takes from different tensors", \
       "load or store in each branch, or choose an offset into one tensor with `tl.where`") \
+    X(TWIN_RETURNS, "twin-returns", ALL_CHIPS, \
+      "an early `return` after the same ops as the kernel ends with, on another tensor", \
+      "write `else` in place of the `return`") \
     X(ADDRESS_FROM_BRANCH, "address-from-branch", ALL_CHIPS, \
       "a pointer or a tile of offsets that an `if` changes", \
       "change a scalar offset in the `if`, and add it to the pointer afterwards") \
@@ -80,6 +83,9 @@
     X(OFFSET_PAIRS, "offset-pairs", ALL_CHIPS, \
       "a load of every other element, from a constant offset other than 0 or 1", \
       "pass the offset as an argument that is not `tl.constexpr`") \
+    X(NEGATIVE_STRIDE, "negative-stride", ALL_CHIPS, \
+      "a load whose last axis is a range times a negative constant", \
+      "subtract the range, as in `x + last - tl.arange(0, n)`") \
     X(TILE_AS_OTHER, "tile-as-other", ALL_CHIPS, \
       "a tile as the `other` of a load with a rectangular mask", \
       "load with `other=0`, and choose with `tl.where`") \
@@ -106,6 +112,12 @@
     X(DOT_UNDER_WHILE, "dot-under-while", ALL_CHIPS, \
       "a dot directly inside a `while`", \
       "write a `for`, with a bound on its trips") \
+    X(PRODUCT_IN_CONDITION, "product-in-condition", ALL_CHIPS, \
+      "a `while` whose condition reduces a tile that comes from a dot", \
+      "write a `for`, with a bound on its trips") \
+    X(ATOMIC_IN_CONDITION, "atomic-in-condition", ALL_CHIPS, \
+      "an atomic that decides whether a `while` goes on, as in a spin lock", \
+      "add up partial results with `tl.atomic_add`, which needs no lock") \
     X(DOT_CHAIN_IN_FOR, "dot-chain-in-for", ALL_CHIPS, \
       "a `for` in which a dot's result is an operand of the next trip's dot, as it is", \
       "unroll the loop with `tl.static_range`") \
@@ -141,9 +153,18 @@
     X(TUPLE_INDEX, "tuple-index", ALL_CHIPS, \
       "an index into a tuple of tensors", \
       "unpack it, as in `a, b = pair`") \
-    X(RINT, "rint", ALL_CHIPS, \
-      "`rint` from Ascend's libdevice", \
-      "write `nearbyint`, on f32") \
+    X(EARLY_LIBDEVICE, "early-libdevice", ALL_CHIPS, \
+      "`rint`, `atan2`, `div_rz`, `fmod`, and `tanh` of bf16, from Ascend's libdevice", \
+      "write `nearbyint` on f32, `y.atan2(x)`, `/`, `%` or `tl.math.tanh`") \
+    X(WIDE_UMULHI, "wide-umulhi", ALL_CHIPS, \
+      "`tl.umulhi` of 64 bits", \
+      "multiply the halves, as int32") \
+    X(SCALAR_DIV_RN, "scalar-div-rn", ALL_CHIPS, \
+      "`tl.div_rn` of two scalars", \
+      "write `/`") \
+    X(DESCRIPTOR_TO_POINTERS, "descriptor-to-pointers", ALL_CHIPS, \
+      "a `tl.store` of what a descriptor has loaded, as it is", \
+      "store it through a descriptor too, or load it with `tl.make_block_ptr`") \
     X(LATER_LIBDEVICE, "later-libdevice", ALL_CHIPS, \
       "a function that Ascend's libdevice lacks", \
       "build it from `tl.exp`, `tl.log` and the other functions of `tl.math`") \

@@ -49,14 +49,12 @@ def disagreements(cases, keys):
 
 
 def test_control_flow_and_pointers_agree_with_the_real_compilers(cases):
-    assert disagreements(cases, [(name, "fp32") for name in shapes.BODIES]) == {
-        # Canonicalisation merges its two stores into one, through a chosen pointer.
-        ("store_then_return", "fp32", "cann-8.5", "missed"),
-        ("offsets_negative_stride", "fp32", "cann-8.5", "missed"),
-        ("descriptor", "fp32", "cann-8.5", "missed"),
-        ("spin_lock", "fp32", "cann-9.0", "missed"),
-        ("dot_before_while", "fp32", "cann-9.0", "missed"),
-    }
+    assert not disagreements(cases, [(name, "fp32") for name in shapes.BODIES])
+
+
+def test_what_only_the_oldest_front_end_lacks_is_refused(cases):
+    keys = [("umulhi", "i64"), ("div_rn_scalar", "fp32"), ("tanh", "bf16"), ("atan2", "fp32")]
+    assert not disagreements(cases, [*keys, ("umulhi", "i32"), ("div_rn", "fp32"), ("tanh", "fp16")])
 
 
 def test_sample_of_what_the_back_ends_refuse_is_refused(cases):
@@ -267,6 +265,16 @@ def test_only_the_oldest_toolchain_lacks_rint():
     assert not findings(round_to_even, ones(8))
     with pytest.raises(MLIRCompilationError, match="nearbyint"):
         findings(round_to_even, ones(8), toolchain="cann-8.5")
+
+
+@triton.jit
+def quantise(x, THROUGH: tl.constexpr):
+    tl.store(x + tl.arange(0, 8), tl.load(x + tl.arange(0, 8)).to(THROUGH).to(tl.float32))
+
+
+def test_a_round_trip_through_bytes_draws_a_finding():
+    assert "comes back unrounded" in findings(quantise, ones(8), tl.int8)[1]
+    assert not findings(quantise, ones(8), tl.int16)
 
 
 FILLING: tl.constexpr = 3

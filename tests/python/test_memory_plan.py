@@ -410,6 +410,61 @@ def flushes_an_accumulator(x, y, n):
             total = tl.zeros((128, 256), tl.float32)
 
 
+@triton.jit
+def sums_two_axes(x, y, n):
+    tile = tl.load(x + tl.arange(0, 32768)).reshape(8, 64, 64)
+    tl.store(y + tl.arange(0, 64), tl.sum(tl.sum(tile, 0), 0))
+
+
+@triton.jit
+def replaces_one_lane(x, y, n):
+    at = tl.arange(0, 65536)
+    tl.store(y + at, tl.where(at == n, 1.0, tl.load(x + at)))
+
+
+@triton.jit
+def marks_positive_lanes(x, y, n):
+    at = tl.arange(0, 32768)
+    tl.store(y + at, 1.0, tl.load(x + at) > 0)
+
+
+@triton.jit
+def rounds_through_bytes(x, y, n):
+    at = tl.arange(0, 65536)
+    tl.store(y + at, tl.load(x + at).to(tl.int8).to(tl.float32) + 1)
+
+
+@triton.jit
+def exchanges(x, y, n):
+    at = tl.arange(0, 65536)
+    tl.atomic_xchg(y + at, tl.load(x + at))
+
+
+@triton.jit
+def compares_and_swaps(x, y, n):
+    at = tl.arange(0, 65536)
+    tl.atomic_cas(y + at, tl.load(x + at), tl.load(x + n + at))
+
+
+@triton.jit
+def stores_a_running_sum(x, y, n):
+    total = tl.zeros((128, 256), tl.float32)
+    for start in range(n):
+        a, b = tl.load(x + start + square(128, 32)), tl.load(x + start + square(32, 256))
+        total = total * 0.5 + tl.dot(a, b)
+        tl.store(y + start + square(128, 256), total)
+
+
+@triton.jit
+def clears_by_a_scalar(x, y, n):
+    total = tl.zeros((128, 256), tl.float32)
+    for start in range(n):
+        a, b = tl.load(x + start + square(128, 32)), tl.load(x + start + square(32, 256))
+        total = tl.where(start % 4 == 3, 0.0, total + tl.dot(a, b))
+    tl.store(y + square(128, 256), total)
+
+
+@pytest.mark.filterwarnings("ignore::npud.FindingWarning")
 @pytest.mark.parametrize(
     ("kernel", "bits"),
     [
@@ -450,6 +505,14 @@ def flushes_an_accumulator(x, y, n):
         (adds_in_both_orders, [2097152, 2097152, 2097152]),
         (has_a_chain_of_46, [FITS, FITS, FITS]),
         (takes_two_sines, [2621440, 2621440, 2621440]),
+        (sums_two_axes, [3145728, 3145728, 3145728]),
+        (replaces_one_lane, [8388864, 2097408, 2097408]),
+        (marks_positive_lanes, [4194560, 3146240, 3146240]),
+        (rounds_through_bytes, [2097152, 2097152, 2097152]),
+        (exchanges, [2097152, 4194304, 4194304]),
+        (compares_and_swaps, [8388864, 8388864, 8388864]),
+        (stores_a_running_sum, [3145728, FITS, FITS]),
+        (clears_by_a_scalar, [1589504, 3145728, FITS]),
     ],
     ids=name_of,
 )

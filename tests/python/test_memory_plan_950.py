@@ -187,8 +187,7 @@ def updates_odd_elements(x, y, n):
 @triton.jit
 def takes_a_products_maximum(x, y, n):
     product = tl.dot(tl.load(x + square(256, 16)), tl.load(y + square(16, 256)))
-    product *= 0.5
-    tl.store(y + square(256, 256), product - tl.max(product, 1)[:, None])
+    tl.store(y + tl.arange(0, 256), tl.max(product * 0.5, 1))
 
 
 @triton.jit
@@ -250,7 +249,7 @@ def streams(x, y, n):
         (sums_columns_that_it_stores, 4202496),
         (squares_bf16, 4194304),
         (updates_odd_elements, 4194304),
-        (takes_a_products_maximum, 4198400),
+        (takes_a_products_maximum, 2101248),
         (feeds_a_dot_in_a_loop, 4325376),
         (has_two_products_in_flight, 2097152),
         (starts_from_a_bias, FITS),

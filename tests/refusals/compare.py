@@ -76,10 +76,7 @@ def main(prefix=""):
                 print(toolchain, result, *key, flush=True)
     for toolchain, count in counts.items():
         print(toolchain, dict(count))
-    return any(
-        count["falsely refused"] or count["missed"] > 0.05 * (count.total() - count["passed"])
-        for count in counts.values()
-    )
+    return any(count["falsely refused"] or count["missed"] for count in counts.values())
 
 
 if __name__ == "__main__":

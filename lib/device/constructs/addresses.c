@@ -129,6 +129,8 @@ static void check_access(const struct address_check *check, const struct op *op)
                          merge->opcode == OP_IF ? CONSTRUCT_ADDRESS_FROM_BRANCH
                                                 : CONSTRUCT_ADDRESS_FROM_LOOP,
                          op->origin, NULL);
+    if (op->opcode == OP_STORE && is_made_by(op_operand(op, 1), OP_DESC_LOAD))
+        report_construct(check->context, CONSTRUCT_DESCRIPTOR_TO_POINTERS, op->origin, NULL);
     if (mask_index >= op->operands.count)
         return;
 
@@ -214,10 +216,45 @@ static void check_block(const struct address_check *check, const struct block *b
     }
 }
 
+/* Whether two blocks have the same ops, but not all on the same tensors. */
+static bool are_twins(const struct address_check *check, const struct op *a, const struct op *b)
+{
+    bool has_other_base = false;
+
+    for (; a && b; a = a->next, b = b->next) {
+        if (a->opcode != b->opcode || a->operands.count != b->operands.count)
+            return false;
+        for (size_t i = 0; i < a->operands.count; i++) {
+            const struct value *one = op_operand(a, i), *other = op_operand(b, i);
+
+            if (one->type != other->type)
+                return false;
+            has_other_base |=
+                is_pointer(one->type) && fact_of(check, one)->base != fact_of(check, other)->base;
+        }
+    }
+    return has_other_base;
+}
+
+/* The adapter merges twins into one block, whose pointers are then a choice. */
+static void check_returns(const struct address_check *check, const struct op *kernel)
+{
+    const struct block *previous = NULL;
+
+    FOR_EACH_BLOCK(block, &kernel->regions[0]) {
+        if (block->last->opcode != OP_RETURN)
+            continue;
+        if (previous && are_twins(check, previous->first, block->first))
+            report_construct(check->context, CONSTRUCT_TWIN_RETURNS, previous->last->origin, NULL);
+        previous = block;
+    }
+}
+
 void check_addresses(struct context *context, struct op *kernel)
 {
     struct address_check check = {context,
                                   NEW_ARRAY(context, struct address_fact, context->value_count)};
 
     check_regions(&check, kernel);
+    check_returns(&check, kernel);
 }

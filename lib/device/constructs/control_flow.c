@@ -38,11 +38,58 @@ static const struct op *dot_behind(const struct value *value)
     return is_made_by(value, OP_DOT) ? value->op : NULL;
 }
 
+/* The same, through a for that accumulates the dot's results. */
+static const struct op *product_behind(const struct value *value)
+{
+    for (size_t i = 0; is_made_by(value, OP_FOR) && i < value->op->results.count; i++) {
+        if (value->op->results.items[i] == value)
+            return product_behind(op_operand(op_body(value->op)->last, i));
+    }
+    return dot_behind(value);
+}
+
+static bool starts_from_a_product(const struct op *loop)
+{
+    for (size_t i = 0; i < loop->operands.count; i++) {
+        const struct value *value = op_operand(loop, i);
+
+        while (value->op && op_is(value->op, ELEMENTWISE) && value->op->operands.count)
+            value = op_operand(value->op, 0);
+        if (product_behind(value))
+            return true;
+    }
+    return false;
+}
+
+static bool is_atomic(const struct op *op)
+{
+    return op && (op->opcode == OP_ATOMIC_RMW || op->opcode == OP_ATOMIC_CAS);
+}
+
+static void check_condition(struct context *context, const struct op *loop)
+{
+    const struct op *yield = loop->regions[1].first->last;
+
+    for (size_t i = 0; i < yield->operands.count; i++) {
+        const struct op *next = op_operand(yield, i)->op;
+
+        if (is_atomic(next))
+            report_construct(context, CONSTRUCT_ATOMIC_IN_CONDITION, next->origin, NULL);
+    }
+    FOR_EACH_OP(op, op_body(loop)) {
+        if (is_atomic(op))
+            report_construct(context, CONSTRUCT_ATOMIC_IN_CONDITION, op->origin, NULL);
+        else if (op->opcode == OP_REDUCE && starts_from_a_product(loop))
+            report_construct(context, CONSTRUCT_PRODUCT_IN_CONDITION, loop->origin, NULL);
+    }
+}
+
 /* The back end cannot tell in which memory a while keeps a tile that the cube reads or writes. */
 static void check_while(struct context *context, const struct op *loop)
 {
     const struct block *body = loop->regions[1].first;
 
+    check_condition(context, loop);
     for (size_t i = 0; i < body->last->operands.count; i++) {
         const struct value *next = op_operand(body->last, i);
         const struct op *dot = dot_behind(next);
@@ -96,7 +143,7 @@ static void check_if(struct context *context, const struct op *branch)
 {
     for (unsigned side = 0; side < branch->region_count; side++) {
         for (size_t i = 0; i < branch->results.count; i++) {
-            const struct op *dot = dot_behind(op_operand(branch->regions[side].first->last, i));
+            const struct op *dot = product_behind(op_operand(branch->regions[side].first->last, i));
 
             if (!dot)
                 continue;
@@ -148,16 +195,6 @@ static void check_dot(struct context *context, const struct op *dot)
         report_construct(context, CONSTRUCT_DOT_IN_WHILE, dot->origin, NULL);
 }
 
-/* A dot's result, or what a for has accumulated of them. */
-static bool is_product(const struct value *value)
-{
-    for (size_t i = 0; is_made_by(value, OP_FOR) && i < value->op->results.count; i++) {
-        if (value->op->results.items[i] == value)
-            return is_product(op_operand(op_body(value->op)->last, i));
-    }
-    return dot_behind(value);
-}
-
 enum {
     BY_STORE = 1,
     BY_ATOMIC = 2,
@@ -177,7 +214,7 @@ static void check_write(struct flow_check *check, const struct op *op)
     uint8_t *written = &check->written[data->id];
 
     *written |= op->opcode == OP_STORE ? BY_STORE : BY_ATOMIC;
-    if (*written == (BY_STORE | BY_ATOMIC) && is_product(data))
+    if (*written == (BY_STORE | BY_ATOMIC) && product_behind(data))
         report_construct(check->context, CONSTRUCT_STORE_AND_ATOMIC, op->origin, NULL);
 }
 

@@ -85,6 +85,8 @@ static enum construct construct_of(const struct context *context, const struct s
         return CONSTRUCT_IRREGULAR_STORE;
     if (step->work.skips_pairs)
         return CONSTRUCT_OFFSET_PAIRS;
+    if (step->work.runs_backwards)
+        return CONSTRUCT_NEGATIVE_STRIDE;
     if (fills_with_a_tile(step))
         return CONSTRUCT_TILE_AS_OTHER;
     return shifts_in_the_sign(step) ? CONSTRUCT_UNSIGNED_SHIFT : CONSTRUCT_COUNT;

@@ -331,6 +331,20 @@ static bool choose_axes(const struct graph *graph, const struct nodes *work, boo
     return has_split;
 }
 
+/* The oldest compiler cuts what a loop carries only on its way back from the loop's result. */
+static bool enters_loops_by_results(const struct graph *graph)
+{
+    size_t carried = 0, results = 0;
+
+    for (size_t i = 0; i < graph->tiles.count; i++) {
+        const struct tile *tile = graph->tiles.items[i];
+
+        carried += tile->split_axis >= 0 && tile->is_carried;
+        results += tile->split_axis >= 0 && tile->carried;
+    }
+    return results || !carried;
+}
+
 /* The most instructions that a cut has to pass, on its way from a store to a load. */
 static unsigned deepest_cut(const struct nodes *work)
 {
@@ -382,6 +396,7 @@ bool find_split_axes(struct graph *graph)
         for (size_t i = work.count; i-- > 0;)
             ask_operands(&bubbling, work.items[i]);
     }
+    bubbling.is_stuck |= !bubbling.traits->splits_loads && !enters_loops_by_results(graph);
     return has_split && !(is_strict && bubbling.is_stuck) &&
            (is_register_based(graph) || deepest_cut(&work) <= MAX_CUT_DEPTH);
 }

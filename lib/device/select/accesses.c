@@ -41,6 +41,13 @@ static bool is_paired(const struct access *access)
     return access->stride[last] == 2 && !(access->trimmed & AXIS(last));
 }
 
+static bool runs_backwards(const struct access *access)
+{
+    int64_t stride = access->varying ? access->stride[highest_axis(access->varying)] : 0;
+
+    return stride < 0 && stride != UNKNOWN_STRIDE;
+}
+
 /* A stride that is known is picked apart at once, so that the padding spreads no further. */
 static bool is_picked_apart(const struct selector *selector, const struct access *access,
                             const struct arrangement *memory)
@@ -98,6 +105,7 @@ static struct view read_tile(struct selector *selector, const struct access *acc
 
     load->step.work.skips_pairs = !is_looped && access->varying && is_paired(access) &&
                                   fact_of(selector, access->address)->first.constant > 1;
+    load->step.work.runs_backwards = !is_looped && runs_backwards(access);
     if (is_looped)
         make_discrete(selector, access, load, &sources);
     if (!is_looped && is_picked_apart(selector, access, &memory)) {

@@ -224,8 +224,9 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
 {
     const struct pattern *pattern = &fact_of(selector, mask)->pattern;
     struct shape full = tile_shape(mask), shape = shape_select(&full, axes);
-    axis_set trimmed =
-        axes_pack(axes_pack(pattern->bounded, shape_long_axes(&mask->type->shape)), axes);
+    axis_set long_axes = shape_long_axes(&mask->type->shape);
+    axis_set bounded = pattern->varying ? pattern->bounded : long_axes; /* all lanes, or none */
+    axis_set trimmed = axes_pack(axes_pack(bounded, long_axes), axes);
     bool fills_slice = pattern->picks_one && is_uniform(selector, arms[0]);
     struct view chosen = fills_slice ? fill_slice(selector, dtype, &shape, trimmed)
                                      : write_out(selector, arms[0], axes, dtype, &shape);

@@ -33,7 +33,7 @@ _LATER_PARAMETERS = {
 # By identity, because a tensor's methods are wrappers that do not keep their functions' names.
 _NAMES = {
     id(getattr(owner, name)): name
-    for name in (*_LATER_FUNCTIONS, *_LATER_PARAMETERS, "to")
+    for name in (*_LATER_FUNCTIONS, *_LATER_PARAMETERS, "to", "umulhi", "div_rn")
     for owner in (tl, core.tensor)
     if hasattr(owner, name)
 }
@@ -55,6 +55,7 @@ def note_call(
 ) -> None:
     """A method's arguments include its tensor."""
     name = _NAMES.get(id(callee), "")
+    tensors = [each for each in (*arguments, *keywords.values()) if isinstance(each, core.tensor)]
     if getattr(callee, "__module__", None) == CUDA_LIBDEVICE:
         note(builder, "cuda-libdevice", f"`{callee.__name__}`")
     elif name in _LATER_FUNCTIONS:
@@ -68,3 +69,7 @@ def note_call(
                 note(builder, "later-triton", f"`{parameter}` of `tl.{name}`")
     elif name == "to" and "overflow_mode" in keywords:
         note(builder, "overflow-mode-in-to")
+    elif name == "umulhi" and any(each.dtype.primitive_bitwidth == 64 for each in tensors):
+        note(builder, "wide-umulhi")
+    elif name == "div_rn" and tensors and not any(each.type.is_block() for each in tensors):
+        note(builder, "scalar-div-rn")

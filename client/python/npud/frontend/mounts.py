@@ -74,7 +74,7 @@ def _install_language() -> None:
     mount("triton.language.extra.kernels", kernels)
     mount("triton.extension.buffer.language", buffers)
 
-    tl.math.tanh, tl.math.cdiv = libdevice.tanh, tl.cdiv
+    tl.math.tanh, tl.math.cdiv = libdevice.math_tanh, tl.cdiv
     for name in _OLD_SPELLINGS:
         setattr(tl, name, getattr(extension, name))
     for name in _TENSOR_METHODS:

@@ -21,7 +21,8 @@ from npud.frontend.ascend.indexing import (
     index_select_simd,
     scatter_ub_to_out,
 )
-from npud.frontend.ascend.libdevice import atan2, finitef, isfinited
+from npud.frontend.ascend.libdevice import finitef, isfinited
+from npud.frontend.ascend.libdevice import math_atan2 as atan2
 from npud.frontend.ascend.scopes import parallel, scope
 from npud.frontend.ascend.sync import (
     debug_barrier,

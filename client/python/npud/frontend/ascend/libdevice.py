@@ -18,7 +18,6 @@ class _Entry(NamedTuple):
     through_fp32: tuple[str, ...] = ()  # further types, which have no symbol of their own
     operands: str = "f"  # a letter for each: f has the first one's type, i is an int32, n is either
     result: core.dtype | None = None  # if not the first operand's type
-    construct: str | None = None  # under which a toolchain refuses it
 
 
 def _c_style(stem: str) -> dict[str, str]:
@@ -42,7 +41,7 @@ FUNCTIONS = {
     "ldexp": _Entry(_c_style("ldexp"), operands="fi"),
     "pow": _Entry({**_c_style("pow"), "bf16": "__hmf_powDb"}, operands="fn"),
     "round": _Entry({"fp32": "__hmf_roundf"}),
-    "rint": _Entry(_overloaded("rint"), construct="rint"),
+    "rint": _Entry(_overloaded("rint")),
     **{name: _Entry(_overloaded(name), result=core.int1) for name in ("isnan", "isinf")},
     **{
         name: _Entry(_suffixed(name, "fp16"), _BF16)
@@ -59,6 +58,12 @@ FUNCTIONS = {
     "gamma": _Entry(_suffixed("tgamma")),
     **{name: _Entry(_suffixed(name), operands="ff") for name in ("copysign", "div_rz", "fmod")},
     "float_as_int": _Entry(_suffixed("float_as_int"), result=core.int32),
+}
+
+# The types in which the first release's cannot be called.
+_EARLY_GAPS = {
+    **dict.fromkeys(("rint", "atan2", "div_rz", "fmod"), ("fp32", "fp16", "bf16")),
+    "tanh": _BF16,
 }
 
 # These are tl.math's own, some under a second name.
@@ -95,13 +100,16 @@ def _call(entry: _Entry, arguments: tuple[Any, ...], semantic: Any) -> Tensor:
     return result if entry.result else semantic.cast(result, first.dtype)
 
 
-def _function(name: str, entry: _Entry) -> Callable[..., Tensor]:
+def _function(name: str, gaps: tuple[str, ...] = ()) -> Callable[..., Tensor]:
+    entry = FUNCTIONS[name]
+
     def function(*arguments: Any, _semantic: Any = None) -> Tensor:
         if len(arguments) != len(entry.operands):
             raise TypeError(f"{name} takes {len(entry.operands)} operands, not {len(arguments)}")
-        if entry.construct:
-            constructs.note(_semantic.builder, entry.construct)
-        if getattr(arguments[0], "dtype", None) == core.float64:
+        dtype = getattr(arguments[0], "dtype", core.float32)
+        if dtype.name in gaps:
+            constructs.note(_semantic.builder, "early-libdevice", f"`{name}`")
+        if dtype == core.float64:
             return __getattr__(name)(*arguments, _semantic=_semantic)
         return _call(entry, arguments, _semantic)
 
@@ -109,11 +117,14 @@ def _function(name: str, entry: _Entry) -> Callable[..., Tensor]:
     return builtin(function)
 
 
-_LIBRARY = {name: _function(name, entry) for name, entry in FUNCTIONS.items()}
+_LIBRARY = {name: _function(name, _EARLY_GAPS.get(name, ())) for name in FUNCTIONS}
 globals().update(_LIBRARY)
 globals().update({name: getattr(tl.math, source) for name, source in _FROM_TL_MATH.items()})
 
-atan2, tanh, flip = _LIBRARY["atan2"], _LIBRARY["tanh"], tiles.flip
+flip = tiles.flip
+
+# tl.math and the extension have these too, in every release.
+math_atan2, math_tanh = _function("atan2"), _function("tanh")
 
 
 @builtin
