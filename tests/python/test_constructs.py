@@ -54,7 +54,9 @@ def test_control_flow_and_pointers_agree_with_the_real_compilers(cases):
 
 def test_what_only_the_oldest_front_end_lacks_is_refused(cases):
     keys = [("umulhi", "i64"), ("div_rn_scalar", "fp32"), ("tanh", "bf16"), ("atan2", "fp32")]
-    assert not disagreements(cases, [*keys, ("umulhi", "i32"), ("div_rn", "fp32"), ("tanh", "fp16")])
+    assert not disagreements(
+        cases, [*keys, ("umulhi", "i32"), ("div_rn", "fp32"), ("tanh", "fp16")]
+    )
 
 
 def test_sample_of_what_the_back_ends_refuse_is_refused(cases):
