@@ -1,6 +1,7 @@
 /*
- * A property test. Random arithmetic on f32, with 16-bit loads, broadcasts, sums and splits, must
- * give the same bits in a chain as op by op, in every instruction set that this CPU has.
+ * A property test. Random arithmetic on f32, with 16-bit loads, broadcasts, masks, sums and
+ * splits, must give the same bits in a chain as op by op, in every instruction set that this CPU
+ * has.
  */
 #include <math.h>
 #include <stdio.h>
@@ -111,9 +112,32 @@ static struct term reduce(struct generator *generator, struct term tile)
     return spread(generator, tile, &kept);
 }
 
+/* Powers of two, with the largest and a subnormal one, and others. */
+static struct term number(struct generator *generator)
+{
+    static const char *const values[] = {"2.0", "-0.25", "0x7F000000", "0x00200000", "3.0", "0.7"};
+
+    return write_op(generator, 32, "arith.constant dense<%s> : %s",
+                    values[pick(generator, 0, COUNT_OF(values) - 1)], floats(&generator->shape));
+}
+
+static struct term fill_beyond_edge(struct generator *generator, struct term tile)
+{
+    const unsigned axis = (unsigned)pick(generator, 0, generator->shape.rank - 1);
+    const struct term lanes = range_along(generator, axis);
+    const struct term edge =
+        constant(generator, 32, pick(generator, 0, generator->shape.extent[axis]));
+    const struct term inside = write_op(generator, 1, "arith.cmpi slt, %%%d, %%%d : %s", lanes.id,
+                                        edge.id, integers(generator, 32));
+    const struct term fill = number(generator);
+
+    return write_op(generator, 32, "arith.select %%%d, %%%d, %%%d : %s, %s", inside.id, tile.id,
+                    fill.id, integers(generator, 1), floats(&generator->shape));
+}
+
 static struct term random_operand(struct scope *scope)
 {
-    switch (pick(scope->generator, 0, 7)) {
+    switch (pick(scope->generator, 0, 9)) {
     case 0:
         return load(scope->generator);
     case 1:
@@ -122,6 +146,10 @@ static struct term random_operand(struct scope *scope)
         return load_one_of_each_pair(scope->generator);
     case 3:
         return reduce(scope->generator, any_term(scope, 32));
+    case 4:
+        return number(scope->generator);
+    case 5:
+        return fill_beyond_edge(scope->generator, any_term(scope, 32));
     default:
         return any_term(scope, 32);
     }

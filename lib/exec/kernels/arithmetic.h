@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <float.h>
+
 #include "exec/kernels/variant.h"
 
 #define F32_LIBM(name) name##f
@@ -59,6 +61,11 @@
 ALWAYS_INLINE bool is_plain_bound(float bound)
 {
     return !isnan(bound) && F32_bits(bound) != F32_bits(-0.0F);
+}
+
+ALWAYS_INLINE bool has_exact_reciprocal(float value)
+{
+    return F32_bits(value) << (32 - (FLT_MANT_DIG - 1)) == 0 && isnormal(value);
 }
 
 /* To the nearest, and a tie to the even one. */

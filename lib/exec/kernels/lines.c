@@ -2,7 +2,7 @@
  * Reductions and scans with one commutative op. The order of a reduction depends on the line's
  * length alone, never on the width of the vectors, so that every variant rounds alike.
  */
-#include "exec/kernels/variant.h"
+#include "exec/kernels/registers.h"
 
 enum {
     PARTIALS = LINE_PARTIALS,
@@ -48,8 +48,18 @@ enum {
     /* Each round combines neighbours, of all the lines at once. */                                \
     ALWAYS_INLINE void op##_##T##_pairs(T##_t *out, const T##_t *in, size_t count)                 \
     {                                                                                              \
-        FOR_LANES(i, count)                                                                        \
-        out[i] = op##_##T(in[2 * i], in[2 * i + 1]);                                               \
+        size_t done = 0;                                                                           \
+        for (; sizeof *in == sizeof(I32_t) && done + VECTOR_LANES <= count;                        \
+             done += VECTOR_LANES) {                                                               \
+            const unaligned_vector *two = (const void *)(in + 2 * done);                           \
+            vector evens = mixed_alternates(two[0], two[1], 0);                                    \
+            const vector odds = mixed_alternates(two[0], two[1], 1);                               \
+            op##_##T##_rows((T##_t *)&evens, (T##_t *)&evens, (const T##_t *)&odds,                \
+                            VECTOR_BYTES / sizeof *in);                                            \
+            *(unaligned_vector *)(out + done) = unmixed(evens);                                    \
+        }                                                                                          \
+        FOR_LANES(i, count - done)                                                                 \
+        out[done + i] = op##_##T(in[2 * (done + i)], in[2 * (done + i) + 1]);                      \
     }                                                                                              \
     OUT_OF_LINE void op##_##T##_any_pairs(T##_t *out, const T##_t *in, size_t count)               \
     {                                                                                              \
@@ -58,11 +68,11 @@ enum {
     /* With a constant count of lines, the rounds stay in registers. */                            \
     ALWAYS_INLINE void op##_##T##_finish_few(T##_t *out, const T##_t *few, size_t count)           \
     {                                                                                              \
-        T##_t halves[GROUP * 8], quarters[GROUP * 4], eighths[GROUP * 2];                          \
-        op##_##T##_pairs(halves, few, count * 8);                                                  \
-        op##_##T##_pairs(quarters, halves, count * 4);                                             \
-        op##_##T##_pairs(eighths, quarters, count * 2);                                            \
-        op##_##T##_pairs(out, eighths, count);                                                     \
+        T##_t eights[GROUP * 8], fours[GROUP * 4], twos[GROUP * 2];                                \
+        op##_##T##_pairs(eights, few, count * 8);                                                  \
+        op##_##T##_pairs(fours, eights, count * 4);                                                \
+        op##_##T##_pairs(twos, fours, count * 2);                                                  \
+        op##_##T##_pairs(out, twos, count);                                                        \
     }                                                                                              \
     static void op##_##T##_group(T##_t *out, const T##_t *lines, size_t count, size_t length)      \
     {                                                                                              \

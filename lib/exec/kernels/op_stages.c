@@ -50,7 +50,6 @@
     DEFINE_BINARY_FORM(name, T, AS_SECOND, FIXED)
 
 /* clang-format off */
-#define WITH_ALL_KINDS(X) X(ADDF) X(SUBF) X(MULF) X(DIVF)
 #define DEFINE_F32_FORMS(KIND, op) \
     DEFINE_BINARY_FORM(op##_F32, F32, AS_FIRST, KIND) \
     DEFINE_BINARY_FORM(op##_F32, F32, AS_SECOND, KIND)
@@ -78,7 +77,7 @@
     DEFINE_UNARY_STAGE(op##_##from##_##to, In, Out, value)
 
 FLOAT_ARITHMETIC(DEFINE_BINARY_OP, F32)
-WITH_ALL_KINDS(DEFINE_ALL_KINDS)
+DEFINE_ALL_KINDS(ADDF) DEFINE_ALL_KINDS(SUBF) DEFINE_ALL_KINDS(MULF) DEFINE_ALL_KINDS(DIVF)
 FLOAT_COMPARISONS(DEFINE_TEST, F32)
 FLOAT_SIGNS(DEFINE_UNARY_OP, F32)
 INLINE_FUNCTIONS(DEFINE_UNARY_OP, F32)
@@ -91,9 +90,9 @@ DEFINE_LANES(unordered, float, I32_t, -(I32_t)isunordered(a, b))
 DEFINE_LANES(larger, float, float, LARGER(F32))
 DEFINE_LANES(smaller, float, float, SMALLER(F32))
 DEFINE_LANES(rounded_to_bf16, float, I32_t, F32_to_bf16(a))
-/* clang-format on */
+    /* clang-format on */
 
-static void bounded_below(STAGE_PARAMS)
+    static void bounded_below(STAGE_PARAMS)
 {
     OPEN_FIXED(F32, other, in[0]);
 
@@ -101,6 +100,19 @@ static void bounded_below(STAGE_PARAMS)
         NEXT(AS_FIRST, greater, F32, FIXED);
     else
         MAXNUMF_F32_AS_FIRST_FIXED(stage, ports, lane, EACH_VECTOR(KEPT, _));
+}
+
+/* The reciprocal of a power of two is exact, and a product is several times as quick. */
+static void divided_by_fixed(STAGE_PARAMS)
+{
+    const float divisor = *(const float *)ports->at[stage->in[0].port];
+
+    if (has_exact_reciprocal(divisor)) {
+        const vector other = F32_bits(1 / divisor) + (vector){0};
+        NEXT(AS_FIRST, MULF_F32, F32, FIXED);
+    } else {
+        DIVF_F32_AS_FIRST_FIXED(stage, ports, lane, EACH_VECTOR(KEPT, _));
+    }
 }
 
 /* Most blocks have no NaN, and the rest of the rule takes three instructions. */
@@ -209,6 +221,17 @@ SELECT_FORMS(DEFINE_SELECT_FORM, AS_CONDITION, I32)
 SELECT_FORMS(DEFINE_SELECT_FORM, AS_TRUE, I1)
 SELECT_FORMS(DEFINE_SELECT_FORM, AS_FALSE, I1)
 
+/* The mask of a tile's edge holds in most blocks. */
+static void filled_unless(STAGE_PARAMS)
+{
+    const unaligned_vector *conditions = BLOCK_OF(in[0]);
+
+    if (has_any_lane((conditions[0] & conditions[1]) ^ 0x01010101U))
+        SELECT_AS_TRUE_TILE_FIXED(stage, ports, lane, EACH_VECTOR(KEPT, _));
+    else
+        NEXT(KEPT, _);
+}
+
 #if HAS_QUICK_FMA
 DEFINE_LANES(larger_magnitude, I32_signed, I32_signed, MAX_OF(a, b & INT32_MAX))
 DEFINE_UNARY_OP(F32, TANH, inline_tanh(a))
@@ -237,7 +260,8 @@ DEFINE_EXP(EXP2, exp2)
     {{FORM(name##_AS_FIRST_TILE), FORM(name##_AS_FIRST_FIXED)}, \
      {FORM(name##_AS_SECOND_TILE), FORM(name##_AS_SECOND_FIXED)}}
 #define F32_FORM(KIND, name) [OPERAND_##KIND] = FORM(name##_##KIND),
-#define ALL_KINDS(name) {FORM(name##_TILE), FORM(name##_FIXED), F32_OPERAND_KINDS(F32_FORM, name)}
+#define KINDS_WITH(fixed, name) {FORM(name##_TILE), FORM(fixed), F32_OPERAND_KINDS(F32_FORM, name)}
+#define ALL_KINDS(name) KINDS_WITH(name##_FIXED, name)
 #define ALL_KINDS_ROW(op) \
     {OP_##op, 0, DTYPE_F32, DTYPE_F32, {ALL_KINDS(op##_F32_AS_FIRST), ALL_KINDS(op##_F32_AS_SECOND)}},
 #define BINARY_ROW(T, op, value) {OP_##op, 0, DTYPE_##T, DTYPE_##T, BINARY_FORMS(op##_##T)},
@@ -255,7 +279,9 @@ const struct stage_row VARIANT(op_stages)[] = {
     {OP_MINNUMF, 0, DTYPE_F32, DTYPE_F32,
      {{FORM(MINNUMF_quickly), FORM(MINNUMF_F32_AS_FIRST_FIXED)},
       {FORM(MINNUMF_quickly), FORM(MINNUMF_F32_AS_SECOND_FIXED)}}},
-    WITH_ALL_KINDS(ALL_KINDS_ROW)
+    {OP_DIVF, 0, DTYPE_F32, DTYPE_F32,
+     {KINDS_WITH(divided_by_fixed, DIVF_F32_AS_FIRST), ALL_KINDS(DIVF_F32_AS_SECOND)}},
+    ALL_KINDS_ROW(ADDF) ALL_KINDS_ROW(SUBF) ALL_KINDS_ROW(MULF)
     FLOAT_ARITHMETIC(BINARY_ROW, F32)
     FLOAT_COMPARISONS(CMPF_ROW, F32)
     FLOAT_SIGNS(UNARY_ROW, F32)
@@ -278,7 +304,8 @@ const struct stage_row VARIANT(op_stages)[] = {
 #endif
     {OP_SELECT, 0, DTYPE_I32, DTYPE_I32,
      {{SELECT_FORMS(SELECT_FORM, AS_CONDITION, _)},
-      {SELECT_FORMS(SELECT_FORM, AS_TRUE, _)},
+      {FORM(SELECT_AS_TRUE_TILE_TILE), FORM(SELECT_AS_TRUE_FIXED_TILE), FORM(filled_unless),
+       FORM(SELECT_AS_TRUE_FIXED_FIXED)},
       {SELECT_FORMS(SELECT_FORM, AS_FALSE, _)}}},
     {.opcode = OP_MODULE},
 };

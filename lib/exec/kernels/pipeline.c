@@ -2,19 +2,18 @@
 #include "exec/kernels/stage.h"
 
 #define WRITE_I32(k, block) (((unaligned_vector *)(block))[k] = v##k)
-#define WRITE_I1(k, block) (((bytes *)(block))[k] = narrow_to_bytes(v##k))
 #define WRITE_HALVES(k, block) (((halves *)(block))[k] = lower_half(v##k))
 #define STREAM_I32(k, block) stream_vector((vector *)(block) + (k), v##k)
-#define STREAM_I1 WRITE_I1
 #define STREAM_HALVES(k, block) stream_halves((halves *)(block) + (k), lower_half(v##k))
 
-#define DEFINE_TRANSFERS(T)                         \
-    static void load_##T(STAGE_PARAMS)              \
-    {                                               \
-        const void *block = BLOCK_OF(in[0]);        \
-        DROP_ACCUMULATOR();                         \
-        NEXT(READ_##T, block);                      \
-    }                                               \
+#define DEFINE_LOAD(T)                       \
+    static void load_##T(STAGE_PARAMS)       \
+    {                                        \
+        const void *block = BLOCK_OF(in[0]); \
+        DROP_ACCUMULATOR();                  \
+        NEXT(READ_##T, block);               \
+    }
+#define DEFINE_STORE(T)                             \
     static void store_##T(STAGE_PARAMS)             \
     {                                               \
         void *block = BLOCK_OF(out);                \
@@ -25,9 +24,21 @@
         NEXT(KEPT, _);                              \
     }
 
-DEFINE_TRANSFERS(I32)
-DEFINE_TRANSFERS(I1) /* NOLINT(bugprone-branch-clone): too few bytes to stream */
-DEFINE_TRANSFERS(HALVES)
+DEFINE_LOAD(I32)
+DEFINE_LOAD(HALVES)
+DEFINE_LOAD(I1)
+DEFINE_STORE(I32)
+DEFINE_STORE(HALVES)
+
+/* These are too few bytes to stream. */
+static void store_I1(STAGE_PARAMS)
+{
+    unaligned_vector *block = BLOCK_OF(out);
+
+    block[0] = pack_booleans(v0, v1, v2, v3);
+    block[1] = pack_booleans(v4, v5, v6, v7);
+    NEXT(KEPT, _);
+}
 
 static void copy(STAGE_PARAMS)
 {
@@ -70,7 +81,7 @@ static void end(STAGE_PARAMS)
 F32_OPERAND_KINDS(DEFINE_F32_LOAD, _)
 
 #define ALTERNATE(k, block, first) \
-    every_second(READ_I32(2 * (k), block), READ_I32(2 * (k) + 1, block), first)
+    unmixed(mixed_alternates(READ_I32(2 * (k), block), READ_I32(2 * (k) + 1, block), first))
 #define DEFINE_ALTERNATE_LOAD(name, first)   \
     static void name(STAGE_PARAMS)           \
     {                                        \
@@ -143,12 +154,21 @@ static void square(STAGE_PARAMS)
     NEXT(SQUARED, _);
 }
 
-static void run(const struct stage *stages, const struct ports *ports, size_t lanes,
+static void run(const struct stage *stages, struct ports *ports, const struct block_rows *shared,
                 struct lookahead *lookahead, size_t lines)
 {
-    for (size_t lane = 0; lane < lanes; lane += BLOCK_LANES) {
-        lookahead_fetch(lookahead, lines);
-        ((vector_stage *)stages->run)(stages, ports, lane, EACH_VECTOR(CLEARED, _));
+    const struct block_rows rows = *shared;
+
+    for (size_t row = 1;; row++) {
+        for (size_t lane = 0; lane < rows.lanes; lane += BLOCK_LANES) {
+            lookahead_fetch(lookahead, lines);
+            ((vector_stage *)stages->run)(stages, ports, lane, EACH_VECTOR(CLEARED, _));
+        }
+        if (row == rows.count)
+            return;
+        _Pragma("GCC unroll 1") for (size_t i = 0; i < rows.step_count; i++)
+            ports->at[rows.steps[i].port] += rows.steps[i].bytes;
+        ports->first_lane += rows.lanes;
     }
 }
 

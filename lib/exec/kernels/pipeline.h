@@ -103,6 +103,15 @@ struct stage_row {
     stage_function *forms[KERNEL_OPERANDS][OPERAND_KIND_COUNT];
 };
 
+/* One or more rows of `lanes`, rounded up to whole blocks. */
+struct block_rows {
+    size_t count, lanes, step_count;
+    const struct port_step {
+        size_t port;
+        ptrdiff_t bytes;
+    } * steps; /* from one row to the next */
+};
+
 struct pipeline_kernels {
     size_t block_lanes; /* a power of two */
     const struct stage_row *ops;
@@ -116,7 +125,7 @@ struct pipeline_kernels {
     stage_function *call;               /* of a map kernel, which loses the accumulator */
     stage_function *end;
 
-    /* Runs the blocks that hold `lanes`, and fetches `lines` of the lookahead with each. */
-    void (*run)(const struct stage *stages, const struct ports *ports, size_t lanes,
+    /* Fetches `lines` of the lookahead with each block. */
+    void (*run)(const struct stage *stages, struct ports *ports, const struct block_rows *rows,
                 struct lookahead *lookahead, size_t lines);
 };

@@ -27,7 +27,6 @@ typedef uint8_t bytes __attribute__((vector_size(VECTOR_BYTES / 4), aligned(1)))
 #define widen_halves(half) (vector) _mm512_cvtepu16_epi32((__m256i)(half))
 #define narrow_to_halves(whole) (halves) _mm512_cvtepi32_epi16((__m512i)(whole))
 #define widen_bytes(from) (vector) _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)(from)))
-#define narrow_to_bytes(whole) (bytes) _mm512_cvtepi32_epi8((__m512i)(whole))
 #define f16_to_f32(half) (vector) _mm512_cvtph_ps((__m256i)(half))
 #define f32_to_f16(whole) (halves) _mm512_cvtps_ph((__m512)(whole), 0)
 #define stream_vector(to, whole) _mm512_stream_si512((void *)(to), (__m512i)(whole))
@@ -49,13 +48,6 @@ ALWAYS_INLINE halves narrow_to_halves(vector whole)
                                     _mm256_extracti128_si256((__m256i)whole, 1));
 }
 
-ALWAYS_INLINE bytes narrow_to_bytes(vector whole)
-{
-    const __m128i half = (__m128i)narrow_to_halves(whole);
-
-    return (bytes)_mm_cvtsi128_si64(_mm_packus_epi16(half, half));
-}
-
 #else
 typedef uint64_t two_halves __attribute__((vector_size(VECTOR_BYTES)));
 
@@ -74,20 +66,35 @@ ALWAYS_INLINE vector widen_bytes(const bytes *from)
 {
     return widen_halves(vget_low_u16(vmovl_u8(vcreate_u8((uint32_t)*from))));
 }
-
-ALWAYS_INLINE bytes narrow_to_bytes(vector whole)
-{
-    const uint16x4_t half = vmovn_u32((uint32x4_t)whole);
-
-    return (bytes)vget_lane_u32((uint32x2_t)vmovn_u16(vcombine_u16(half, half)), 0);
-}
 #else
 #define widen_halves(half) __builtin_convertvector(half, vector)
 #define narrow_to_halves(whole) __builtin_convertvector(whole, halves)
 #define widen_bytes(from) __builtin_convertvector(*(from), vector)
-#define narrow_to_bytes(whole) __builtin_convertvector(whole, bytes)
 #endif
 #endif
+
+/* The lanes of four vectors, which are each 0 or 1, as bytes. */
+ALWAYS_INLINE vector pack_booleans(vector a, vector b, vector c, vector d)
+{
+#if VECTOR_BYTES == 64
+    const __m512i mixed = _mm512_packus_epi16(_mm512_packus_epi32((__m512i)a, (__m512i)b),
+                                              _mm512_packus_epi32((__m512i)c, (__m512i)d));
+
+    return (vector)_mm512_permutexvar_epi32(
+        (__m512i)(vector){0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15}, mixed);
+#elif VECTOR_BYTES == 32
+    const __m256i mixed = _mm256_packus_epi16(_mm256_packus_epi32((__m256i)a, (__m256i)b),
+                                              _mm256_packus_epi32((__m256i)c, (__m256i)d));
+
+    return (vector)_mm256_permutevar8x32_epi32(mixed, (__m256i)(vector){0, 4, 1, 5, 2, 6, 3, 7});
+#elif defined(__aarch64__)
+    return (vector)vuzp1q_u8((uint8x16_t)vuzp1q_u16((uint16x8_t)a, (uint16x8_t)b),
+                             (uint8x16_t)vuzp1q_u16((uint16x8_t)c, (uint16x8_t)d));
+#else
+#define AS_BYTES(whole) (uint32_t) __builtin_convertvector(whole, bytes)
+    return (vector){AS_BYTES(a), AS_BYTES(b), AS_BYTES(c), AS_BYTES(d)};
+#endif
+}
 
 ALWAYS_INLINE bool has_any_lane(vector lanes)
 {
@@ -123,14 +130,22 @@ ALWAYS_INLINE vector chosen(vector condition, vector a, vector b)
 #define FOUR_ALTERNATE(first) (first), (first) + 2, (first) + 4, (first) + 6
 #define EIGHT_ALTERNATE(first) FOUR_ALTERNATE(first), FOUR_ALTERNATE((first) + 8)
 
-/* The lanes of `low` and then `high`, from the constant `first` on. */
+/*
+ * mixed_alternates() takes every second lane of `low` and then `high`, from the constant `first`
+ * on, in an order that unmixed() puts right. AVX2 is slow to cross the middle of a register, and
+ * this way what is computed from several such vectors crosses it once.
+ */
 #if VECTOR_BYTES == 64
-#define every_second(low, high, first) \
+#define mixed_alternates(low, high, first) \
     SHUFFLE(low, high, EIGHT_ALTERNATE(first), EIGHT_ALTERNATE((first) + 16))
+#define unmixed(lanes) (lanes)
 #elif VECTOR_BYTES == 32
-#define every_second(low, high, first) SHUFFLE(low, high, EIGHT_ALTERNATE(first))
+#define mixed_alternates(low, high, first) \
+    (vector) _mm256_shuffle_ps((__m256)(low), (__m256)(high), (first) ? 0xdd : 0x88)
+#define unmixed(lanes) (vector) _mm256_permute4x64_epi64((__m256i)(lanes), 0xd8)
 #else
-#define every_second(low, high, first) SHUFFLE(low, high, FOUR_ALTERNATE(first))
+#define mixed_alternates(low, high, first) SHUFFLE(low, high, FOUR_ALTERNATE(first))
+#define unmixed(lanes) (lanes)
 #endif
 
 typedef uint64_t pairs __attribute__((vector_size(VECTOR_BYTES), aligned(4)));

@@ -56,20 +56,30 @@ static unsigned count_reads(const struct link *link, const struct link *end, int
     return count;
 }
 
-/* A tile of 16-bit floats that only the next op needs as f32 is widened as that op reads it. */
-static void fold_widening(struct stager *stager, struct link *link)
+/* What a tile of 16-bit floats is to a stage that widens it as it reads it; else OPERAND_TILE. */
+static enum operand_kind widened_kind(const struct stager *stager, const struct link *link)
 {
     const struct chain_value *from = &stager->values[link->in[0]];
     const enum operand_kind kind = from->dtype == DTYPE_F16 ? OPERAND_IN_F16 : OPERAND_IN_BF16;
+
+    return is_f32_op(link, OP_EXTF) && dtype_size(from->dtype) == 2 && from->home.step &&
+                   stager->kernels->pipeline->f32_loads[kind]
+               ? kind
+               : OPERAND_TILE;
+}
+
+/* If only the next op needs the f32, it does the widening. */
+static void fold_widening(struct stager *stager, struct link *link)
+{
+    const enum operand_kind kind = widened_kind(stager, link);
     struct chain_value *to = &stager->values[link->out];
     const struct link *reader = link + 1;
 
-    if (!is_f32_op(link, OP_EXTF) || dtype_size(from->dtype) != 2 || !from->home.step ||
-        to->is_kept || reader->kind != LINK_MAP ||
+    if (kind == OPERAND_TILE || to->is_kept || reader->kind != LINK_MAP ||
         !takes_operand_kind(stager->kernels, reader->map, kind) ||
         count_reads(reader + 1, stager->end, link->out))
         return;
-    to->home = from->home;
+    to->home = stager->values[link->in[0]].home;
     to->kind = kind;
     *link = (struct link){LINK_NONE};
 }
@@ -114,6 +124,11 @@ static void add_maker(struct stager *stager, const struct link *link, struct sta
     stager->accumulator = link->out;
     if (needs_store(stager, link))
         add_store(stager, stager->values[link->out].dtype, stager->values[link->out].home);
+}
+
+static void add_fetch(struct stager *stager, const struct link *link, stage_function *fetch)
+{
+    add_maker(stager, link, (struct stage){fetch, .in = {stager->values[link->in[0]].home}});
 }
 
 static void add_move(struct stager *stager, const struct link *link)
@@ -192,15 +207,18 @@ size_t make_stages(const struct kernels *kernels, struct chain_value *values, st
         fold_widening(&stager, link);
     for (const struct link *link = links; link < stager.end; link++) {
         const struct stage_row *row = row_of(&stager, link);
+        const enum operand_kind widened = widened_kind(&stager, link);
 
-        if (row)
+        if (widened != OPERAND_TILE && stager.accumulator != link->in[0])
+            add_fetch(&stager, link, kernels->pipeline->f32_loads[widened]);
+        else if (row)
             add_op(&stager, link, row);
         else if (link->kind == LINK_MAP)
             add_call(&stager, link);
         else if (link->kind == LINK_MOVE)
             add_move(&stager, link);
         else if (link->kind == LINK_FETCH)
-            add_maker(&stager, link, (struct stage){link->stage, .in = {values[link->in[0]].home}});
+            add_fetch(&stager, link, link->stage);
         else if (link->kind == LINK_SINK)
             add_sink(&stager, link);
     }

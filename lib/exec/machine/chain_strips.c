@@ -101,14 +101,15 @@ static void repack(struct feeder *feeder, uint8_t number, const struct strip *st
         copy(is_output ? outside : buffer, is_output ? buffer : outside, &plane);
 }
 
-ALWAYS_INLINE void run_pipeline(struct feeder *feeder, size_t lanes)
+ALWAYS_INLINE void run_pipeline(struct feeder *feeder, const struct block_rows *rows)
 {
     const struct pipeline_kernels *pipeline = feeder->machine->kernels->pipeline;
     struct prefetcher *prefetcher = &feeder->machine->prefetcher;
+    const size_t blocks = rows->count * rows->lanes >> __builtin_ctzl(pipeline->block_lanes);
 
-    pipeline->run(feeder->chain->stages, &feeder->ports, lanes, &prefetcher->lookahead,
-                  prefetcher_lines(prefetcher, pipeline->block_lanes * feeder->chain->effort,
-                                   lanes >> __builtin_ctzl(pipeline->block_lanes)));
+    pipeline->run(
+        feeder->chain->stages, &feeder->ports, rows, &prefetcher->lookahead,
+        prefetcher_lines(prefetcher, pipeline->block_lanes * feeder->chain->effort, blocks));
 }
 
 ALWAYS_INLINE void run_strip(struct feeder *feeder, const struct strip *strip)
@@ -143,7 +144,7 @@ ALWAYS_INLINE void run_strip(struct feeder *feeder, const struct strip *strip)
     feeder->ports.first_lane =
         (strip->from[PLANES] * chain->extent[ROWS] + strip->from[ROWS]) * chain->extent[LANES] +
         strip->from[LANES];
-    run_pipeline(feeder, lanes);
+    run_pipeline(feeder, &(struct block_rows){1, lanes, 0, NULL});
     for (size_t i = 0; i < output_count; i++)
         repack(feeder, outputs[i], strip);
 }
@@ -165,24 +166,27 @@ static void run_long_rows(struct feeder *feeder, size_t plane)
     const struct chain *chain = feeder->chain;
     const size_t length = chain->extent[LANES];
     bool is_plain = (length & (feeder->machine->kernels->pipeline->block_lanes - 1)) == 0;
+    struct port_step steps[MAX_PORTS];
+    struct block_rows rest = {chain->extent[ROWS] - 1, length, 0, steps};
 
     run_line(feeder, plane, 0, length);
     for (size_t i = 0; i < chain->moving_count; i++) {
         const uint8_t number = chain->moving[i];
+        const ptrdiff_t step = feeder->places[number].steps[ROWS];
 
-        is_plain &= !feeder->ports.is_streamed[number] ||
-                    feeder->places[number].steps[ROWS] % CACHE_LINE == 0;
+        is_plain &= !feeder->ports.is_streamed[number] || step % CACHE_LINE == 0;
+        if (step)
+            steps[rest.step_count++] = (struct port_step){number, step};
     }
-    for (size_t row = 1; row < chain->extent[ROWS]; row++) {
-        if (!is_plain) {
+    if (!is_plain || rest.count == 0) {
+        for (size_t row = 1; row < chain->extent[ROWS]; row++)
             run_line(feeder, plane, row, length);
-            continue;
-        }
-        for (size_t i = 0; i < chain->moving_count; i++)
-            feeder->ports.at[chain->moving[i]] += feeder->places[chain->moving[i]].steps[ROWS];
-        feeder->ports.first_lane += length;
-        run_pipeline(feeder, length);
+        return;
     }
+    for (size_t i = 0; i < rest.step_count; i++)
+        feeder->ports.at[steps[i].port] += steps[i].bytes;
+    feeder->ports.first_lane += length;
+    run_pipeline(feeder, &rest);
 }
 
 static void run_short_rows(struct feeder *feeder)

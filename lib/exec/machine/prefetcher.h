@@ -17,6 +17,7 @@ enum {
     PACE_WORK = 1 << 12,
     MAX_PACE = PACE_WORK / 16,
     PACE_PERIOD = 1 << 18,
+    PRODUCTS_PER_LANE = 4, /* of a dot, that take as long as one such lane */
 };
 
 struct habit {
@@ -132,10 +133,16 @@ static inline bool prefetcher_streams(struct prefetcher *prefetcher, unsigned ac
     return true;
 }
 
+/* For work that asks for lines at a pace of its own, and so leaves fewer to the rest. */
+static inline void prefetcher_count(struct prefetcher *prefetcher, size_t work)
+{
+    prefetcher->work += work;
+}
+
 /* Counts `times` pieces of work, and returns how many lines to ask for during each. */
 static inline size_t prefetcher_lines(struct prefetcher *prefetcher, size_t work, size_t times)
 {
-    prefetcher->work += work * times;
+    prefetcher_count(prefetcher, work * times);
     return (work * prefetcher->pace + PACE_WORK / 2) / PACE_WORK;
 }
 

@@ -279,6 +279,7 @@ static const struct instruction *run_dot(struct machine *machine,
     dot_kernel *dot = factor_size == sum_size ? machine->kernels->dots[instruction->result.dtype]
                                               : machine->kernels->dot_of_i8;
 
+    prefetcher_count(&machine->prefetcher, instruction->count * k / PRODUCTS_PER_LANE);
     for (size_t batch = 0; batch < extent[0]; batch++)
         dot(out + batch * m * n * sum_size, a + batch * m * k * factor_size,
             b + batch * k * n * factor_size, c + batch * m * n * sum_size, m, k, n,
