@@ -57,7 +57,8 @@ static uint64_t run_stage(const struct trial *trial, stage_function *form, char 
             stages[1].in[others++] = port_of(i, types[i], trial->fixed >> i & 1);
     }
     ports.at[RESULT_PORT] = (unsigned char *)out;
-    pipeline->run(stages, &ports, LANES, &(struct lookahead){0}, 0);
+    pipeline->run(stages, &ports, &(struct block_rows){.count = 1, .lanes = LANES},
+                  &(struct lookahead){0}, 0);
     return wide_divisions;
 }
 
