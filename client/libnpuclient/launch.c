@@ -108,6 +108,11 @@ void npu_launch_set_cold_l2(npu_launch *launch, bool is_cold)
     launch->wire.cold_l2 = is_cold;
 }
 
+void npu_launch_set_keep_l2(npu_launch *launch, bool keeps)
+{
+    launch->wire.keeps_l2 = keeps;
+}
+
 void npu_launch_set_profiling(npu_launch *launch, npu_profiling profiling)
 {
     launch->profiling = profiling;
@@ -434,6 +439,13 @@ double npu_launch_imbalance(const npu_launch *launch)
     const Wire__Report *report = latest_report(launch);
 
     return report ? report->imbalance : 0;
+}
+
+uint64_t npu_launch_touched_bytes(const npu_launch *launch)
+{
+    const Wire__Report *report = latest_report(launch);
+
+    return report ? report->touched_bytes : 0;
 }
 
 bool npu_launch_narrow_stream_use(const npu_launch *launch, size_t param, npu_stream_use *use)

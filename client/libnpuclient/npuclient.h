@@ -443,6 +443,12 @@ NPU_API double npu_launch_device_us(const npu_launch *launch);
 NPU_API double npu_launch_imbalance(const npu_launch *launch);
 
 /*
+ * For each load and store of the kernel, the bytes that it moved or the range that it covered,
+ * whichever is less, all added up; 0 likewise. Other tiles for the same job mostly give the same.
+ */
+NPU_API uint64_t npu_launch_touched_bytes(const npu_launch *launch);
+
+/*
  * What the latest run printed and was warned of, even if it failed; valid until the next run.
  * The output is never NULL. A finding's source may be; past the last finding, all three are.
  */
@@ -470,6 +476,9 @@ NPU_API npu_status npu_launch_attempt_status(const npu_launch *launch, size_t in
 
 /* With true, each run starts with nothing in L2. By default it finds what the last launch left. */
 NPU_API void npu_launch_set_cold_l2(npu_launch *launch, bool is_cold);
+
+/* With true, a run leaves L2 as it was, and so changes no later launch's time. */
+NPU_API void npu_launch_set_keep_l2(npu_launch *launch, bool keeps);
 
 typedef enum npu_profiling {
     NPU_PROFILE_IF_CHOSEN = 0, /* by an `npuctl profile` that runs this program; the default */

@@ -16,16 +16,19 @@ static const struct remedy {
                                              "of two"},
     [CAUSE_INTEGER_ROUTINE] = {RULE_SCALAR_OP, "write a % b as a - a // b * b, or as a & (b - 1) "
                                                "for a power of two; give each index an axis"},
-    [CAUSE_HIGH_MULTIPLY] =
-        {RULE_SCALAR_OP,
-         "draw four tiles at once with tl.rand4x, or load the random numbers from a tensor"},
+    [CAUSE_HIGH_MULTIPLY] = {RULE_SCALAR_OP,
+                             "load the random numbers from a tensor, or for three quarters of the "
+                             "gain draw four tiles at once with tl.rand4x"},
     [CAUSE_INTEGER_ARGMAX] = {RULE_SCALAR_OP,
                               "search x.to(tl.float32), which is exact below 2**24"},
     [CAUSE_LAST_AXIS_SCAN] = {RULE_SCALAR_OP, "scan several rows at once along the first axis, as "
                                               "in tl.trans(tl.cumsum(tl.trans(x), 0))"},
     [CAUSE_COMBINER] = {RULE_SCALAR_OP, "build it from tl.sum, tl.max and tl.min"},
-    [CAUSE_NO_INSTRUCTION] = {RULE_SCALAR_OP, "build it from compares and sums of floats, or apply "
-                                              "it to fewer elements"},
+    [CAUSE_HISTOGRAM] =
+        {RULE_SCALAR_OP,
+         "for a few bins, compare the values with each bin as floats, and sum the matches"},
+    [CAUSE_OUTER_GATHER] = {RULE_SCALAR_OP, "narrow the tile, or gather from its transpose, as in "
+                                            "tl.trans(tl.gather(tl.trans(x), tl.trans(i), 1))"},
     [CAUSE_IRREGULAR_OFFSETS] = {RULE_DISCRETE_ACCESS,
                                  "load the contiguous range and pick from it with tl.gather, or "
                                  "make the last axis a contiguous row"},
@@ -59,13 +62,17 @@ static void name_fallback(struct adviser *adviser, const struct cost_group *grou
            remedy->rewrite);
 }
 
-/* Lines that cost too little to be named one by one may still cost much together. */
+/*
+ * Lines that cost too little to be named one by one may still cost much together. A hint passes
+ * from a load to the stores of its value, so its lines always count together.
+ */
 void advise_on_fallbacks(struct adviser *adviser)
 {
     const struct cost_groups *costs = cost_groups_of(adviser);
     struct rest {
         const struct cost_group *costliest;
         double cycles;
+        unsigned lines;
     } rests[CAUSE_COUNT] = {0};
 
     for (size_t i = 0; i < costs->group_count; i++) {
@@ -77,10 +84,11 @@ void advise_on_fallbacks(struct adviser *adviser)
 
         double saving_us = saving_of_cycles(adviser, needless_cycles(group));
         struct rest *rest = &rests[cause];
-        if (is_worth_saying(adviser, saving_us)) {
+        if (cause != CAUSE_DISCRETE_HINT && is_worth_saying(adviser, saving_us)) {
             name_fallback(adviser, group, saving_us, "");
             continue;
         }
+        rest->lines++;
         rest->cycles += needless_cycles(group);
         if (!rest->costliest || group->cycles > rest->costliest->cycles)
             rest->costliest = group;
@@ -88,6 +96,6 @@ void advise_on_fallbacks(struct adviser *adviser)
     for (const struct rest *rest = rests; rest < rests + CAUSE_COUNT; rest++) {
         if (rest->costliest)
             name_fallback(adviser, rest->costliest, saving_of_cycles(adviser, rest->cycles),
-                          ", here and on other lines");
+                          rest->lines > 1 ? ", here and on other lines" : "");
     }
 }

@@ -12,7 +12,7 @@ enum {
 
 struct growth {
     const struct action *transfer; /* the busiest; NULL if tiles cannot grow enough */
-    uint64_t bytes;                /* that it moves now */
+    struct traffic traffic;        /* that it makes now */
     uint64_t factor;
     double saving_us;
 };
@@ -58,19 +58,27 @@ static struct growth find_growth(const struct adviser *adviser)
         factor *= 2;
 
     struct load load = load_with_growth(adviser, (double)factor, traffic->transfers > programs);
-    return (struct growth){&busiest->action, bytes, factor, saving_with_load(adviser, &load)};
+    return (struct growth){&busiest->action, *traffic, factor, saving_with_load(adviser, &load)};
+}
+
+static bool has_small_transfers(const struct traffic *traffic)
+{
+    return traffic->bytes <= SMALL_TRANSFER_BYTES * traffic->transfers;
 }
 
 void advise_small_transfer(struct adviser *adviser)
 {
     struct growth growth = find_growth(adviser);
+    const struct traffic *traffic = &growth.traffic;
 
-    if (growth.transfer && growth.bytes <= SMALL_TRANSFER_BYTES)
+    if (growth.transfer && has_small_transfers(traffic))
         advise(adviser, growth.transfer->place, growth.saving_us,
-               "each %s moves %" PRIu64 " bytes, and transfers reach their full rate from %d; make "
+               "each %s moves %s%" PRIu64
+               " bytes, and transfers reach their full rate from %d; make "
                "the block %" PRIu64 " times as large, or take that many rows at once",
-               growth.transfer->control.pipe == PIPE_MTE2 ? "load" : "store", growth.bytes,
-               FULL_RATE_BYTES, growth.factor);
+               growth.transfer->control.pipe == PIPE_MTE2 ? "load" : "store",
+               traffic->bytes < traffic->largest * traffic->transfers ? "up to " : "",
+               traffic->largest, FULL_RATE_BYTES, growth.factor);
 }
 
 void advise_ub_underused(struct adviser *adviser)
@@ -78,7 +86,7 @@ void advise_ub_underused(struct adviser *adviser)
     const struct schedule_header *header = &adviser->program->header;
     struct growth growth = find_growth(adviser);
 
-    if (growth.transfer && growth.bytes > SMALL_TRANSFER_BYTES)
+    if (growth.transfer && !has_small_transfers(&growth.traffic))
         advise(adviser, growth.transfer->place, growth.saving_us,
                "the kernel uses %" PRIu64 " of UB's %" PRIu64 " bytes, and pays the start of each "
                "instruction for little work; make the block %" PRIu64 " times as large",

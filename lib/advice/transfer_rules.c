@@ -8,15 +8,18 @@ enum {
     LONGEST_FRAGMENT_BYTES = 128 /* longer runs are what any tile of a matrix has */
 };
 
-static uint64_t run_bytes(const struct traffic *traffic)
+/* The mean, rounded up to whole elements, since a mask cuts a few runs short. */
+static uint64_t run_bytes(const struct cost_group *group)
 {
-    return traffic->bytes / traffic->runs;
+    uint64_t element = dtype_size(group->first->action.dtype);
+
+    return element * ((group->traffic.bytes - 1) / (group->traffic.runs * element) + 1);
 }
 
 static void advise_on_runs(struct adviser *adviser, const struct cost_group *group)
 {
     const struct action *action = &group->first->action;
-    uint64_t run = run_bytes(&group->traffic);
+    uint64_t run = run_bytes(group);
     struct load joined = load_without(adviser, group->transfer.fragments);
 
     /* As many runs as fill a line become one request. */
@@ -44,7 +47,7 @@ static void advise_on_alignment(struct adviser *adviser, const struct cost_group
     advise(adviser, action->place, saving_with_load(adviser, &aligned),
            "runs of %" PRIu64 " bytes start off a 32-byte boundary; make the tile's width and the "
            "tensor's row stride multiples of 32 bytes, or move whole rows as one flat run",
-           run_bytes(traffic));
+           run_bytes(group));
 }
 
 static void for_each_transfer(struct adviser *adviser,

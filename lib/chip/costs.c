@@ -162,6 +162,7 @@ struct traffic traffic_of(struct trace_record record)
         .transfers = 1,
         .runs = runs,
         .bytes = record.bytes,
+        .largest = record.bytes,
         .block_bytes = runs * align_up(run, TRANSFER_BLOCK_BYTES),
         .short_runs = short_runs,
         .line_sharers = short_runs * MIN_OF(density, RUNS_UNDER_WAY),

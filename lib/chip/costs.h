@@ -15,6 +15,7 @@ struct traffic {
     uint64_t transfers; /* that moved anything */
     uint64_t runs;      /* of bytes that are neighbours in memory */
     uint64_t bytes;
+    uint64_t largest;        /* the bytes of one transfer */
     uint64_t block_bytes;    /* with each run rounded up to whole blocks */
     uint64_t short_runs;     /* of under a block, but for a transfer's first */
     uint64_t line_sharers;   /* for each short run, the runs under way that are in its line */

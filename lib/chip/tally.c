@@ -24,6 +24,7 @@ void traffic_add(struct traffic *sum, struct traffic traffic, uint64_t times)
     sum->transfers += times * traffic.transfers;
     sum->runs += times * traffic.runs;
     sum->bytes += times * traffic.bytes;
+    sum->largest = MAX_OF(sum->largest, traffic.largest);
     sum->block_bytes += times * traffic.block_bytes;
     sum->short_runs += times * traffic.short_runs;
     sum->line_sharers += times * traffic.line_sharers;

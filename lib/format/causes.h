@@ -13,7 +13,8 @@
     X(INTEGER_ARGMAX,    "the vector unit finds the index of floats only") \
     X(LAST_AXIS_SCAN,    "the vector unit cannot scan along the last axis") \
     X(COMBINER,          "the vector unit has no instruction for this combining function") \
-    X(NO_INSTRUCTION,    "the vector unit has no instruction for this op") \
+    X(HISTOGRAM,         "the vector unit has no histogram") \
+    X(OUTER_GATHER,      "the vector unit gathers only along the last axis, and up to 32 bits") \
     X(IRREGULAR_OFFSETS, "the offsets are not a base plus strides") \
     X(SHORT_ROWS,        "the offsets are irregular, and rows are not a multiple of 32 bytes") \
     X(DISCRETE_HINT,     "the mayDiscretememaccess hint asks for it") \

@@ -152,7 +152,7 @@ static void finish(struct task *task, Wire__Outcome *outcome)
         final.failure = &failure;
         outcome = &final;
     }
-    if (!outcome->failure) {
+    if (!outcome->failure && !request_of(launch)->keeps_l2) {
         buffer_clear(l2_of(launch));
         buffer_append(l2_of(launch), outcome->l2.data, outcome->l2.len);
     }

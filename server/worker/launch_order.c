@@ -211,6 +211,7 @@ static enum status answer_with_report(struct worker_state *worker, const struct 
     wire.n_extents = report->extent_count * (sizeof *report->extents / sizeof *wire.extents);
     wire.device_us = timed->device_us;
     wire.imbalance = status == STATUS_OK ? imbalance_of(timed) : 0;
+    wire.touched_bytes = timed->usage.load.first_bytes;
     wire.profile = (ProtobufCBinaryData){profile->size, (uint8_t *)profile->data};
     outcome.report = &wire;
     outcome.usual_us = timed->usual_us;

@@ -10,10 +10,17 @@ import pytest
 import torch
 import triton
 import triton.language as tl
+import triton.language.extra.cann.extension as al
 from npud import client
-from npud.backend import clock, reports
+from npud.backend import clock, cures, reports
 from test_advice import CORES, compute, copy
 from triton.compiler.errors import MLIRCompilationError
+
+
+@pytest.fixture(autouse=True)
+def estimates_only(monkeypatch):
+    """As npuctl and C get them. test_advice_trials.py has the gains that Python tries out."""
+    monkeypatch.setattr(cures, "try_out", lambda trials, advice: advice)
 
 
 def run(launch):
@@ -28,6 +35,10 @@ def run(launch):
     said = [str(each.message) for each in caught if each.category is npud.AdviceWarning]
     us = sum(task.us for task in tasks if not task.work)
     return us, {message.split()[0]: message for message in said}
+
+
+def quoted(message):
+    return int(re.search(r"about (\d+)%", message)[1]) / 100
 
 
 def zeros(*shape, dtype=torch.float32):
@@ -96,6 +107,11 @@ def packing(pitch, width, step=1):
 
 
 @triton.jit
+def larger_magnitude(a, b):
+    return tl.where(a * a > b * b, a, b)
+
+
+@triton.jit
 def rework(x_ptr, n, WHAT: tl.constexpr):
     at = (
         x_ptr + tl.program_id(0) * 4096 + tl.arange(0, 64)[:, None] * 64 + tl.arange(0, 64)[None, :]
@@ -104,6 +120,8 @@ def rework(x_ptr, n, WHAT: tl.constexpr):
     for _ in range(4):
         if WHAT == "%":
             x = x % n
+        if WHAT == "//":
+            x = x - x // n * n
         if WHAT == "&":
             x = x & (n - 1)
         if WHAT == "shift by a tile":
@@ -118,11 +136,61 @@ def rework(x_ptr, n, WHAT: tl.constexpr):
             x += tl.argmax(x, 1)[:, None]
         if WHAT == "argmax of floats":
             x += tl.argmax(x.to(tl.float32), 1)[:, None]
+        if WHAT == "combiner":
+            x += tl.reduce(x, 1, larger_magnitude)[:, None]
+        if WHAT == "max and min":
+            x += larger_magnitude(tl.max(x, 1), tl.min(x, 1))[:, None]
+        if WHAT == "histogram":
+            x += tl.sum(tl.histogram(tl.reshape(x, 4096), 4))
+        if WHAT == "matches":
+            values = tl.reshape(x, 4096).to(tl.float32)
+            for bin in tl.static_range(4):
+                x += tl.sum(tl.where(values == bin, 1.0, 0.0)).to(tl.int32)
+        if WHAT == "gather rows":
+            x = tl.gather(x, x.to(tl.int32), 0)
+        if WHAT == "gather across":
+            x = tl.trans(tl.gather(tl.trans(x), tl.trans(x.to(tl.int32)), 1))
     tl.store(at, x)
 
 
 def reworking(*ways, dtype=torch.int32):
+    rework.device_caches.clear()  # a compiled kernel draws each rule once
     return [partial(rework[(CORES,)], zeros(CORES, 4096, dtype=dtype), 8, way) for way in ways]
+
+
+@triton.jit
+def add_noise(x_ptr, noise_ptr, WAY: tl.constexpr):
+    lane = tl.program_id(0) * 2048 + tl.arange(0, 512)
+    if WAY == "rand4x":
+        noises = tl.rand4x(1, lane)
+    for part in tl.static_range(4):
+        at = lane + 512 * part
+        if WAY == "rand4x":
+            noise = noises[part]
+        else:
+            noise = tl.rand(1, at) if WAY == "rand" else tl.load(noise_ptr + at)
+        tl.store(x_ptr + at, tl.load(x_ptr + at) + noise)
+
+
+def adding_noise(*ways):
+    add_noise.device_caches.clear()
+    return [partial(add_noise[(CORES,)], *zeros(2, CORES, 2048), way) for way in ways]
+
+
+@triton.jit
+def embed(table_ptr, token_ptr, out_ptr, WIDTH: tl.constexpr, WAY: tl.constexpr):
+    row = tl.program_id(0) * 64 + tl.arange(0, 64)[:, None]
+    column = tl.arange(0, WIDTH)[None, :]
+    token = tl.load(token_ptr + row) if WAY == "by token" else row
+    rows = tl.load(table_ptr + token * 128 + column, column < 127)
+    if WAY == "hinted":
+        al.compile_hint(rows, "mayDiscretememaccess")
+    tl.store(out_ptr + row * 128 + column, rows, column < 127)
+
+
+def embedding(*ways):
+    (table, out), tokens = zeros(2, CORES * 64, 128), torch.arange(CORES * 64).int().npu()
+    return [partial(embed[(CORES,)], table, tokens, out, *way) for way in ways]
 
 
 def enlarged(grid, trips, width):
@@ -148,6 +216,13 @@ REWRITES = [
     ("scalar-compare", compares),
     ("scalar-op", lambda: [computing("square", torch.int64), computing("square", torch.int32)]),
     ("scalar-op", lambda: reworking("%", "&")),
+    ("scalar-op", lambda: reworking("%", "//")),
+    ("scalar-op", lambda: reworking("histogram", "matches")),
+    ("scalar-op", lambda: reworking("combiner", "max and min", dtype=torch.float32)),
+    ("scalar-op", lambda: reworking("gather rows", "gather across", dtype=torch.float32)),
+    ("scalar-op", lambda: adding_noise("rand", "load")),
+    ("discrete-access", lambda: embedding((127, "by token"), (128, "by token"))),
+    ("discrete-access", lambda: embedding((128, "hinted"), (128, "plain"))),
     ("scalar-op", lambda: reworking("shift by a tile", "shift by a scalar")),
     ("scalar-op", lambda: reworking("argmax", "argmax of floats")),
     ("scalar-op", lambda: reworking("scan", "scan across", dtype=torch.float32)),
@@ -180,10 +255,14 @@ def test_the_rewrite_gives_the_quoted_gain(rule, make):
     before, said = run(slow)
     is_worded = rewrite.__class__ is not partial and rewrite.__code__.co_argcount
     after, left = run(partial(rewrite, said[rule]) if is_worded else rewrite)
-    quoted = int(re.search(r"about (\d+)%", said[rule])[1]) / 100
-    print("GAIN", rule, quoted, 1 - after / before)
     assert rule not in left
-    assert 1 - after / before == pytest.approx(quoted, abs=0.1)
+    assert 1 - after / before == pytest.approx(quoted(said[rule]), abs=0.1)
+
+
+def test_four_tiles_of_random_numbers_at_once_give_three_quarters_of_the_gain():
+    (before, said), (after, _) = map(run, adding_noise("rand", "rand4x"))
+    assert "three quarters" in said["scalar-op"]
+    assert 1 - after / before == pytest.approx(0.75 * quoted(said["scalar-op"]), abs=0.1)
 
 
 def test_every_rule_of_advice_is_tried():

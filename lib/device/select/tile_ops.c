@@ -141,7 +141,7 @@ static void gather(struct selector *selector)
     if (axis == result->type->shape.rank - 1 && dtype_bits(result->type->dtype) < 64)
         node->layout = LAYOUT_GATHER;
     else if (!is_register_based(selector->graph))
-        fall_to_scalar(node, CAUSE_NO_INSTRUCTION);
+        fall_to_scalar(node, CAUSE_OUTER_GATHER);
 }
 
 static struct node *rearrange(struct selector *selector, const char *name, enum work_kind kind,
@@ -260,7 +260,7 @@ bool select_tile_op(struct selector *selector)
     case OP_HISTOGRAM:
         fall_to_scalar(emit_whole(selector, "histogram", WORK_SCALAR_LOOP, input(selector, 0),
                                   op->operands.count),
-                       CAUSE_NO_INSTRUCTION);
+                       CAUSE_HISTOGRAM);
         return true;
     case OP_FLIP:
         rearrange(selector, "vflip", WORK_GATHER, LAYOUT_SCAN);

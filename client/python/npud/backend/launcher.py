@@ -12,6 +12,7 @@ from npud.backend import (
     absent,
     arguments,
     clock,
+    cures,
     observers,
     plans,
     recompiles,
@@ -19,12 +20,10 @@ from npud.backend import (
     reports,
     sources,
 )
+from npud.backend.trials import Grid, Trials
 from npud.device import capture
 from npud.device.extension import extension
 from npud.tracing import hooks, launches
-
-Grid = tuple[int, int, int]
-
 
 _READ_WHEN_LAUNCHING = settings.Group(
     settings.GRID_WARNING, settings.NO_RETRY, settings.RECORD, settings.STRICT, settings.TIMEOUT
@@ -33,6 +32,7 @@ _READ_WHEN_LAUNCHING = settings.Group(
 
 class _PerThread(threading.local):
     launch: client.Launch | None = None
+    device = 0
     setup: object = None  # what the launch was last configured from
     record_folder = ""
     warns_of_grid = False
@@ -119,7 +119,7 @@ class Launcher:
             launch.set_measuring(clock.conditions.is_cold, profiling)
             thread.record_folder = settings.RECORD.text()
             thread.warns_of_grid = settings.GRID_WARNING.is_on()
-            thread.setup = setup
+            thread.device, thread.setup = device, setup
         return launch
 
     def _compile(self, ir: bytes) -> client.Kernel:
@@ -167,4 +167,7 @@ class Launcher:
                 defined_at, is_trial = self._metadata.defined_at, clock.conditions.is_trial
                 observer.on_run(observers.Run(launch, grid, given, defined_at, host_ms, is_trial))
             if self._has_findings or launch.has_report():
-                reports.deliver(launch, self._metadata.defined_at)
+                device = self._thread.device
+                trials = Trials(self._source, self._metadata, launch.kernel, device, grid, given)
+                try_out = functools.partial(cures.try_out, trials)
+                reports.deliver(launch, self._metadata.defined_at, try_out)

@@ -3,10 +3,12 @@
 import math
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from npud import client, settings
 from npud.backend import clock, observers, sources
+
+_TryOut = Callable[[client.Finding], client.Finding | None]
 
 _already_said: set[tuple[object, ...]] = set()
 
@@ -25,17 +27,25 @@ def advice_of(kernel: client.Kernel) -> list[client.Finding]:
     return [each for each in kernel.findings if each.kind == client.FindingKind.ADVICE]
 
 
-def deliver(launch: client.Launch, defined_at: str) -> None:
+def deliver(launch: client.Launch, defined_at: str, try_out: _TryOut) -> None:
     """The compiler's findings hold for each launch, so they come with the launch's own."""
     if settings.DEVICE_PRINT.is_on():
         sys.stdout.write(launch.output())
-    warn(launch.kernel, [*findings_of(launch.kernel), *launch.findings()], defined_at)
+    warn(launch.kernel, [*findings_of(launch.kernel), *launch.findings()], defined_at, try_out)
 
 
-def warn(kernel: client.Kernel, findings: Iterable[client.Finding], defined_at: str) -> None:
+def warn(
+    kernel: client.Kernel,
+    findings: Iterable[client.Finding],
+    defined_at: str,
+    try_out: _TryOut = lambda finding: finding,
+) -> None:
+    """`try_out` is spared what the user would not see."""
     for finding in findings:
-        source = sources.users_source(finding.source, defined_at)
-        warn_at(kernel.name, *sources.split(source), finding)
+        path, line = sources.split(sources.users_source(finding.source, defined_at))
+        is_said = (kernel.name, path, line, finding.rule, "") in _already_said
+        if tried := finding if is_said or client.is_silenced(finding.rule) else try_out(finding):
+            warn_at(kernel.name, path, line, tried)
 
 
 def warn_at(kernel: str, path: str, line: int, finding: client.Finding, subject: str = "") -> None:

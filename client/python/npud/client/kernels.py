@@ -177,6 +177,10 @@ class Launch:
         self._npu.npu_launch_set_cold_l2(self.handle, is_cold)
         self._npu.npu_launch_set_profiling(self.handle, profiling)
 
+    def keep_l2(self) -> None:
+        """From now on, a run leaves L2 as it was."""
+        self._npu.npu_launch_set_keep_l2(self.handle, True)
+
     def add_absent(self, start: int, size: int) -> None:
         """Gives the next run a tensor that has no memory."""
         check(self._npu.npu_launch_add_absent(self.handle, start, size))
@@ -216,6 +220,10 @@ class Launch:
     def imbalance(self) -> float:
         """The busiest core's work in the latest run, over that of the average one."""
         return float(self._npu.npu_launch_imbalance(self.handle))
+
+    def touched_bytes(self) -> int:
+        """How much memory the latest run's accesses covered, each by itself."""
+        return int(self._npu.npu_launch_touched_bytes(self.handle))
 
     def has_written(self, parameter: int, start: int, size: int) -> bool:
         """Whether the latest run may have written some of these bytes through the parameter."""

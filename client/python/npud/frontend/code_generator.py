@@ -15,7 +15,7 @@ from triton.compiler.errors import CompilationError
 from triton.language import core
 
 from npud.client.traces import EventKind
-from npud.frontend import annotated_globals, constructs, probes
+from npud.frontend import annotated_globals, constructs, probes, rebuild
 from npud.frontend.ascend import scopes, unrolled
 from npud.frontend.ir import attributes, types
 from npud.frontend.ir.builder import Builder
@@ -53,6 +53,11 @@ class NpuCodeGenerator(stock.CodeGenerator):
             location, keywords["options"], keywords["codegen_fns"], keywords["module_map"] or {}
         )
         self.semantic = NpuSemantic(self.builder)
+        if rebuild.is_under_way.get():  # the user has seen the prints of the first build
+            self.statically_implemented_functions = {
+                **stock.CodeGenerator.statically_implemented_functions,
+                core.static_print: lambda generator, node: core.constexpr(None),
+            }
         self._loops: list[ast.For] = []
         # By the id of a function's or a loop's body: the names that it starts with.
         self._bound: dict[int, tuple[list[str], EventKind]] = {}

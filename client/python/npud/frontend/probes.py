@@ -8,12 +8,11 @@ import json
 from collections.abc import Collection
 from typing import Any
 
-from triton._C.libtriton import ir
-from triton.compiler import ASTSource, make_backend
+from triton.compiler import ASTSource
 from triton.language import core
 
-from npud import client
 from npud.client.traces import EventKind
+from npud.frontend import rebuild
 from npud.frontend.ir import attributes
 
 are_wanted = contextvars.ContextVar("probes_are_wanted", default=False)
@@ -23,15 +22,9 @@ def build_probed_ir(source: Any, metadata: Any) -> bytes | None:
     """None for a kernel that was given as IR."""
     if not isinstance(source, ASTSource):
         return None
-    backend = make_backend(metadata.target)
-    known = {*client.launch_options(), "arch"}
-    options = backend.parse_options({k: v for k, v in metadata._asdict().items() if k in known})
-    context = ir.context()
-    backend.load_dialects(context)
-    functions, modules = backend.get_codegen_implementation(options), backend.get_module_map()
     token = are_wanted.set(True)
     try:
-        return str(source.make_ir(metadata.target, options, functions, modules, context)).encode()
+        return str(rebuild.module_of(source, metadata)).encode()
     finally:
         are_wanted.reset(token)
 

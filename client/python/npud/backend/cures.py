@@ -1,0 +1,140 @@
+"""Tries the cures that need no rewrite, so that advice names values and quotes their own gain."""
+
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from npud import client
+from npud.backend.trials import Grid, Sizes, Trials
+from npud.frontend.tiling import Role
+
+LEAST_GAIN = 0.1
+GOOD_DOT_SIDE = 128
+ALIGNMENT = 16  # elements: a block of f16, and a side of the cube unit
+
+_ESTIMATE = re.compile(r" \(about \d+% of the simulated time\)$")
+_FACTOR = re.compile(r"\d+(?= times as large)")
+
+
+class _Cure(NamedTuple):
+    gain: float
+    change: str
+    message: str
+
+
+def _cores(trials: Trials) -> int:
+    return client.chip(trials.kernel.soc).cores_for(trials.kernel.core_type)
+
+
+def _with_axis(grid: Grid, axis: int, size: int) -> Grid:
+    x, y, z = (size if at == axis else old for at, old in enumerate(grid))
+    return x, y, z
+
+
+def _describe(grid: Grid) -> str:
+    rank = max((axis + 1 for axis, size in enumerate(grid) if size > 1), default=1)
+    return f"a grid of {grid[:rank]}"
+
+
+def _grids_for(trials: Trials, sizes: Sizes) -> list[Grid]:
+    """Any axis may be the one that a constexpr cuts up, or none. The smallest grids come first."""
+    grids = {trials.grid}
+    for side in trials.tile_sides:
+        if side.name in sizes and side.role is Role.SPLIT and not trials.follows_grid():
+            grids |= {
+                _with_axis(grid, axis, math.ceil(grid[axis] * (side.size or 1) / sizes[side.name]))
+                for grid, axis in itertools.product(grids, range(3))
+            }
+    return sorted(grids, key=lambda grid: (math.prod(grid), grid[::-1]))
+
+
+def _try_sizes(
+    trials: Trials, sizes: Sizes, message: str, least_programs: int = 1
+) -> Iterator[_Cure]:
+    """Gives at most one."""
+    if not (kernel := trials.compiled_with_sizes(sizes)):
+        return
+    for grid in _grids_for(trials, sizes):
+        if math.prod(grid) >= least_programs and (gain := trials.gain_of(kernel, grid)) is not None:
+            change = ", ".join(f"{name}={size}" for name, size in sizes.items())
+            with_grid = f" with {_describe(grid)}" * (grid != trials.grid)
+            yield _Cure(gain, change + with_grid, message)
+            return
+
+
+def _larger_block(trials: Trials, message: str) -> Iterator[_Cure]:
+    """By the factor that the advice gives, or else by half of it. No core falls idle."""
+    busy = min(_cores(trials), math.prod(trials.grid))
+    most = int(_FACTOR.findall(message)[0])
+    for side in trials.tile_sides:
+        for factor in most, most // 2:
+            sizes = {side.name: (side.size or 1) * factor}
+            reworded = _FACTOR.sub(str(factor), message)
+            if cure := next(_try_sizes(trials, sizes, reworded, busy), None):
+                yield cure
+                break
+
+
+def _larger_dot_tiles(trials: Trials, message: str) -> Iterator[_Cure]:
+    """A program's side stays at least as long as a trip's, which causal attention may rely on."""
+    good, half = GOOD_DOT_SIDE, GOOD_DOT_SIDE // 2
+    for share, step in (good, good), (good, half), (half, half):
+        wanted = {Role.SPLIT: share, Role.STEP: step}
+        sizes = {
+            s.name: wanted[s.role] for s in trials.tile_sides if wanted[s.role] > (s.size or 1)
+        }
+        if sizes and (cure := next(_try_sizes(trials, sizes, message), None)):
+            yield cure
+            return
+
+
+def _loop_on_cores(trials: Trials, message: str) -> Iterator[_Cure]:
+    kernel = trials.compiled_with_options(all_blocks_parallel=True)
+    if kernel and (gain := trials.gain_of(kernel, trials.grid)) is not None:
+        yield _Cure(gain, "TRITON_ALL_BLOCKS_PARALLEL=1", message)
+
+
+def _whole_waves(trials: Trials, message: str) -> Iterator[_Cure]:
+    """Fills the last wave: by the grid alone if the kernel allows, or else with smaller blocks."""
+    if not _ESTIMATE.search(message):  # programs differ in length, and the cure is a rewrite
+        return
+    cores, programs = _cores(trials), math.prod(trials.grid)
+    wanted = math.ceil(programs / cores) * cores
+    if trials.follows_grid():
+        for axis, size in enumerate(trials.grid):
+            grid = _with_axis(trials.grid, axis, size * wanted // programs)
+            if grid != trials.grid and (gain := trials.gain_of(trials.kernel, grid)) is not None:
+                yield _Cure(gain, _describe(grid), message)
+        return
+    for side in (side for side in trials.tile_sides if side.role is Role.SPLIT):
+        exact = math.ceil((side.size or 1) * programs / wanted)
+        aligned = math.ceil(exact / ALIGNMENT) * ALIGNMENT if exact > ALIGNMENT else exact
+        for size in sorted({aligned, 1 << exact.bit_length() - 1} - {side.size or 1}):
+            yield from _try_sizes(trials, {side.name: size}, message)
+
+
+_CURES: dict[str, Callable[[Trials, str], Iterator[_Cure]]] = {
+    "small-transfer": _larger_block,
+    "ub-underused": _larger_block,
+    "small-dot-tiles": _larger_dot_tiles,
+    "grid-too-large": _loop_on_cores,
+    "idle-cores": _whole_waves,
+    "unbalanced-cores": _whole_waves,
+}
+
+
+def try_out(trials: Trials, advice: client.Finding) -> client.Finding | None:
+    """The advice as it is, if npud cannot make its change; None if the change gains too little."""
+    cures = _CURES.get(advice.rule)
+    if not cures or not trials.are_possible():
+        return advice
+    best = max(cures(trials, advice.message), default=None)
+    if not best:
+        return advice
+    if best.gain < LEAST_GAIN:
+        return None
+    share = f"about {min(best.gain, 0.99):.0%} of the simulated time"
+    message = _ESTIMATE.sub("", best.message)
+    return advice._replace(message=f"{message} (tried: {best.change} saves {share})")

@@ -1,0 +1,157 @@
+"""Simulates a launch again with another grid, other constexprs or other options.
+
+A trial runs on the shapes of the tensors alone, as on the meta device, so it cannot change them.
+"""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from triton.compiler import ASTSource
+from triton.errors import TritonError
+
+from npud import client, settings
+from npud.backend import absent, arguments, sources
+from npud.frontend import rebuild, tiling
+from npud.frontend.ir.nodes import Operation
+
+Grid = tuple[int, int, int]
+Sizes = Mapping[str, int]
+
+# Each of these works along one axis of its first operand. A dot does so along the last.
+_AXIS_PROPERTIES = {
+    "tt.reduce": "axis",
+    "tt.scan": "axis",
+    "tt.gather": "axis",
+    "ascend.flip": "dim",
+    "ascend.sort": "dim",
+}
+
+
+class _Outcome(NamedTuple):
+    us: float
+    touched_bytes: int
+    findings: set[str]
+
+
+def _combined_lengths(op: Operation) -> Iterator[int]:
+    """Of each axis along which an op in `op` combines or moves elements."""
+    if op.name in _AXIS_PROPERTIES:
+        axis = int(op.properties[_AXIS_PROPERTIES[op.name]].split()[0])
+        yield op.operands[0].type.shape[axis]
+    elif op.name in ("tt.dot", "tt.dot_scaled", "tt.histogram"):
+        yield op.operands[0].type.shape[-1]
+    for region in op.regions:
+        for block in region.blocks:
+            for inner in block.ops:
+                yield from _combined_lengths(inner)
+
+
+class Trials:
+    """Of one launch that has ended well. Nothing is worked out before it is asked for."""
+
+    def __init__(
+        self,
+        source: Any,
+        metadata: Any,
+        kernel: client.Kernel,
+        device: int,
+        grid: Grid,
+        given: Sequence[Any],
+    ) -> None:
+        self.kernel, self.grid = kernel, grid
+        self._source, self._metadata, self._device, self._given = source, metadata, device, given
+
+    @functools.cached_property
+    def tile_sides(self) -> list[tiling.Parameter]:
+        """The constexprs that say how the work is cut up, among programs or among trips."""
+        if not isinstance(self._source, ASTSource):
+            return []
+        function = self._source.fn
+        constants = {
+            function.arg_names[path[0]]: value
+            for path, value in self._source.constants.items()
+            if len(path) == 1 and type(value) is int and function.params[path[0]].is_constexpr
+        }
+        sides = tiling.find_given(function.parse(), constants, {})
+        return [side for side in sides if side.role is not tiling.Role.WHOLE]
+
+    def follows_grid(self) -> bool:
+        """Whether the kernel asks for the number of programs, and so may work with any."""
+        return b"tt.get_num_programs" in self.kernel.ir
+
+    def compiled_with_options(self, **options: object) -> client.Kernel | None:
+        return self._compile(self.kernel.ir, options)
+
+    def compiled_with_sizes(self, sizes: Sizes) -> client.Kernel | None:
+        """None also if a program would then reduce over what are now two programs' elements."""
+        shares = {side.name for side in self.tile_sides if side.role is tiling.Role.SPLIT}
+        try:
+            module = self._module_with(sizes)
+            lengths = list(_combined_lengths(module))
+            if lengths and shares & set(sizes):
+                steps = {name: size for name, size in sizes.items() if name not in shares}
+                if lengths != list(_combined_lengths(self._module_with(steps))):
+                    return None
+        except TritonError:
+            return None
+        return self._compile(str(module).encode(), {})
+
+    def gain_of(self, kernel: client.Kernel, grid: Grid) -> float | None:
+        """The share of the time that is saved, on a cold L2. None unless it does the same job."""
+        before = self._unchanged
+        after = before and self._run(kernel, grid)
+        if not before or not after:
+            return None
+        if after.touched_bytes != before.touched_bytes or after.findings - before.findings:
+            return None
+        return 1 - after.us / before.us
+
+    def are_possible(self) -> bool:
+        """They are not if loaded values steer the kernel."""
+        return self._unchanged is not None
+
+    @functools.cached_property
+    def _unchanged(self) -> _Outcome | None:
+        # An address that comes as a number would lead a trial to real memory.
+        is_safe = b"tt.int_to_ptr" not in self.kernel.ir and all(
+            arguments.tensor_behind(argument) is not None or not argument
+            for argument, parameter in zip(self._given, self.kernel.parameters, strict=True)
+            if parameter.is_pointer
+        )
+        return self._run(self.kernel, self.grid) if is_safe else None
+
+    def _module_with(self, sizes: Sizes) -> Operation:
+        old = self._source
+        source = ASTSource(old.fn, old.signature, {**old.constants, **sizes}, old.attrs)
+        return rebuild.module_of(source, self._metadata)
+
+    def _compile(self, ir: bytes, options: Mapping[str, object]) -> client.Kernel | None:
+        options = {**self._metadata.npu_options, **options}
+        try:
+            return sources.compile_kernel(ir, {**self._metadata._asdict(), "npu_options": options})
+        except client.NpuError:
+            return None
+
+    def _run(self, kernel: client.Kernel, grid: Grid) -> _Outcome | None:
+        tensors = {
+            index: tensor
+            for index, argument in enumerate(self._given)
+            if (tensor := arguments.tensor_behind(argument)) is not None
+        }
+        values = [
+            absent.address_of(tensors[index]) if index in tensors else argument or 0
+            for index, argument in enumerate(self._given)
+        ]
+        try:
+            launch = client.Launch(kernel)
+            launch.configure(self._device, False, settings.TIMEOUT.number(), retry=False)
+            launch.set_measuring(True, client.Profiling.NEVER)
+            launch.keep_l2()
+            absent.describe(launch, tensors.items())
+            launch.run(grid, values)
+        except client.NpuError:
+            return None
+        said = (*kernel.findings, *launch.findings())
+        findings = {each.rule for each in said if each.kind == client.FindingKind.WARNING}
+        return _Outcome(launch.device_us(), launch.touched_bytes(), findings)
