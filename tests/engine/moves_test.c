@@ -37,24 +37,27 @@ START_TEST(transposes_match_the_reference)
 }
 END_TEST
 
-/* The source may repeat or skip elements. What lies between the rows must stay. */
+/* The source may repeat or skip elements, or go backwards. What lies between the rows must stay. */
 static void check_copy(copy_kernel *kernel, enum dtype dtype, ptrdiff_t from_column)
 {
     ptrdiff_t size = (ptrdiff_t)dtype_size(dtype), rows = random_between(&state, 1, 4);
     ptrdiff_t columns = random_between(&state, 0, 1) ? random_between(&state, 1, MAX_COUNT)
                                                      : 1 << random_between(&state, 1, 7);
     ptrdiff_t skip = random_between(&state, 0, 70);
-    ptrdiff_t from_row = (columns - 1) * from_column + 1, to_row = skip + columns;
+    ptrdiff_t from_row = (columns - 1) * labs(from_column) + 1, to_row = skip + columns;
+    ptrdiff_t first = from_column < 0 ? from_row - 1 : 0;
     char *in = new_tile(dtype, rows * from_row, random_element);
     char *out = calloc(rows * to_row, size);
 
     kernel(
-        out + skip * size, in,
+        out + skip * size, in + first * size,
         &(struct plane){rows, columns, to_row * size, size, from_row * size, from_column * size});
     for (ptrdiff_t at = 0; at < rows * to_row; at++) {
         ptrdiff_t column = at % to_row - skip;
         if (element_of(dtype, out, at) !=
-            (column < 0 ? 0 : element_of(dtype, in, at / to_row * from_row + column * from_column)))
+            (column < 0
+                 ? 0
+                 : element_of(dtype, in, at / to_row * from_row + first + column * from_column)))
             ck_abort_msg("%s, %td x %td by %td", dtype_name(dtype), rows, columns, from_column);
     }
     free(in);
@@ -67,7 +70,7 @@ START_TEST(copies_and_streams_write_their_rows_alone)
 
     for (int trial = 0; trial < TRIALS; trial++) {
         enum dtype dtype = any_size();
-        check_copy(moves_for(kernels, dtype_size(dtype))->copy, dtype, trial % 4);
+        check_copy(moves_for(kernels, dtype_size(dtype))->copy, dtype, trial % 5 - 1);
         check_copy(kernels->stream, dtype, 1);
     }
 }
@@ -143,9 +146,10 @@ START_TEST(gathers_and_scatters_go_in_the_order_of_their_lanes)
             if (memcmp(gathered + i * size, !is_on || is_on[i] ? memory + at : values + i * size,
                        size) != 0)
                 ck_abort_msg("%s, lane %zu of %zu", dtype_name(dtype), i, count);
-            memcpy(wanted + at, values + i * size, size);
+            if (!is_on || is_on[i])
+                memcpy(wanted + at, values + i * size, size);
         }
-        moves->scatter(values, &place, count);
+        moves->scatter(values, &place, is_on, count);
         ck_assert_mem_eq(memory, wanted, ELEMENTS * size);
         free(is_on);
         free(numbers);

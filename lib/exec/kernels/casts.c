@@ -77,8 +77,6 @@ ALWAYS_INLINE uint32_t encode(float value, struct format format)
     return wide > F32_INFINITY ? sign_of(format) - (format.style != FLOAT_UZ) : sign | magnitude;
 }
 
-#define saturate_to_i32(value) _Generic(value, float : F32_to_i32, double : F64_to_i32)(value)
-
 ALWAYS_INLINE int64_t saturate_to_i64(double value)
 {
     int64_t inside = (int64_t)(fabs(value) < 0x1p63 ? value : 0);
@@ -93,14 +91,12 @@ ALWAYS_INLINE int64_t saturate_to_i64(double value)
     X(EXTUI, narrow, wide, a) \
     X(TRUNCI, wide, narrow, a)
 
-#define INTEGER_CASTS(X, T, to_integer) \
+#define INTEGER_CASTS(X, T) \
     X(EXTUI, I1, T, a) \
     X(SITOFP, T, F32, (T##_signed)a) \
     X(SITOFP, T, F64, (T##_signed)a) \
     X(UITOFP, T, F32, a) \
-    X(UITOFP, T, F64, a) \
-    X(FPTOSI, F32, T, to_integer(a)) \
-    X(FPTOSI, F64, T, to_integer(a))
+    X(UITOFP, T, F64, a)
 
 #define MINIFLOAT_CASTS(X, T) \
     X(EXTF, T, F32, decode(a, formats[DTYPE_##T])) \
@@ -109,13 +105,14 @@ ALWAYS_INLINE int64_t saturate_to_i64(double value)
 #define CASTS(X) \
     RESIZES(X, I8, I16) RESIZES(X, I8, I32) RESIZES(X, I8, I64) \
     RESIZES(X, I16, I32) RESIZES(X, I16, I64) RESIZES(X, I32, I64) \
-    INTEGER_CASTS(X, I8, saturate_to_i32) INTEGER_CASTS(X, I16, saturate_to_i32) \
-    INTEGER_CASTS(X, I32, saturate_to_i32) INTEGER_CASTS(X, I64, saturate_to_i64) \
+    INTEGER_CASTS(X, I8) INTEGER_CASTS(X, I16) INTEGER_CASTS(X, I32) INTEGER_CASTS(X, I64) \
     MINIFLOAT_CASTS(X, F8E4M3FN) MINIFLOAT_CASTS(X, F8E5M2) \
     MINIFLOAT_CASTS(X, F8E4M3FNUZ) MINIFLOAT_CASTS(X, F8E5M2FNUZ) \
     X(UITOFP, I1, F32, a) \
-    X(FPTOUI, F32, I8, saturate_to_i32(a)) \
-    X(FPTOUI, F32, I16, saturate_to_i32(a)) \
+    X(FPTOSI, F32, I32, F32_to_i32(a)) \
+    X(FPTOSI, F64, I32, F64_to_i32(a)) \
+    X(FPTOSI, F32, I64, saturate_to_i64(a)) \
+    X(FPTOSI, F64, I64, saturate_to_i64(a)) \
     X(EXTF, F32, F64, a) \
     X(TRUNCF, F64, F32, a) \
     X(EXTF, BF16, F32, F32_from_bits((uint32_t)a << 16)) \

@@ -5,14 +5,17 @@ enum {
     WINDOW_LANES = 2 * VECTOR_LANES
 };
 
+/* A lane that is off goes to a spare place, as a branch on a mask of data is often mispredicted. */
 ALWAYS_INLINE void move_lanes(unsigned char *tile, struct scattered place, const uint8_t *is_on,
                               size_t size, size_t count, bool is_gather)
 {
+    unsigned char spare[sizeof(I64_t)];
+
     for (size_t i = 0; i < count; i++, place.start += place.stride, tile += size) {
         unsigned char *element = place.memory + (place.start + (uint64_t)lane_at(place.lanes, i));
+        unsigned char *const targets[] = {spare, is_gather ? tile : element};
 
-        if (!is_on || is_on[i])
-            memcpy(is_gather ? tile : element, is_gather ? element : tile, size);
+        memcpy(targets[!is_on || is_on[i]], is_gather ? element : tile, size);
     }
 }
 
@@ -143,15 +146,19 @@ ALWAYS_INLINE void gather_sized(unsigned char *out, struct scattered from, const
         move_unmasked(out + done * size, from, size, count - done, true);
 }
 
-#define DEFINE_GATHERS(unused, T)                                                         \
-    static void gather_##T(void *out, const struct scattered *from, const uint8_t *is_on, \
-                           size_t count)                                                  \
-    {                                                                                     \
-        gather_sized(out, *from, is_on, sizeof(T##_t), count);                            \
-    }                                                                                     \
-    static void scatter_##T(const void *values, const struct scattered *to, size_t count) \
-    {                                                                                     \
-        move_unmasked((void *)values, *to, sizeof(T##_t), count, false);                  \
+#define DEFINE_GATHERS(unused, T)                                                                 \
+    static void gather_##T(void *out, const struct scattered *from, const uint8_t *is_on,         \
+                           size_t count)                                                          \
+    {                                                                                             \
+        gather_sized(out, *from, is_on, sizeof(T##_t), count);                                    \
+    }                                                                                             \
+    static void scatter_##T(const void *values, const struct scattered *to, const uint8_t *is_on, \
+                            size_t count)                                                         \
+    {                                                                                             \
+        if (is_on)                                                                                \
+            move_lanes((void *)values, *to, is_on, sizeof(T##_t), count, false);                  \
+        else                                                                                      \
+            move_unmasked((void *)values, *to, sizeof(T##_t), count, false);                      \
     }
 
 FOR_INTEGER_TYPES(DEFINE_GATHERS, _)

@@ -89,10 +89,11 @@ struct move_kernels {
     void (*widen)(int64_t *out, const void *in, size_t count);
 };
 
+/* Lane i is not moved where is_on[i] is 0. `is_on` may be NULL. */
 struct gather_kernels {
-    /* Leaves out[i] as it is where is_on[i] is 0. `is_on` may be NULL. */
     void (*gather)(void *out, const struct scattered *from, const uint8_t *is_on, size_t count);
-    void (*scatter)(const void *values, const struct scattered *to, size_t count);
+    void (*scatter)(const void *values, const struct scattered *to, const uint8_t *is_on,
+                    size_t count);
 };
 
 struct wide_range {

@@ -130,6 +130,8 @@ ALWAYS_INLINE size_t copy_alternate(unsigned char *to, const unsigned char *from
             copy_bytes(to, from, plane->columns * sizeof(T##_t));                                  \
         else if (is_packed && plane->from_column == 0)                                             \
             stride_##T((void *)to, 1, &(T##_t){*(const T##_unaligned *)from}, 0, plane->columns);  \
+        else if (is_packed && plane->from_column == -size)                                         \
+            stride_##T((void *)to, 1, (const void *)from, -1, plane->columns);                     \
         else if (is_packed && plane->from_column == 2 * size)                                      \
             halve_##T((void *)to, (const void *)from, plane->columns);                             \
         else                                                                                       \

@@ -86,24 +86,29 @@ INTEGER_COMPARISONS(DEFINE_TEST, I32)
 BOOLEAN_LOGIC(DEFINE_LOGIC, I1)
 CASTS(DEFINE_CAST)
 DEFINE_LANES(greater, float, float, a > b ? a : b)
+DEFINE_LANES(lesser, float, float, a < b ? a : b)
 DEFINE_LANES(unordered, float, I32_t, -(I32_t)isunordered(a, b))
 DEFINE_LANES(larger, float, float, LARGER(F32))
 DEFINE_LANES(smaller, float, float, SMALLER(F32))
 DEFINE_LANES(rounded_to_bf16, float, I32_t, F32_to_bf16(a))
-    /* clang-format on */
+/* clang-format on */
 
-    static void bounded_below(STAGE_PARAMS)
-{
-    OPEN_FIXED(F32, other, in[0]);
+/* `sign` makes the bound one from below. */
+#define DEFINE_BOUND(op, plain, sign)                                          \
+    static void op##_by_bound(STAGE_PARAMS)                                    \
+    {                                                                          \
+        OPEN_FIXED(F32, other, in[0]);                                         \
+        if (is_plain_bound(F32_from_bits(other[0]) * (sign)))                  \
+            NEXT(AS_FIRST, plain, F32, FIXED);                                 \
+        else                                                                   \
+            op##_F32_AS_FIRST_FIXED(stage, ports, lane, EACH_VECTOR(KEPT, _)); \
+    }
 
-    if (is_plain_bound(F32_from_bits(other[0])))
-        NEXT(AS_FIRST, greater, F32, FIXED);
-    else
-        MAXNUMF_F32_AS_FIRST_FIXED(stage, ports, lane, EACH_VECTOR(KEPT, _));
-}
+                                        DEFINE_BOUND(MAXNUMF, greater, 1)
+                                            DEFINE_BOUND(MINNUMF, lesser, -1)
 
-/* The reciprocal of a power of two is exact, and a product is several times as quick. */
-static void divided_by_fixed(STAGE_PARAMS)
+    /* The reciprocal of a power of two is exact, and a product is several times as quick. */
+    static void divided_by_fixed(STAGE_PARAMS)
 {
     const float divisor = *(const float *)ports->at[stage->in[0].port];
 
@@ -170,7 +175,9 @@ ALWAYS_INLINE struct reciprocal find_reciprocal(const struct stage *stage,
 
 #define QUOTIENT(k, by) (high_products(v##k, (by).factor + (vector){0}) >> (by).shift)
 #define REMAINDER(k, by) (v##k - QUOTIENT(k, by) * (I32_t)(by).divisor)
-#define DEFINE_DIVISION(op, RESULT)                                                  \
+#define SHIFTED(k, divisor) (v##k >> __builtin_ctz((I32_t)(divisor)))
+#define MASKED(k, divisor) (v##k & ((I32_t)(divisor)-1))
+#define DEFINE_DIVISION(op, RESULT, BY_POWER_OF_TWO)                                 \
     static void op##_I32(STAGE_PARAMS)                                               \
     {                                                                                \
         const int32_t divisor = *(const int32_t *)ports->at[stage->in[0].port];      \
@@ -179,12 +186,16 @@ ALWAYS_INLINE struct reciprocal find_reciprocal(const struct stage *stage,
             divide_slowly(stage, ports, lane, EACH_VECTOR(KEPT, _));                 \
             return;                                                                  \
         }                                                                            \
+        if ((divisor & (divisor - 1)) == 0) {                                        \
+            NEXT(BY_POWER_OF_TWO, divisor);                                          \
+            return;                                                                  \
+        }                                                                            \
         const struct reciprocal reciprocal = find_reciprocal(stage, ports, divisor); \
         NEXT(RESULT, reciprocal);                                                    \
     }
 
-DEFINE_DIVISION(DIVSI, QUOTIENT)
-DEFINE_DIVISION(REMSI, REMAINDER)
+DEFINE_DIVISION(DIVSI, QUOTIENT, SHIFTED)
+DEFINE_DIVISION(REMSI, REMAINDER, MASKED)
 
 #define DEFINE_HALF_CAST(name, value)                       \
     ALWAYS_INLINE vector name##_of(vector a, vector unused) \
@@ -264,6 +275,9 @@ DEFINE_EXP(EXP2, exp2)
 #define ALL_KINDS(name) KINDS_WITH(name##_FIXED, name)
 #define ALL_KINDS_ROW(op) \
     {OP_##op, 0, DTYPE_F32, DTYPE_F32, {ALL_KINDS(op##_F32_AS_FIRST), ALL_KINDS(op##_F32_AS_SECOND)}},
+#define EXTREME_ROW(op) \
+    {OP_##op, 0, DTYPE_F32, DTYPE_F32, \
+     {{FORM(op##_quickly), FORM(op##_by_bound)}, {FORM(op##_quickly), FORM(op##_by_bound)}}},
 #define BINARY_ROW(T, op, value) {OP_##op, 0, DTYPE_##T, DTYPE_##T, BINARY_FORMS(op##_##T)},
 #define UNARY_ROW(T, op, value) {OP_##op, 0, DTYPE_##T, DTYPE_##T, {{FORM(op##_##T)}}},
 #define MATH_ROW(T, op, value) {OP_HOST_MATH, MATH_##op, DTYPE_##T, DTYPE_##T, {{FORM(op##_##T)}}},
@@ -274,11 +288,7 @@ DEFINE_EXP(EXP2, exp2)
 
 /* The first row that fits an op is taken. */
 const struct stage_row VARIANT(op_stages)[] = {
-    {OP_MAXNUMF, 0, DTYPE_F32, DTYPE_F32,
-     {{FORM(MAXNUMF_quickly), FORM(bounded_below)}, {FORM(MAXNUMF_quickly), FORM(bounded_below)}}},
-    {OP_MINNUMF, 0, DTYPE_F32, DTYPE_F32,
-     {{FORM(MINNUMF_quickly), FORM(MINNUMF_F32_AS_FIRST_FIXED)},
-      {FORM(MINNUMF_quickly), FORM(MINNUMF_F32_AS_SECOND_FIXED)}}},
+    EXTREME_ROW(MAXNUMF) EXTREME_ROW(MINNUMF)
     {OP_DIVF, 0, DTYPE_F32, DTYPE_F32,
      {KINDS_WITH(divided_by_fixed, DIVF_F32_AS_FIRST), ALL_KINDS(DIVF_F32_AS_SECOND)}},
     ALL_KINDS_ROW(ADDF) ALL_KINDS_ROW(SUBF) ALL_KINDS_ROW(MULF)

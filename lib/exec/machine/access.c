@@ -100,6 +100,28 @@ ALWAYS_INLINE bool access_block(struct access *access, enum instruction_kind kin
     return true;
 }
 
+/* Short rows at irregular places, as of an embedding, are asked for together, so that their misses
+ * overlap. */
+static void fetch_blocks(struct access *access, const struct block *block)
+{
+    const struct launch *launch = access->machine->launch;
+    const uint32_t owner = (uint32_t)*access->owners;
+
+    if (block->span > MAX_SUDDEN_FETCH || owner >= launch->allocation_count ||
+        launch->allocations[owner].size < MIN_FETCHED_SIZE)
+        return;
+
+    const struct allocation *allocation = &launch->allocations[owner];
+    do {
+        const uintptr_t start =
+            (uintptr_t)allocation->host - allocation->address - block->before +
+            (uint64_t)index_at(&access->address, &access->instruction->domain, access->at, true);
+
+        for (size_t at = 0; at < block->span; at += CACHE_LINE)
+            fetch_line(start + at);
+    } while (next_in_box(access, 0, block->first));
+}
+
 /* The first axis of the block; the rank, if there is none. An atomic's block is one packed row. */
 ALWAYS_INLINE unsigned find_block(const struct access *access, enum instruction_kind kind)
 {
@@ -193,6 +215,8 @@ ALWAYS_INLINE const struct instruction *run_access(struct machine *machine,
     block.first = find_block(&access, kind);
     if (block.first == domain->rank || !plan_block(&access, kind, &block))
         return access_rows(&access, 0) ? instruction + 1 : NULL;
+    if (kind == CODE_LOAD && access.address.lane_axes && block.first == last_axis(domain))
+        fetch_blocks(&access, &block);
     do {
         if (!access_block(&access, kind, &block))
             return NULL;

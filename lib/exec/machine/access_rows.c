@@ -155,12 +155,11 @@ static bool access_row_at_once(struct access *access, enum instruction_kind kind
     const bool is_scattered = address->lane_axes >> last, is_load = kind == CODE_LOAD;
     const int64_t stride = address->stride[last];
 
-    if (count < MIN_ROW_AT_ONCE ||
-        (is_masked && (is_scattered ? !is_load : stride != (int64_t)size)) ||
+    if (count < MIN_ROW_AT_ONCE || (is_masked && !is_scattered && stride != (int64_t)size) ||
         instruction->operands[OWNER].axes >> last || !access->plan->strides[last])
         return false;
-    if (kind == CODE_ATOMIC &&
-        (!is_scattered || instruction->result.storage || instruction->operands[COMPARED].storage))
+    if (kind == CODE_ATOMIC && (!is_scattered || is_masked || instruction->result.storage ||
+                                instruction->operands[COMPARED].storage))
         return false;
 
     const uint8_t *is_on = access->mask.lanes + position_in(access, access->mask.lane_axes);
@@ -210,7 +209,7 @@ static bool access_row_at_once(struct access *access, enum instruction_kind kind
     if (is_load)
         gather_in_pieces(access, tile, row, is_masked ? is_on : NULL, count, lines_per_piece);
     else
-        gathers_for(machine->kernels, size)->scatter(tile, &row, count);
+        gathers_for(machine->kernels, size)->scatter(tile, &row, is_masked ? is_on : NULL, count);
     return true;
 }
 

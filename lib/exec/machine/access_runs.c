@@ -12,6 +12,22 @@ bool view_runs(const struct access *access, struct runs *out_runs)
            runs_read(access->machine, instruction, address, out_runs);
 }
 
+/* The next tile will most likely go on with the runs that follow this one's. */
+static void foresee_runs(const struct access *access, const struct runs *runs,
+                         const struct allocation *allocation)
+{
+    const size_t last = runs->count - 1;
+    const int64_t pitch = wrapping_multiply_add(runs->stride, runs->period, runs->jump);
+    const uint64_t start = (uint64_t)wrapping_multiply_add(
+        runs->stride, lanes_of_run(runs, last).low, offset_of_run(runs, last));
+
+    if (runs->is_even && last && runs->stride == (int64_t)access->plan->size)
+        prefetcher_expect(
+            &access->machine->prefetcher, access->instruction->habit, allocation,
+            (struct patch){(uintptr_t)allocation->host + (start - allocation->address),
+                           runs->period * access->plan->size, runs->count, pitch});
+}
+
 /*
  * The runs go in order, so a stray lane is met just where it would be lane by lane. Whole runs that
  * are even go as the rows of one copy.
@@ -28,8 +44,10 @@ bool access_each_run(struct access *access, const struct runs *runs, bool is_loa
     const bool is_plain = allocation && !allocation->is_absent && (uint64_t)stride <= UINT32_MAX;
     copy_kernel *copy = moves_for(machine->kernels, size)->copy;
 
-    if (is_plain)
+    if (is_plain) {
         journal_expose(&machine->journal, owner);
+        foresee_runs(access, runs, allocation);
+    }
     access->address.lane_axes = 0;
     access->address.stride[0] = stride;
     for (size_t run = 0; run < runs->count; run++) {

@@ -53,18 +53,31 @@ static bool next_row_of_box(struct lanes *lanes)
     return true;
 }
 
+/* Moves along the row to a lane that is on, unless there is none from the one in hand onwards. */
+static bool skip_masked_off(struct lanes *lanes, unsigned last)
+{
+    const uint32_t column = lanes->at[last], end = lanes->mask.bounds[last].high;
+
+    if (column >= end || !(lanes->mask.lane_axes >> last))
+        return column < end && (!lanes->mask.lane_axes || *lanes->row_mask);
+
+    const uint8_t *on = memchr(lanes->row_mask + column, 1, end - column);
+    if (on)
+        lanes->at[last] = (uint32_t)(on - lanes->row_mask);
+    return on != NULL;
+}
+
 bool lanes_next(struct lanes *lanes)
 {
     const unsigned last = last_axis(&lanes->instruction->domain);
-    size_t column;
 
-    do {
-        bool is_in_row = lanes->has_begun && ++lanes->at[last] < lanes->mask.bounds[last].high;
-        if (!is_in_row && !next_row_of_box(lanes))
+    lanes->at[last]++;
+    while (!lanes->has_begun || !skip_masked_off(lanes, last)) {
+        if (!next_row_of_box(lanes))
             return false;
-        column = lanes->at[last];
-    } while (lanes->mask.lane_axes && !lanes->row_mask[column * (lanes->mask.lane_axes >> last)]);
+    }
 
+    const size_t column = lanes->at[last];
     lanes->position = lanes->row_position + column;
     lanes->address = lanes->row_address + column * (uint64_t)lanes->addresses.stride[last];
     if (lanes->addresses.lane_axes >> last)

@@ -83,6 +83,17 @@ static inline uintptr_t prefetcher_follow_index(const struct prefetcher *prefetc
     return 0;
 }
 
+/* An access will next be at `patch`, if that is in `allocation`. */
+ALWAYS_INLINE void prefetcher_expect(struct prefetcher *prefetcher, unsigned access,
+                                     const struct allocation *allocation, struct patch patch)
+{
+    if (allocation->size >= MIN_FETCHED_SIZE &&
+        patch.start - (uintptr_t)allocation->host < allocation->size) {
+        lookahead_want(&prefetcher->lookahead, access % LOOKAHEAD_PATCHES, patch);
+        prefetcher_keep_pace(prefetcher, patch);
+    }
+}
+
 /* An access is at `patch`, which is in `allocation`. */
 ALWAYS_INLINE void prefetcher_note(struct prefetcher *prefetcher, unsigned access,
                                    const struct allocation *allocation, struct patch patch)
@@ -108,10 +119,8 @@ ALWAYS_INLINE void prefetcher_note(struct prefetcher *prefetcher, unsigned acces
     }
     step = habit->trust ? habit->usual_step : prefetcher_follow_index(prefetcher, habit, step);
     patch.start += step;
-    if (step && patch.start - (uintptr_t)allocation->host < allocation->size) {
-        lookahead_want(&prefetcher->lookahead, access % LOOKAHEAD_PATCHES, patch);
-        prefetcher_keep_pace(prefetcher, patch);
-    }
+    if (step)
+        prefetcher_expect(prefetcher, access, allocation, patch);
 }
 
 static inline void prefetcher_load(struct prefetcher *prefetcher, size_t number)

@@ -170,31 +170,51 @@ static const struct instruction *run_join(struct machine *machine,
     return instruction + 1;
 }
 
-/* An index that is out of range gives poison. */
-static const struct instruction *run_gather(struct machine *machine,
-                                            const struct instruction *instruction)
+/* Returns whether an index was out of range. */
+ALWAYS_INLINE bool gather_sized(const struct machine *machine,
+                                const struct instruction *instruction, size_t size,
+                                enum dtype index_dtype)
 {
-    const uint32_t *extent = instruction->domain.extent;
-    enum dtype dtype = instruction->result.dtype, index_dtype = instruction->operands[1].dtype;
-    size_t size = dtype_size(dtype), row_size = extent[INNER] * size;
+    const struct shape domain = instruction->domain;
+    const size_t row_size = domain.extent[INNER] * size, index_size = dtype_size(index_dtype);
     const char *plane = bytes_of(machine, &instruction->operands[0]);
     const char *index = bytes_of(machine, &instruction->operands[1]);
     char *out = bytes_of(machine, &instruction->result);
     bool has_strayed = false;
 
-    for (size_t outer = 0; outer < extent[OUTER]; outer++, plane += extent[WHOLE] * row_size) {
-        for (size_t part = 0; part < extent[PART]; part++) {
-            for (size_t column = 0; column < row_size; column += size) {
-                uint64_t row = dtype_load(index_dtype, index);
-                dtype_store(dtype, out,
-                            row < extent[WHOLE] ? dtype_load(dtype, plane + row * row_size + column)
-                                                : 0);
-                has_strayed |= row >= extent[WHOLE];
-                index += dtype_size(index_dtype);
-                out += size;
+    for (size_t outer = 0; outer < domain.extent[OUTER]; outer++) {
+        for (size_t left = domain.extent[PART] * (size_t)domain.extent[INNER], column = 0; left--;
+             index += index_size, out += size) {
+            const uint64_t row = dtype_load(index_dtype, index);
+
+            if (row < domain.extent[WHOLE]) {
+                memcpy(out, plane + row * row_size + column, size);
+            } else {
+                memset(out, 0, size);
+                has_strayed = true;
             }
+            column = column + size < row_size ? column + size : 0;
         }
+        plane += domain.extent[WHOLE] * row_size;
     }
+    return has_strayed;
+}
+
+/* An index that is out of range gives poison. */
+static const struct instruction *run_gather(struct machine *machine,
+                                            const struct instruction *instruction)
+{
+    const size_t size = dtype_size(instruction->result.dtype);
+    const enum dtype index_dtype = instruction->operands[1].dtype;
+    bool has_strayed;
+
+    prefetcher_work(&machine->prefetcher, instruction->count);
+    if (index_dtype == DTYPE_I32 && size == sizeof(uint32_t))
+        has_strayed = gather_sized(machine, instruction, sizeof(uint32_t), DTYPE_I32);
+    else if (index_dtype == DTYPE_I32 && size == sizeof(uint16_t))
+        has_strayed = gather_sized(machine, instruction, sizeof(uint16_t), DTYPE_I32);
+    else
+        has_strayed = gather_sized(machine, instruction, size, index_dtype);
     return has_strayed ? check_outside_tile(machine, instruction) : instruction + 1;
 }
 

@@ -107,6 +107,18 @@ static void lower_integer_to_float(struct builder *builder, struct op *op)
         widen(builder, op);
 }
 
+/* An i8 or an i16, with a sign or without, is the low bits of the i32. */
+static void lower_float_to_integer(struct builder *builder, struct op *op)
+{
+    enum dtype dtype = op_result(op)->type->dtype;
+
+    widen_operands(builder, op);
+    if (dtype == DTYPE_I8 || dtype == DTYPE_I16) {
+        op->opcode = OP_FPTOSI;
+        widen_result(builder->context, op, OP_TRUNCI, DTYPE_I32);
+    }
+}
+
 /* hf32 keeps 11 bits of an f32's mantissa. Ties round to even, and a NaN stays one. */
 static struct value *round_to_hf32(struct builder *builder, struct value *tile)
 {
@@ -187,7 +199,7 @@ static void lower_op(void *context, struct op *op)
         break;
     case OP_FPTOSI:
     case OP_FPTOUI:
-        widen_operands(&builder, op);
+        lower_float_to_integer(&builder, op);
         break;
     case OP_DOT:
         lower_dot(&builder, op);
