@@ -29,7 +29,7 @@ enum {
     MAX_TASKS = 3, /* of a block: its cube core and its two vector cores */
     MAX_PLACE_DEPTH = 16,
     MAX_CHAIN_LENGTH = 48,
-    MIN_RUN_PERIOD = 32, /* as in exec/machine/runs.h; shorter runs cost more than their lanes */
+    MIN_RUN_PERIOD = 12, /* as in exec/machine/runs.h; shorter runs cost more than their lanes */
     MAX_BATCH_SIZE = 32,
     PROGRAM_AXIS = 1 << 0, /* of a value in batched code, as an axis_set */
     /* The second vector core's copy of a buffer lies this far after the first's. */
