@@ -8,21 +8,22 @@
 mhz: 1800                     # msopprof
 
 # A launch, and each block of it.
-launch_us: 0.601              # fitted: task duration less the longest core's time
+launch_us: 0.611              # fitted: task duration less the longest core's time
 wake_us: 0                    # for each AI core that a launch uses; only A3 shows any
-core_start_us: 0.0234         # fitted: from one core's start to the next one's
-kernel_cycles: 1620           # fitted: a core's start on a kernel, with nothing in its caches
-block_cycles: 718             # fitted: and on each later block
-cube_block_cycles: 529        # fitted: the same, in a kernel with dots
-looped_block_cycles: 34.2     # fitted: the same, under TRITON_ALL_BLOCKS_PARALLEL
+core_start_us: 0.0311         # fitted: from one core's start to the next one's
+kernel_cycles: 1420           # fitted: a core's start on a kernel, with nothing in its caches
+cube_kernel_cycles: 1890      # fitted: the same, in a kernel with dots
+block_cycles: 584             # fitted: and on each later block
+cube_block_cycles: 488        # fitted: the same, in a kernel with dots
+looped_block_cycles: 34.3     # fitted: the same, under TRITON_ALL_BLOCKS_PARALLEL
 
 # Control.
 issue_cycles: 3               # mskpp: the least time between two instructions
 trip_cycles: 2                # a guess
 event_cycles: 10              # a guess: from a set to its wait
 barrier_cycles: 20            # a guess
-flag_cycles: 222              # fitted: from a set to a wait on another core, and as long back
-flag_us: 0.0194               # fitted: the least time between two sets, on the whole chip
+flag_cycles: 219              # fitted: from a set to a wait on another core, and as long back
+flag_us: 0.0197               # fitted: the least time between two sets, on the whole chip
 lock_cycles: 500              # a guess: two scalar accesses to global memory
 
 # Transfers by one core. msopprof counts in 2^30 bytes a second, so its figures are 7% lower.
@@ -32,31 +33,31 @@ gm_to_l1_gbps: 275.80
 l0c_to_gm_gbps: 218.68
 l1_to_l0_gbps: 296.95         # the harmonic mean of L0A's and L0B's
 on_chip_gbps: 226.56          # L0C to L1
-load_latency_cycles: 168      # fitted
-store_latency_cycles: 155     # fitted
-run_cycles: 2.22              # fitted: each run of neighbouring bytes after the first
+load_latency_cycles: 177      # fitted
+store_latency_cycles: 154     # fitted
+run_cycles: 4.04              # fitted: the least for each run of neighbouring bytes
 discrete_trip_cycles: 30      # a guess: the scalar work round one transfer of a discrete access
-l1_run_cycles: 2.94           # fitted: the least for each run into L1, which is rearranged
-l1_unaligned_run_cycles: 19.1 # fitted: and for one that starts off a boundary
+l1_run_cycles: 3.05           # fitted: the least for each run into L1, which is rearranged
+l1_unaligned_run_cycles: 19.5 # fitted: and for one that starts off a boundary
 
 # Memory, which all cores share.
 hbm_gbps: 1540                # vTriton: 77 for each of 20 cube cores; the nominal rate is 1750
-hbm_write_cost: 0.627         # fitted: what a byte that is written back costs more than one read
+hbm_write_cost: 0.625         # fitted: what a byte that is written back costs more than one read
 hbm_core_gbps: 86.5           # vTriton: what one vector core streams from HBM
 hbm_cube_gbps: 141            # vTriton: and one cube core
-hbm_latency_us: 0.0671        # fitted: a load that misses L2, less one that hits
-l1_miss_us: 0.197             # fitted: for which such a load into L1 holds its pipe
-line_us: 0.0359               # fitted: the least time between two requests to one line of L2
-bank_ns: 1.01                 # fitted: and to one bank
-l2_bank_kib: 18.8             # fitted: the neighbouring addresses that one bank has
+hbm_latency_us: 0.0604        # fitted: a load that misses L2, less one that hits
+l1_miss_us: 0.148             # fitted: for which such a load into L1 holds its pipe
+line_us: 0.0369               # fitted: the least time between two requests to one line of L2
+bank_ns: 0.851                # fitted: and to one bank
+l2_bank_kib: 25.1             # fitted: the neighbouring addresses that one bank has
 l2_gbps: 5000                 # devkit: its quoted peak
 l2_mib: 192                   # vTriton
 
 # Work: cycles to start an instruction, and for each 256 bytes (GE, for f32). Scalar work counts
 # elements, and a matrix product steps of the cube unit.
-scalar_each: 2.63             # fitted
-scalar_access_each: 24.7      # fitted: an element that is in the scalar unit's cache
-scalar_loop_each: 25.7        # fitted
+scalar_each: 2.53             # fitted
+scalar_access_each: 24.5      # fitted: an element that is in the scalar unit's cache
+scalar_loop_each: 26          # fitted
 remainder_cycles: 12          # more for each element: 20 in msopprof's simulator, and 5 by a constant
 transfer_start_up: 21         # devkit: a stream of 128-byte loads
 move_start_up: 20             # a guess
@@ -67,9 +68,9 @@ fill_each: 1
 unary_start_up: 21
 unary_each: 1
 binary_start_up: 21
-binary_each: 2.09             # fitted: 2 with bank conflicts, by mskpp
+binary_each: 2.13             # fitted: 2 with bank conflicts, by mskpp
 divide_start_up: 29
-divide_each: 4.36             # fitted
+divide_each: 4.29             # fitted
 exponential_start_up: 28
 exponential_each: 2
 routine_start_up: 22          # each instruction of a library function: a seventh of tanh, which has seven

@@ -185,3 +185,37 @@ def attend_rows(
         mixed = mixed * fade[:, None] + tl.dot(weight.to(tl.float16), v)
         peak, total = higher, total * fade + tl.sum(weight, 1)
     tl.store(out_ptr + query_at, mixed / total[:, None], query < QUERIES)
+
+
+@triton.jit
+def shallow_product(
+    a_ptr,
+    b_ptr,
+    skip_ptr,
+    out_ptr,
+    M: tl.constexpr,
+    N: tl.constexpr,
+    K: tl.constexpr,
+    BM: tl.constexpr,
+    BN: tl.constexpr,
+    WAY: tl.constexpr,
+):
+    """Takes 32 of K in each trip. Tiles are dealt out row by row, unless WAY says otherwise."""
+    down, across = tl.cdiv(M, BM), tl.cdiv(N, BN)
+    row, column = tl.program_id(0) // across, tl.program_id(0) % across
+    if WAY == "diagonal":
+        column = (column + row) % across
+    if WAY == "grouped":
+        top, place = tl.program_id(0) // (4 * across) * 4, tl.program_id(0) % (4 * across)
+        height = tl.minimum(down - top, 4)
+        row, column = top + place % height, place // height
+    m, n = row * BM + tl.arange(0, BM)[:, None], column * BN + tl.arange(0, BN)[None, :]
+    total = tl.zeros((BM, BN), tl.float32)
+    for trip in range(tl.cdiv(K, 32)):
+        k = trip * 32 + tl.arange(0, 32)
+        b_at = k[:, None] + n * K if WAY == "transposed" else k[:, None] * N + n
+        a = tl.load(a_ptr + m * K + k[None, :], (m < M) & (k[None, :] < K), other=0.0)
+        total += tl.dot(a, tl.load(b_ptr + b_at, (k[:, None] < K) & (n < N), other=0.0))
+    if WAY == "residual":
+        total += tl.load(skip_ptr + m * N + n, (m < M) & (n < N), other=0.0)
+    tl.store(out_ptr + m * N + n, total, (m < M) & (n < N))

@@ -4,6 +4,7 @@ make calibrate
 """
 
 import argparse
+import re
 import subprocess
 import tempfile
 import warnings
@@ -37,6 +38,7 @@ CONSTANTS = (
     Constant("l2_bank_kib", 4, 1.5),  # an order of magnitude
     Constant("core_start_us", 0.018, 1.0),  # GE, as for a line
     Constant("kernel_cycles", 1180, 0.4),  # GE: 300 for a kernel, and 882 for its first load
+    Constant("cube_kernel_cycles", 1180, 0.4),
     Constant("block_cycles", 600, 0.7),  # between those 300 and all 1180
     Constant("cube_block_cycles", 600, 0.7),
     Constant("looped_block_cycles", 40, 0.7),  # a guess
@@ -63,6 +65,15 @@ CONSTANTS = (
 PRIORS = np.log([constant.prior for constant in CONSTANTS])
 CEILINGS = np.log([constant.most for constant in CONSTANTS])
 PRIOR_WEIGHTS = np.array([constant.spread**-2 for constant in CONSTANTS])
+
+CONF = Path(__file__).parents[2] / "conf"
+# The file that has a chip's constants, and the text that they follow there.
+HOMES = {
+    None: ("timing.yaml", ""),
+    A3: ("socs/a3.yaml", "timing:"),
+    B1: ("socs/a2.yaml", f"[{B1}]"),
+    B4: ("socs/a2.yaml", f"[{B4}]"),
+}
 
 NUDGE = 0.05  # of a logarithm; cycles are whole numbers, so it cannot be tiny
 FULL_FAMILY = 4  # a family with more figures than this weighs no more
@@ -100,8 +111,8 @@ class Model:
         self.numbers = {row.name: number for number, row in enumerate(rows)}
         self.boards = np.array([figure.board_us for figure in self.figures])
 
-    def _times_of(self, row: Row, logs: Vector | None) -> Times:
-        fitted = [] if logs is None else zip(CONSTANTS, np.exp(logs), strict=True)
+    def _times_of(self, row: Row, logs: Vector) -> Times:
+        fitted = zip(CONSTANTS, np.exp(logs), strict=True)
         values = {each.name: value for each, value in fitted if each.soc in (None, row.board.soc)}
         given = ", ".join(f"{name}: {x:f}" for name, x in (values | row.board.constants).items())
         print(f"{self.numbers[row.name]} {{{given}}}", file=self.replay.stdin, flush=True)
@@ -112,8 +123,7 @@ class Model:
         duration = fixed + row.scale * ((cold if row.board.is_cold else warm) - fixed)
         return Times(duration, overhead, row.scale * vector, block)
 
-    def times(self, figures: Sequence[Figure], logs: Vector | None) -> Vector:
-        """With None, by the constants that npud was built with."""
+    def times(self, figures: Sequence[Figure], logs: Vector) -> Vector:
         rows = {figure.row.name: figure.row for figure in figures}
         times = {name: self._times_of(row, logs) for name, row in rows.items()}
         hosts = {name: row.board_us - times[name].duration for name, row in rows.items()}
@@ -154,29 +164,41 @@ def descend(model: Model, logs: Vector, slopes: Vector, left_out: str | None, st
 
 
 def fit(model: Model) -> tuple[Vector, Vector]:
-    """The logarithms of the constants, and the errors' slopes near them."""
+    """The logarithms of the constants, each of three digits, and the errors' slopes near them."""
     logs: Vector = PRIORS
     for _ in range(3):
         slopes = model.slopes(logs)
         logs = descend(model, logs, slopes, None, steps=3)
-    return logs, slopes
+    return np.log([float(f"{value:.3g}") for value in np.exp(logs)]), slopes
 
 
-def score(model: Model, rows: Sequence[Row], quick: bool) -> list[scores.Score]:
-    """A fit without a family starts from the priors, and borrows only the whole fit's slopes."""
-    logs, slopes = fit(model)
+def print_constants(logs: Vector) -> None:
     print("| Constant | Chip | Prior | Fitted |\n|---|---|--:|--:|")
     for constant, value in zip(CONSTANTS, np.exp(logs), strict=True):
-        print(f"| `{constant.name}` | {constant.soc or 'all'} | {constant.prior} | {value:.4g} |")
+        print(f"| `{constant.name}` | {constant.soc or 'all'} | {constant.prior} | {value:g} |")
 
+
+def write_constant(constant: Constant, value: float) -> None:
+    file, start = HOMES[constant.soc]
+    text = (CONF / file).read_text()
+    found = re.compile(rf"\b{constant.name}: [\d.]+( +(?=#))?").search(text, text.index(start))
+    assert found, f"{file} lacks {constant.name}"
+    entry = f"{constant.name}: {value:g}".ljust(len(found[0]) if found[1] else 0)
+    (CONF / file).write_text(text[: found.start()] + entry + text[found.end() :])
+
+
+def score(
+    model: Model, rows: Sequence[Row], logs: Vector, slopes: Vector, quick: bool
+) -> list[scores.Score]:
+    """A fit without a family starts from the priors, and borrows only the whole fit's slopes."""
     found: list[scores.Score] = []
     for family in dict.fromkeys(row.family for row in rows):
         members = [row for row in rows if row.family == family]
         figures = [Figure(row, "duration", row.board_us) for row in members]
         needs_fit = not quick and not members[0].is_held_out
         without = descend(model, PRIORS, slopes, family, steps=6) if needs_fit else logs
-        built, left_out = model.times(figures, None), model.times(figures, without)
-        found += map(scores.Score, members, built, left_out)
+        fitted, left_out = model.times(figures, logs), model.times(figures, without)
+        found += map(scores.Score, members, fitted, left_out)
     return [each for each in found if each.row.host_timed_with != each.row.name]
 
 
@@ -185,7 +207,9 @@ def main() -> None:
     parser.add_argument("replay", type=Path, help="the program that make builds from replay.c")
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--quick", action="store_true", help="leave no family out")
-    choice.add_argument("--write", action="store_true", help="replace results.csv and the plot")
+    choice.add_argument(
+        "--write", action="store_true", help="update conf, results.csv and the plot"
+    )
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)  # the kernels are as published, not as advised
 
@@ -194,9 +218,14 @@ def main() -> None:
         command = [arguments.replay, *(row.job for row in rows)]
         pipe = subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as replay:
-            found = score(Model(replay, rows), rows, arguments.quick)
+            model = Model(replay, rows)
+            logs, slopes = fit(model)
+            found = score(model, rows, logs, slopes, arguments.quick)
+    print_constants(logs)
     scores.print_tables(found)
     if arguments.write:
+        for constant, value in zip(CONSTANTS, np.exp(logs), strict=True):
+            write_constant(constant, value)
         scores.write(found)
 
 

@@ -381,6 +381,41 @@ def held_out_rows(to: Builder) -> None:
             to.add(f"{family}{keys}", us, grid, args, QUERIES=queries, KEYS=keys, D=d)
 
 
+def shallow_rows(to: Builder) -> None:
+    to.begin("shallow", Kind.DOTS, PROBES_WARM, dot_kernels.shallow_product)
+    for m, n, k, tile, way, us in (
+        (4096, 4096, 2048, (64, 128), "plain", 1436.3),
+        (4096, 4096, 2048, (64, 128), "diagonal", 1436.53),
+        (256, 512, 64, (64, 128), "plain", 3.85),
+        (256, 512, 64, (64, 128), "diagonal", 4.222),
+        (2048, 16384, 8192, (64, 128), "plain", 19127.028),
+        (2048, 16384, 8192, (64, 128), "grouped", 15463.446),
+        (320, 384, 32, (64, 128), "plain", 2.796),
+        (320, 384, 32, (64, 128), "grouped", 2.878),
+        (2048, 2048, 256, (64, 128), "residual", 78.6245),
+        (256, 256, 8192, (64, 128), "residual", 57.5509),
+        (1024, 640, 6144, (128, 256), "plain", 152.131),
+        (1024, 640, 6144, (256, 128), "plain", 122.294),
+        (1024, 640, 6144, (128, 256), "transposed", 274.912),
+        (1024, 640, 6144, (256, 128), "transposed", 153.068),
+    ):
+        out = (f32 if way == "residual" else f16)(m * n)
+        name, grid = f"shallow-{m}x{n}x{k}-{way}{tile[0]}", cdiv(m, tile[0]) * cdiv(n, tile[1])
+        sizes = {"M": m, "N": n, "K": k, "BM": tile[0], "BN": tile[1], "WAY": way}
+        to.add(name, us, grid, [f16(m * k), f16(k * n), out, out], **sizes)
+
+
+def cross_entropy_rows(to: Builder) -> None:
+    x, labels = f32(512 * 8192), np.random.default_rng(0).integers(8192, size=512)
+    to.begin("entropy", Kind.VECTOR, PROBES_WARM, vector_kernels.log_probabilities, held=True)
+    to.add("logprobabilities", 20.956, 512, [x, x], WIDTH=8192)
+    to.begin("entropy", Kind.VECTOR, PROBES_WARM, vector_kernels.loss_gradient, held=True)
+    for source, times in (("saved", (1720.66, 20.986)), ("raw", (1719.602, 21.22))):
+        for bits, us in zip((64, 32), times, strict=True):
+            sizes = {"WIDTH": 8192, "WIDE": bits == 64, "RAW": source == "raw"}
+            to.add(f"gradient-{source}-i{bits}", us, 512, [x, labels, f32(512), x], **sizes)
+
+
 def ascend_c_rows(to: Builder) -> None:
     vtriton = replace(VTRITON, toolchain="cann-9.1", spread=0.3)
     to.begin("scalar_chain", Kind.ASCEND_C, vtriton, ascend_c_kernels.scalar_chain)
@@ -447,7 +482,14 @@ def all_rows(folder: Path) -> list[Row]:
     """The rebuilt jobs are written to `folder`."""
     builder = Builder(folder)
     vector = (elementwise_rows, norm_rows, reduction_rows, strided_rows, gather_rows)
-    dots = (linear_rows, dot_rows, small_dot_rows)
-    for add_rows in (*vector, *dots, held_out_rows, ascend_c_rows, library_rows):
+    dots = (linear_rows, dot_rows, small_dot_rows, shallow_rows)
+    for add_rows in (
+        *vector,
+        *dots,
+        cross_entropy_rows,
+        held_out_rows,
+        ascend_c_rows,
+        library_rows,
+    ):
         add_rows(builder)
     return [*kept_jobs(), *builder.rows]

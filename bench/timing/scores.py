@@ -17,7 +17,7 @@ CLEAR_DIFFERENCE = 1.15  # between two board times that have an order
 
 class Score(NamedTuple):
     row: Row
-    built_us: float  # by the constants that npud ships
+    fitted_us: float  # by the whole fit, whose constants npud ships
     left_out_us: float  # by a fit without the row's family
 
     @property
@@ -64,7 +64,7 @@ def _fields(score: Score) -> dict[str, object]:
         "l2": "cold" if board.is_cold else "warm",
         "held_out": "yes" if row.is_held_out else "no",
         "board_us": row.board_us,
-        "as_built_us": f"{score.built_us:.2f}",
+        "as_built_us": f"{score.fitted_us:.2f}",
         "left_out_us": f"{score.left_out_us:.2f}",
         "error": f"{score.error:+.3f}",
         "source": board.source,

@@ -350,3 +350,26 @@ def attend_row(
         mixed = mixed * fade + tl.sum(weight.to(tl.float16).to(tl.float32)[:, None] * v, 0)
         peak, total = higher, total * fade + tl.sum(weight, 0)
     tl.store(out_ptr + query_at, mixed / total)
+
+
+@triton.jit
+def log_probabilities(x_ptr, out_ptr, WIDTH: tl.constexpr):
+    at = tl.program_id(0) * WIDTH + tl.arange(0, WIDTH)
+    x = tl.load(x_ptr + at)
+    x -= tl.max(x, 0)
+    tl.store(out_ptr + at, x - tl.log(tl.sum(tl.exp(x), 0)))
+
+
+@triton.jit
+def loss_gradient(
+    x_ptr, label_ptr, shift_ptr, out_ptr, WIDTH: tl.constexpr, WIDE: tl.constexpr, RAW: tl.constexpr
+):
+    """Of a cross entropy: from logits and their log-sum, or else with the loss as a by-product."""
+    row, column = tl.program_id(0), tl.arange(0, WIDTH)
+    label = tl.load(label_ptr + row).to(tl.int64 if WIDE else tl.int32)
+    x = tl.load(x_ptr + row * WIDTH + column)
+    if RAW:
+        x -= tl.load(shift_ptr + row)
+    else:
+        tl.store(shift_ptr + row, -tl.load(x_ptr + row * WIDTH + label))
+    tl.store(out_ptr + row * WIDTH + column, tl.exp(x) - (column == label).to(tl.float32))

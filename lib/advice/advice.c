@@ -26,6 +26,7 @@ struct load load_without(const struct adviser *adviser, double cycles)
     load.total_cycles = (uint64_t)((double)load.total_cycles * kept);
     load.l1_cycles *= kept;
     load.l1_first_loads *= kept;
+    load.l1_largest.later_stalls *= kept;
     return load;
 }
 

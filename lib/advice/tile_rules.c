@@ -32,6 +32,7 @@ static struct load load_with_growth(const struct adviser *adviser, double factor
     struct load load = load_without(adviser, fmax(overhead, 0) * (1 - 1 / factor));
     load.round_trips = (uint64_t)((double)load.round_trips / factor);
     load.line_requests /= factor;
+    load.bank_requests /= factor;
     if (!has_loop)
         load.later_blocks = (uint64_t)((double)load.later_blocks / factor);
     return load;

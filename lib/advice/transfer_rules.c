@@ -24,6 +24,7 @@ static void advise_on_runs(struct adviser *adviser, const struct cost_group *gro
 
     /* As many runs as fill a line become one request. */
     joined.line_requests *= fmin((double)run / LINE_BYTES, 1);
+    joined.bank_requests *= fmin((double)run / LINE_BYTES, 1);
     if (run <= LONGEST_FRAGMENT_BYTES && group->traffic.runs > group->traffic.transfers)
         advise(
             adviser, action->place, saving_with_load(adviser, &joined),
@@ -88,7 +89,7 @@ static double permutation_cycles(const struct adviser *adviser, uint32_t id,
         const struct action *action = &operation->action;
 
         if (action->site && is_on_line_of(action, &transpose->action))
-            cycles += cost_padded_rows(&program->header.timing, action,
+            cycles += cost_padded_rows(&program->header.timing, operation,
                                        (double)(action->elements * dtype_size(action->dtype)));
     }
     return cycles * (double)adviser->usage->tally->passes[id][HALF_VECTOR];

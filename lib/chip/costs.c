@@ -147,6 +147,16 @@ void cost_operation(const struct schedule_header *header, struct operation *oper
         operation->scalar_cycles = whole_cycles(timing->issue_cycles);
 }
 
+/* Scattered runs meet in a line by chance, as often as their density makes likely. */
+static uint64_t scalar_lines_of(uint64_t runs, uint64_t run, uint64_t density)
+{
+    double in_line = (double)density * SCALAR_LINE_BYTES / LINE_BYTES;
+
+    if (density == 1 || run >= SCALAR_LINE_BYTES)
+        return runs * MAX_OF(run / SCALAR_LINE_BYTES, 1);
+    return (uint64_t)ceil((double)runs / in_line * -expm1(-in_line));
+}
+
 struct traffic traffic_of(struct trace_record record)
 {
     uint64_t run = MIN_OF(record.run, record.bytes);
@@ -167,12 +177,16 @@ struct traffic traffic_of(struct trace_record record)
         .short_runs = short_runs,
         .line_sharers = short_runs * MIN_OF(density, RUNS_UNDER_WAY),
         .unaligned_runs = is_unaligned && run >= TRANSFER_BLOCK_BYTES ? runs : 0,
-        .scalar_lines = runs * MAX_OF(run / SCALAR_LINE_BYTES, 1) /
-                        MAX_OF(density * SCALAR_LINE_BYTES / LINE_BYTES, 1),
+        .scalar_lines = scalar_lines_of(runs, run, density),
     };
 }
 
-/* A load into L1 rearranges its rows while their bytes arrive, so the slower of the two counts. */
+/* A transfer handles its runs while their bytes move, so the slower of the two counts. */
+static double beyond_bytes(double byte_cycles, double run_cycles)
+{
+    return soft_maximum(byte_cycles, run_cycles) - byte_cycles;
+}
+
 static struct transfer_cost cost_into_l1(const struct timing *timing, const struct traffic *traffic,
                                          double cycles_per_byte)
 {
@@ -180,7 +194,7 @@ static struct transfer_cost cost_into_l1(const struct timing *timing, const stru
 
     return (struct transfer_cost){
         .bytes = bytes,
-        .fragments = soft_maximum(bytes, (double)traffic->runs * timing->l1_run_cycles) - bytes,
+        .fragments = beyond_bytes(bytes, (double)traffic->runs * timing->l1_run_cycles),
         .unaligned = (double)traffic->unaligned_runs * timing->l1_unaligned_run_cycles,
     };
 }
@@ -195,11 +209,12 @@ static struct transfer_cost cost_by_runs(const struct timing *timing, const stru
     double long_runs = (double)(traffic->runs - traffic->transfers - traffic->short_runs);
     double request = timing->work[WORK_TRANSFER].start_up;
     double padding = (double)(traffic->block_bytes - traffic->bytes);
+    double bytes = (double)traffic->bytes * cycles_per_byte;
 
     return (struct transfer_cost){
-        .bytes = (double)traffic->bytes * cycles_per_byte,
-        .fragments = long_runs * timing->run_cycles + padding * cycles_per_byte +
-                     (double)traffic->short_runs * request +
+        .bytes = bytes,
+        .fragments = beyond_bytes(bytes, long_runs * timing->run_cycles) +
+                     padding * cycles_per_byte + (double)traffic->short_runs * request +
                      (double)traffic->line_sharers / RUNS_UNDER_WAY * timing->line_us * timing->mhz,
         .unaligned = 2 * (double)traffic->unaligned_runs * request,
     };
@@ -231,13 +246,16 @@ double cost_scalar_misses(const struct timing *timing, const struct action *acti
                : 0;
 }
 
-double cost_padded_rows(const struct timing *timing, const struct action *action, double bytes)
+double cost_padded_rows(const struct timing *timing, const struct operation *operation,
+                        double bytes)
 {
-    double part = action->control.traits & IS_HALVED ? 0.5 : 1;
+    const struct action *action = &operation->action;
+    double own_bytes = action->control.traits & IS_HALVED ? bytes / 2 : bytes;
 
-    return action->work == WORK_TRANSFER && action->extent
-               ? fmax(part * bytes / action->extent - 1, 0) * timing->run_cycles
-               : 0;
+    if (action->work != WORK_TRANSFER || !action->extent)
+        return 0;
+    return beyond_bytes(own_bytes * operation->cycles_per_byte,
+                        fmax(own_bytes / action->extent - 1, 0) * timing->run_cycles);
 }
 
 uint32_t cost_access(const struct timing *timing, const struct operation *operation,
@@ -254,7 +272,7 @@ uint32_t cost_access(const struct timing *timing, const struct operation *operat
         return whole_cycles(timing->work[WORK_TRANSFER].start_up);
 
     struct transfer_cost cost = cost_traffic(timing, operation, &traffic);
-    cost.fragments = fmax(cost.fragments, cost_padded_rows(timing, action, record.bytes));
+    cost.fragments = fmax(cost.fragments, cost_padded_rows(timing, operation, record.bytes));
     return whole_cycles(transfer_cycles(cost));
 }
 

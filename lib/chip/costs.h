@@ -43,7 +43,8 @@ double cost_scalar_misses(const struct timing *timing, const struct action *acti
                           const struct traffic *traffic);
 
 /* Rows that are padded in UB move one by one, even if they are neighbours in memory. */
-double cost_padded_rows(const struct timing *timing, const struct action *action, double bytes);
+double cost_padded_rows(const struct timing *timing, const struct operation *operation,
+                        double bytes);
 
 /* For how long an access of the kernel's tensors holds its pipe, with the sizes in `record`. */
 uint32_t cost_access(const struct timing *timing, const struct operation *operation,

@@ -19,7 +19,12 @@ static void add_transfer(struct load *load, const struct timing *timing,
         return;
 
     load->l1_cycles += transfer_cycles(cost_traffic(timing, operation, traffic));
-    load->l1_first_loads += (double)traffic->transfers * sharing.stalled_part;
+    load->l1_first_loads += sharing.first_stalls;
+
+    uint64_t distinct = distinct_bytes(footprint);
+    if (distinct > load->l1_largest.distinct_bytes)
+        load->l1_largest =
+            (struct largest_operand){distinct, footprint->bytes - distinct, sharing.later_stalls};
 }
 
 struct load load_of(const struct program *program, const struct tally *tally,
@@ -74,6 +79,32 @@ void load_add_place(struct load *load, const struct program *program, uint64_t c
     load->total_cycles += cycles;
 }
 
+static double busiest_share(const struct load *load)
+{
+    return (double)load->cycles / (double)MAX_OF(load->total_cycles, 1);
+}
+
+/* How long the busiest core's loads into L1 wait for HBM: for new data, and for what L2 has lost.
+ */
+static double l1_stall_us(const struct timing *timing, const struct load *load)
+{
+    double first = (double)MIN_OF(load->missed_bytes, load->first_bytes);
+    double lost = (double)load->missed_bytes - first;
+    double stalls = load->l1_first_loads * first / (double)MAX_OF(load->first_bytes, 1) +
+                    load->l1_largest.later_stalls *
+                        fmin(lost / (double)MAX_OF(load->l1_largest.reused_bytes, 1), 1);
+
+    return busiest_share(load) * stalls * timing->l1_miss_us;
+}
+
+/* The cores that share a tile all wait for its miss, and only then queue at its bank. */
+static double bank_us(const struct timing *timing, const struct load *load)
+{
+    return load->bank_requests > 0
+               ? load->bank_requests * timing->bank_ns / 1e3 + l1_stall_us(timing, load)
+               : 0;
+}
+
 static double memory_us(const struct schedule_header *header, const struct load *load)
 {
     const struct timing *timing = &header->timing;
@@ -88,8 +119,7 @@ static double memory_us(const struct schedule_header *header, const struct load 
     double ns = fmax(fetched / hbm_gbps, (fetched + turnarounds) / timing->hbm_gbps) +
                 fmax(moved - fetched, 0) / timing->l2_gbps;
 
-    return fmax(fmax(ns, load->bank_requests * timing->bank_ns) / 1e3,
-                load->line_requests * timing->line_us);
+    return fmax(fmax(ns / 1e3, bank_us(timing, load)), load->line_requests * timing->line_us);
 }
 
 /*
@@ -98,13 +128,12 @@ static double memory_us(const struct schedule_header *header, const struct load 
  */
 static double core_us(const struct timing *timing, const struct load *load)
 {
-    double share = (double)load->cycles / (double)MAX_OF(load->total_cycles, 1);
+    double share = busiest_share(load);
     double missed = (double)load->missed_bytes;
     double waits = (double)load->round_trips * missed / (double)MAX_OF(load->bytes, 1);
-    double stalls = load->l1_first_loads * fmin(missed / (double)MAX_OF(load->first_bytes, 1), 1);
 
     return fmax((double)load->cycles / timing->mhz + share * waits * timing->hbm_latency_us,
-                share * (load->l1_cycles / timing->mhz + stalls * timing->l1_miss_us));
+                share * load->l1_cycles / timing->mhz + l1_stall_us(timing, load));
 }
 
 /* Every core fetches a block's arguments from the same line of L2, so they take turns. */
@@ -123,16 +152,22 @@ double cost_queueing_us(const struct schedule_header *header, const struct load 
     return load->later_blocks ? queued_core_us(header, load) - core_us(&header->timing, load) : 0;
 }
 
+double cost_kernel_cycles(const struct schedule_header *header)
+{
+    return header->core_type == CORE_AIV ? header->timing.kernel_cycles
+                                         : header->timing.cube_kernel_cycles;
+}
+
 double cost_launch_us(const struct schedule_header *header, const struct load *load)
 {
     const struct timing *timing = &header->timing;
     unsigned woken = MIN_OF(load->active_cores / MAX_OF(header->vector_cores, 1), header->ai_cores);
-    double start_us = timing->launch_us + woken * timing->wake_us +
-                      load->active_cores * timing->core_start_us +
-                      timing->kernel_cycles / timing->mhz;
+    double start_us =
+        timing->launch_us + woken * timing->wake_us + cost_kernel_cycles(header) / timing->mhz;
+    /* Cores start one after another, and the first already use what all share. */
+    double last_core_us = load->active_cores * timing->core_start_us + queued_core_us(header, load);
 
     /* One scheduler passes on the flags of all cores. */
-    return start_us +
-           soft_maximum(soft_maximum(queued_core_us(header, load), memory_us(header, load)),
-                        (double)load->flag_sets * timing->flag_us);
+    return start_us + soft_maximum(soft_maximum(last_core_us, memory_us(header, load)),
+                                   (double)load->flag_sets * timing->flag_us);
 }

@@ -23,6 +23,12 @@ struct load {
 
     double l1_cycles;      /* for which loads into L1 hold their pipes */
     double l1_first_loads; /* those of them whose data no earlier wave has fetched */
+
+    /* Of the site that takes the most data into L1, which is the one that L2 loses first. */
+    struct largest_operand {
+        uint64_t distinct_bytes, reused_bytes;
+        double later_stalls; /* as in struct sharing */
+    } l1_largest;
 };
 
 /* All of a launch's load but its cycles, its flags and its misses. */
@@ -35,6 +41,9 @@ void load_count_flags(struct load *load, const struct program *program, const st
 
 /* Takes in the cycles of one place, which have the cost of starting a block after each block. */
 void load_add_place(struct load *load, const struct program *program, uint64_t cycles);
+
+/* Before a core runs its first block. */
+double cost_kernel_cycles(const struct schedule_header *header);
 
 /* How long the busiest core waits for the arguments of its later blocks. */
 double cost_queueing_us(const struct schedule_header *header, const struct load *load);

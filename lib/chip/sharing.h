@@ -5,7 +5,8 @@
 #include "chip/waves.h"
 
 struct sharing {
-    double stalled_part;  /* of its transfers, that wait for HBM if L2 is cold */
+    double first_stalls;  /* transfers that wait for HBM if L2 is cold */
+    double later_stalls;  /* and those that do so too if L2 loses the data between two visits */
     double line_requests; /* that one line of L2 has to answer, one after another */
     double bank_requests; /* the same of a bank, which has neighbouring lines */
 };

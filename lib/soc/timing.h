@@ -11,6 +11,7 @@
     X(core_start_us)           \
     X(line_us)                 \
     X(kernel_cycles)           \
+    X(cube_kernel_cycles)      \
     X(block_cycles)            \
     X(cube_block_cycles)       \
     X(looped_block_cycles)     \

@@ -94,6 +94,25 @@ def test_cores_take_turns_at_rows_that_share_a_bank():
 
 
 @triton.jit
+def wide_product(a_ptr, b_ptr, out_ptr, across):
+    """Each row of tiles goes through all of B."""
+    row, k, column = tl.arange(0, 64)[:, None], tl.arange(0, 32), tl.arange(0, 128)[None, :]
+    b_ptr += tl.program_id(0) % across * 128 + k[:, None] * across * 128 + column
+    left, total = tl.load(a_ptr + row * 32 + k[None, :]), tl.zeros((64, 128), tl.float32)
+    for top in range(0, 8192, 32):
+        total = tl.dot(left, tl.load(b_ptr + top * across * 128), total)
+    tl.store(out_ptr + (tl.program_id(0) * 64 + row) * 128 + column, total)
+
+
+def test_an_operand_that_l2_cannot_keep_misses_on_each_pass():
+    def time_of(across):
+        a, b = (torch.empty(n, dtype=torch.float16, device="meta") for n in (2048, across << 20))
+        return warm(wide_product, 1280, a, b, torch.empty(1280, 8192, device="meta"), across)
+
+    assert time_of(128) > 1.5 * time_of(64)
+
+
+@triton.jit
 def pick(x_ptr, index_ptr, out_ptr):
     at = tl.program_id(0) * 1024 + tl.arange(0, 1024)
     tl.store(out_ptr + at, tl.load(x_ptr + tl.load(index_ptr + at)))

@@ -119,7 +119,7 @@ static void describe_launch(struct profiler *profiler)
         .missed_bytes = launch->load.missed_bytes,
         .device_us = launch->device_us,
         .launch_us = fmin(cost_launch_us(&profiler->program.header, &idle), launch->device_us),
-        .kernel_cycles = (uint64_t)timing->kernel_cycles,
+        .kernel_cycles = (uint64_t)cost_kernel_cycles(&profiler->program.header),
         .flags_us = (double)launch->load.flag_sets * timing->flag_us,
         .mhz = timing->mhz,
         .hbm_gbps = timing->hbm_gbps,
