@@ -88,6 +88,24 @@ def test_idle_cores_get_smaller_blocks():
     assert 1 - after / before == pytest.approx(quoted(said["idle-cores"]), abs=0.006)
 
 
+@triton.jit
+def walk(x_ptr, SHARE: tl.constexpr, TILE: tl.constexpr, IS_RUNNING_SUM: tl.constexpr):
+    earlier = tl.zeros((TILE,), tl.float32)
+    for start in range(0, SHARE, TILE):
+        at = x_ptr + tl.program_id(0) * SHARE + start + tl.arange(0, TILE)
+        x = tl.load(at) + earlier + 1
+        tl.store(at, x)
+        if IS_RUNNING_SUM:
+            earlier = x
+
+
+def test_a_loop_is_cut_among_more_programs_only_if_its_trips_are_independent():
+    x = zeros(2 << 20)
+    plain, summed = (run(lambda s=s: walk[(2,)](x, 1 << 20, 8192, s))[1] for s in (False, True))
+    assert "tried: SHARE=32768 with a grid of (64,)" in plain["idle-cores"]
+    assert "tried" not in summed["idle-cores"]
+
+
 def test_tiles_between_two_dots_grow_together():
     given = zeros(4096, 64, dtype=torch.float16), zeros(2560, 64), 1024
     before, said = run(lambda: two_products[(20,)](*given, ROWS=32, STEP=32))

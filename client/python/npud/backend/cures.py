@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from npud import client
 from npud.backend.trials import Grid, Sizes, Trials
-from npud.frontend.tiling import Role
 
 LEAST_GAIN = 0.1
 GOOD_DOT_SIDE = 128
@@ -41,10 +40,10 @@ def _describe(grid: Grid) -> str:
 def _grids_for(trials: Trials, sizes: Sizes) -> list[Grid]:
     """Any axis may be the one that a constexpr cuts up, or none. The smallest grids come first."""
     grids = {trials.grid}
-    for side in trials.tile_sides:
-        if side.name in sizes and side.role is Role.SPLIT and not trials.follows_grid():
+    for name, size in sizes.items():
+        if name not in trials.trip_sides and not trials.follows_grid():
             grids |= {
-                _with_axis(grid, axis, math.ceil(grid[axis] * (side.size or 1) / sizes[side.name]))
+                _with_axis(grid, axis, math.ceil(grid[axis] * trials.shares[name] / size))
                 for grid, axis in itertools.product(grids, range(3))
             }
     return sorted(grids, key=lambda grid: (math.prod(grid), grid[::-1]))
@@ -68,9 +67,9 @@ def _larger_block(trials: Trials, message: str) -> Iterator[_Cure]:
     """By the factor that the advice gives, or else by half of it. No core falls idle."""
     busy = min(_cores(trials), math.prod(trials.grid))
     most = int(_FACTOR.findall(message)[0])
-    for side in trials.tile_sides:
+    for name, size in {**trials.program_sides, **trials.trip_sides}.items():
         for factor in most, most // 2:
-            sizes = {side.name: (side.size or 1) * factor}
+            sizes = {name: size * factor}
             reworded = _FACTOR.sub(str(factor), message)
             if cure := next(_try_sizes(trials, sizes, reworded, busy), None):
                 yield cure
@@ -81,10 +80,8 @@ def _larger_dot_tiles(trials: Trials, message: str) -> Iterator[_Cure]:
     """A program's side stays at least as long as a trip's, which causal attention may rely on."""
     good, half = GOOD_DOT_SIDE, GOOD_DOT_SIDE // 2
     for share, step in (good, good), (good, half), (half, half):
-        wanted = {Role.SPLIT: share, Role.STEP: step}
-        sizes = {
-            s.name: wanted[s.role] for s in trials.tile_sides if wanted[s.role] > (s.size or 1)
-        }
+        sizes = {name: share for name, size in trials.program_sides.items() if size < share}
+        sizes |= {name: step for name, size in trials.trip_sides.items() if size < step}
         if sizes and (cure := next(_try_sizes(trials, sizes, message), None)):
             yield cure
             return
@@ -108,11 +105,11 @@ def _whole_waves(trials: Trials, message: str) -> Iterator[_Cure]:
             if grid != trials.grid and (gain := trials.gain_of(trials.kernel, grid)) is not None:
                 yield _Cure(gain, _describe(grid), message)
         return
-    for side in (side for side in trials.tile_sides if side.role is Role.SPLIT):
-        exact = math.ceil((side.size or 1) * programs / wanted)
+    for name, share in trials.shares.items():
+        exact = math.ceil(share * programs / wanted)
         aligned = math.ceil(exact / ALIGNMENT) * ALIGNMENT if exact > ALIGNMENT else exact
-        for size in sorted({aligned, 1 << exact.bit_length() - 1} - {side.size or 1}):
-            yield from _try_sizes(trials, {side.name: size}, message)
+        for size in sorted({aligned, 1 << exact.bit_length() - 1} - {share}):
+            yield from _try_sizes(trials, {name: size}, message)
 
 
 _CURES: dict[str, Callable[[Trials, str], Iterator[_Cure]]] = {

@@ -34,17 +34,28 @@ class _Outcome(NamedTuple):
     findings: set[str]
 
 
-def _combined_lengths(op: Operation) -> Iterator[int]:
-    """Of each axis along which an op in `op` combines or moves elements."""
-    if op.name in _AXIS_PROPERTIES:
-        axis = int(op.properties[_AXIS_PROPERTIES[op.name]].split()[0])
-        yield op.operands[0].type.shape[axis]
-    elif op.name in ("tt.dot", "tt.dot_scaled", "tt.histogram"):
-        yield op.operands[0].type.shape[-1]
+def _ops_in(op: Operation) -> Iterator[Operation]:
     for region in op.regions:
         for block in region.blocks:
             for inner in block.ops:
-                yield from _combined_lengths(inner)
+                yield inner
+                yield from _ops_in(inner)
+
+
+def _combined_lengths(module: Operation) -> Iterator[int]:
+    """Of each axis along which an op combines or moves elements."""
+    for op in _ops_in(module):
+        if op.name in _AXIS_PROPERTIES:
+            axis = int(op.properties[_AXIS_PROPERTIES[op.name]].split()[0])
+            yield op.operands[0].type.shape[axis]
+        elif op.name in ("tt.dot", "tt.dot_scaled", "tt.histogram"):
+            yield op.operands[0].type.shape[-1]
+
+
+def _is_elementwise(module: Operation) -> bool:
+    """Nothing passes from one element to another, nor from one trip to the next."""
+    loops = (op for op in _ops_in(module) if op.name in ("scf.for", "scf.while"))
+    return not any(_combined_lengths(module)) and not any(loop.results for loop in loops)
 
 
 class Trials:
@@ -63,18 +74,45 @@ class Trials:
         self._source, self._metadata, self._device, self._given = source, metadata, device, given
 
     @functools.cached_property
-    def tile_sides(self) -> list[tiling.Parameter]:
-        """The constexprs that say how the work is cut up, among programs or among trips."""
+    def _constants(self) -> Sizes:
         if not isinstance(self._source, ASTSource):
-            return []
+            return {}
         function = self._source.fn
-        constants = {
+        return {
             function.arg_names[path[0]]: value
             for path, value in self._source.constants.items()
             if len(path) == 1 and type(value) is int and function.params[path[0]].is_constexpr
         }
-        sides = tiling.find_given(function.parse(), constants, {})
-        return [side for side in sides if side.role is not tiling.Role.WHOLE]
+
+    def _with_role(self, role: tiling.Role, are_sides: bool) -> Sizes:
+        if not self._constants:
+            return {}
+        tree = self._source.fn.parse()
+        sides = {side.name for side in tiling.find_given(tree, self._constants, {})}
+        names = [
+            name
+            for name, size in self._constants.items()
+            if size > 0 and (name in sides) == are_sides
+        ]
+        found = tiling.find_parameters(tree, names, {}, {})
+        return {each.name: self._constants[each.name] for each in found if each.role is role}
+
+    @functools.cached_property
+    def program_sides(self) -> Sizes:
+        """The constexprs that are a side of a tile, and say how much one program takes."""
+        return self._with_role(tiling.Role.SPLIT, are_sides=True)
+
+    @functools.cached_property
+    def trip_sides(self) -> Sizes:
+        """Those that say how much one trip of a loop takes."""
+        return self._with_role(tiling.Role.STEP, are_sides=True)
+
+    @functools.cached_property
+    def shares(self) -> Sizes:
+        """All that cut the work among programs. Beside a reduction, one may be a row's length."""
+        looped = self._with_role(tiling.Role.SPLIT, are_sides=False)
+        is_safe = looped and _is_elementwise(self._module_with({}))
+        return {**self.program_sides, **looped} if is_safe else self.program_sides
 
     def follows_grid(self) -> bool:
         """Whether the kernel asks for the number of programs, and so may work with any."""
@@ -85,14 +123,16 @@ class Trials:
 
     def compiled_with_sizes(self, sizes: Sizes) -> client.Kernel | None:
         """None also if a program would then reduce over what are now two programs' elements."""
-        shares = {side.name for side in self.tile_sides if side.role is tiling.Role.SPLIT}
         try:
             module = self._module_with(sizes)
             lengths = list(_combined_lengths(module))
-            if lengths and shares & set(sizes):
-                steps = {name: size for name, size in sizes.items() if name not in shares}
-                if lengths != list(_combined_lengths(self._module_with(steps))):
-                    return None
+            steps = {name: size for name, size in sizes.items() if name in self.trip_sides}
+            if (
+                lengths
+                and steps != sizes
+                and lengths != [*_combined_lengths(self._module_with(steps))]
+            ):
+                return None
         except TritonError:
             return None
         return self._compile(str(module).encode(), {})
