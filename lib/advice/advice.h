@@ -7,7 +7,7 @@
 
 enum {
     MAX_ADVICE = 16,
-    LEAST_UNASKED_US = 5, /* that advice has to save, if the user did not ask where time went */
+    LEAST_UNASKED_US = 10, /* that advice has to save, if the user did not ask where time went */
 };
 
 struct advice {

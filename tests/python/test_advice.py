@@ -129,7 +129,7 @@ def test_a_good_copy_draws_none():
         ("ub-padding", "tl.load", (CORES, 1, 2048, 3, 8)),
         ("grid-too-large", "program_id", (1000, 1, 1, 1024, 1024)),
         ("idle-cores", "program_id", (2, 64, 16, 1024, 1024)),
-        ("unbalanced-cores", "program_id", (CORES + 1, 64, 1, 1024, 1024)),
+        ("unbalanced-cores", "program_id", (CORES + 1, 128, 1, 1024, 1024)),
     ],
 )
 def test_transfers_and_grids(rule, line, shape):
@@ -143,7 +143,7 @@ def test_a_later_launch_gets_the_advice_that_is_new():
     assert "grid-too-large" not in copy_advice(999, 1, 1, 512, 512), "npud sent it again"
 
 
-@pytest.mark.parametrize(("silence", "block"), [("all", 512), ("ub-padding, scalar-op", 1024)])
+@pytest.mark.parametrize(("silence", "block"), [("all", 1024), ("ub-padding, scalar-op", 1536)])
 def test_python_can_be_silenced(monkeypatch, silence, block):
     monkeypatch.setenv("NPUD_SILENCE", silence)
     assert advice(compute, CORES, ones(CORES * 2048), 7, "scan", block) == {}

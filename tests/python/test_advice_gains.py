@@ -451,6 +451,6 @@ def activate(a_ptr, out_ptr, ROWS: tl.constexpr):
 
 def test_tiles_of_even_size_are_shared_between_the_vector_cores():
     a, out = zeros(320, 64, dtype=torch.float16), zeros(320, 64)
-    (before, said), (after, left) = (run(partial(activate[(1,)], a, out, n)) for n in (319, 320))
+    (before, said), (after, left) = (run(partial(activate[(60,)], a, out, n)) for n in (319, 320))
     assert "even size" in said["unshared-vector-work"] and "unshared-vector-work" not in left
     assert after < 0.8 * before
