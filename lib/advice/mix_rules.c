@@ -84,5 +84,6 @@ void advise_unshared_vector_work(struct adviser *adviser)
         advise_without_gain(adviser, header->sharing_obstacle,
                             "one of each block's two vector cores does all the vector work, "
                             "because the compiler cannot halve this line; store tiles of even "
-                            "size at a base plus strides, or move the line to a kernel of its own");
+                            "size at a base plus strides, to a tensor that the kernel does not "
+                            "read, or move the line to a kernel of its own");
 }

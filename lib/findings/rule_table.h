@@ -40,7 +40,8 @@
     ADVICE(UNSHARED_VECTOR_WORK, "unshared-vector-work", advise_unshared_vector_work, AT_LAUNCH, \
            0.20, 5, \
            "This line keeps a block's two vector cores from taking half of each tile; store " \
-           "tiles of even size at a base plus strides, or move the line to a kernel of its own.") \
+           "tiles of even size at a base plus strides, to a tensor that the kernel does not " \
+           "read, or move the line to a kernel of its own.") \
     ADVICE(SMALL_TRANSFER, "small-transfer", advise_small_transfer, AT_LAUNCH, 0.20, 2, \
            "A vector kernel repeats transfers of at most 2 KiB; use a larger block, or take " \
            "several rows at once.") \

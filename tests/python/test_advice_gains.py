@@ -440,17 +440,22 @@ def test_check_names_the_line_that_prevents_pipelining(npuctl, tmp_path):
 
 
 @triton.jit
-def activate(a_ptr, out_ptr, ROWS: tl.constexpr):
+def activate(a_ptr, skip_ptr, out_ptr, ROWS: tl.constexpr, IN_PLACE: tl.constexpr):
     lane = tl.arange(0, 64)
     tile = tl.arange(0, ROWS)[:, None] * 64 + lane[None, :]
     product = tl.dot(tl.load(a_ptr + tile), tl.load(a_ptr + lane[:, None] * 64 + lane[None, :]))
     for _ in tl.static_range(20):
         product = tl.sqrt(tl.exp(product))
-    tl.store(out_ptr + tile, product)
+    tile += tl.program_id(0) * 160 * 64
+    tl.store(out_ptr + tile, product + tl.load((out_ptr if IN_PLACE else skip_ptr) + tile))
 
 
-def test_tiles_of_even_size_are_shared_between_the_vector_cores():
-    a, out = zeros(320, 64, dtype=torch.float16), zeros(320, 64)
-    (before, said), (after, left) = (run(partial(activate[(60,)], a, out, n)) for n in (319, 320))
-    assert "even size" in said["unshared-vector-work"] and "unshared-vector-work" not in left
+@pytest.mark.parametrize(
+    ("cure", "rows", "in_place"), [("even size", 159, False), ("does not read", 160, True)]
+)
+def test_either_cure_shares_the_work_between_the_vector_cores(cure, rows, in_place):
+    given = zeros(160, 64, dtype=torch.float16), *zeros(2, 120, 160, 64)
+    before, said = run(partial(activate[(120,)], *given, rows, in_place))
+    after, left = run(partial(activate[(120,)], *given, 160, False))
+    assert cure in said["unshared-vector-work"] and "unshared-vector-work" not in left
     assert after < 0.8 * before

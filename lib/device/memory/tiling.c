@@ -20,8 +20,12 @@ static bool allows_sharing(struct graph *graph)
             return false;
         }
         *(node->step.work.writes_memory ? &written : &read) |= node->step.work.parameters;
+        if (read & written && is_cautious && !is_register_based(graph)) {
+            graph->sharing_obstacle = node;
+            return false;
+        }
     }
-    return !(read & written) || !is_cautious || is_register_based(graph);
+    return true;
 }
 
 static void cut(struct shape *shape, int axis, unsigned pieces)
