@@ -17,7 +17,8 @@ constructs:
      helper-return, dot-chain-in-while, dot-under-while, dot-chain-in-for, reduce-of-tiles,
      reduce-by-choice, integer-product, chained-boolean, later-triton, tuple-index, later-libdevice,
      cuda-libdevice, early-libdevice, allow-tf32, tf32, emulated-precision, overflow-mode-in-to,
-     wide-umulhi, scalar-div-rn, descriptor-to-pointers, negative-stride]
+     wide-umulhi, scalar-div-rn, descriptor-to-pointers, negative-stride, zero-stride,
+     bitcast-operand]
   doubtful:
     [unsigned-order, cas-beside-dot, address-from-loop, offset-pairs, dot-in-while, dot-from-branch,
      row-as-accumulator, twin-returns, product-in-condition]
@@ -40,6 +41,7 @@ traits:
   selects_by_bytes: false
   replaces_nans_first: true
   guards_remainder: false
+  drops_roundings: true
   exchanges_through_ub: false
   scalar_reduce_has_scratch: true
   splits_loads: false
@@ -48,6 +50,7 @@ traits:
   splits_stores_alone: false
   splits_cautiously: false
   orders_inner_reads: false
+  merges_arms_in_loops: true
   redraws_plan: false
   keeps_transfers_apart: false
 

@@ -14,12 +14,12 @@ constructs:
     [f64, fp8, unsigned-cast, unsigned-arithmetic, unsigned-order, small-integer-to-bf16,
      bool-arithmetic, integer-sort, integer-gather, atomic-type, tile-as-other, mask-of-bytes,
      mask-rank, dot-chain-in-while, dot-chain-in-for, reduce-by-choice, cuda-libdevice, allow-tf32,
-     emulated-precision, odd-sort, float-bitwise-atomic, cas-beside-dot]
+     emulated-precision, odd-sort, float-bitwise-atomic, cas-beside-dot, bitcast-operand]
   doubtful:
     [bool-extreme, pointer-choice, mask-from-loop, pointer-cast, pointer-width, pointer-tile-op,
      noinline, helper-return, dot-in-while, reduce-of-tiles, chained-boolean, later-triton,
      later-libdevice, row-as-accumulator, store-and-atomic, product-in-condition,
-     atomic-in-condition, twin-returns]
+     atomic-in-condition, twin-returns, zero-stride]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]
@@ -39,6 +39,7 @@ traits:
   selects_by_bytes: true
   replaces_nans_first: false
   guards_remainder: true
+  drops_roundings: false
   exchanges_through_ub: true
   scalar_reduce_has_scratch: false
   splits_loads: true
@@ -47,6 +48,7 @@ traits:
   splits_stores_alone: true
   splits_cautiously: false
   orders_inner_reads: true
+  merges_arms_in_loops: false
   redraws_plan: true
   keeps_transfers_apart: false
 

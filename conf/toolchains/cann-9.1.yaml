@@ -18,7 +18,8 @@ constructs:
     [bool-extreme, integer-gather, atomic-type, pointer-choice, mask-from-loop, pointer-width,
      pointer-tile-op, tile-as-other, mask-of-bytes, noinline, helper-return, dot-in-while,
      reduce-of-tiles, chained-boolean, later-triton, later-libdevice, allow-tf32, odd-sort,
-     branch-on-product, row-as-accumulator, store-and-atomic, twin-returns]
+     branch-on-product, row-as-accumulator, store-and-atomic, twin-returns,
+     zero-stride]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]
@@ -38,6 +39,7 @@ traits:
   selects_by_bytes: true
   replaces_nans_first: false
   guards_remainder: true
+  drops_roundings: false
   exchanges_through_ub: true
   scalar_reduce_has_scratch: false
   splits_loads: true
@@ -46,6 +48,7 @@ traits:
   splits_stores_alone: false
   splits_cautiously: true
   orders_inner_reads: true
+  merges_arms_in_loops: false
   redraws_plan: true
   keeps_transfers_apart: true
 

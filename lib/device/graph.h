@@ -51,9 +51,11 @@ struct tile {
     struct nodes users;     /* its readers before any are fused */
     struct tiles converted; /* the same values in other types */
     struct tile *carried;   /* of a loop's result, the tile that goes round the loop */
+    struct tile *becomes;   /* the loop variable that it is handed to without a copy, or NULL */
     struct tile *parent;    /* of a slice, the tile that it is a part of */
     struct tile *inserted;  /* of a select, what it has under `inserted_under` */
     const struct value *inserted_under;
+    struct tile *nans; /* the mask of its NaNs, once an op has asked for it */
 
     bool is_live;
     bool takes_space;
@@ -70,6 +72,7 @@ struct tile {
     bool is_operand_fill; /* a scalar written out for an instruction that cannot take it */
     bool ends_in_pairs;   /* a reshape for tl.split has been moved back over it */
     bool is_cut;          /* into a pipeline stage's pieces */
+    bool is_trimmed;      /* only the part under a rectangular mask is read */
 
     struct tile_sets *sets; /* while split axes are found */
     uint64_t least_count;   /* of the elements that it is allocated with, or 0 */
@@ -183,6 +186,7 @@ struct node {
     bool has_own_loop;          /* no other op is fused with it */
     bool feeds_function;        /* a later function depends on it */
     bool is_outlined;           /* it is a function of its own */
+    bool repeats_argument;      /* its function was merged with one that reads the same tile */
     bool is_inlined;            /* it reads a scalar that its users take straight from UB */
 };
 

@@ -75,7 +75,7 @@ static void find_needs(struct finisher *finisher, const struct node *control)
     for (size_t i = control->step.body_count; i-- > 0;) {
         const struct body *body = &control->bodies[i];
 
-        for (size_t j = body->slots.count; j-- > 1;) {
+        for (size_t j = body->slots.count; j-- > 0 && body->slots.items[j]->op;) {
             const struct slot *slot = body->slots.items[j];
             struct flow flows[2];
             size_t flow_count = op_flows(slot->op, flows);

@@ -86,6 +86,9 @@
     X(NEGATIVE_STRIDE, "negative-stride", ALL_CHIPS, \
       "a load whose last axis is a range times a negative constant", \
       "subtract the range, as in `x + last - tl.arange(0, n)`") \
+    X(ZERO_STRIDE, "zero-stride", ALL_CHIPS, \
+      "a block pointer with a constant stride of 0", \
+      "leave that axis out, and broadcast what is loaded") \
     X(TILE_AS_OTHER, "tile-as-other", ALL_CHIPS, \
       "a tile as the `other` of a load with a rectangular mask", \
       "load with `other=0`, and choose with `tl.where`") \
@@ -121,6 +124,9 @@
     X(DOT_CHAIN_IN_FOR, "dot-chain-in-for", ALL_CHIPS, \
       "a `for` in which a dot's result is an operand of the next trip's dot, as it is", \
       "unroll the loop with `tl.static_range`") \
+    X(BITCAST_OPERAND, "bitcast-operand", BEFORE_950, \
+      "a bitcast as an operand of a dot", \
+      "compute with it first, as in `tl.dot(a * 2, b) * 0.5`") \
     X(DOT_FROM_BRANCH, "dot-from-branch", ALL_CHIPS, \
       "an `if` that gives a variable the result of a dot", \
       "compute the dot outside the `if`, and choose with `tl.where`") \

@@ -38,6 +38,8 @@
     X(replaces_nans_first, bool) \
     /* An integer remainder tests its divisor for zero. */ \
     X(guards_remainder, bool) \
+    /* An f32 that is cast to 16 bits and back is used as it was. */ \
+    X(drops_roundings, bool) \
     /* An atomic exchange loads the old values, even if the kernel has no use for them. */ \
     X(exchanges_through_ub, bool) \
     /* A reduction of i64 gets scratch space, though it is a scalar loop. */ \
@@ -56,6 +58,8 @@
     X(splits_cautiously, bool) \
     /* A loop's next value may take over a tile that an inner loop or branch has finished with. */ \
     X(orders_inner_reads, bool) \
+    /* The arms of a branch share one buffer with the loop variable that their result becomes. */ \
+    X(merges_arms_in_loops, bool) \
     /* The planner has a fixed order: it takes memories as they come into use, and tries again \
        with other choices of the operands that results take over. */ \
     X(redraws_plan, bool) \

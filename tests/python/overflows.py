@@ -1,4 +1,4 @@
-"""What the tests of the memory plan share. Their kernels take two tensors of f32 and a count."""
+"""What the tests of the memory plan share. Their kernels take two tensors and a count."""
 
 import re
 
@@ -8,7 +8,9 @@ import triton.language as tl
 from triton.compiler.errors import MLIRCompilationError
 
 A2, A5 = "Ascend910B3", "Ascend910_9589"
+TOOLCHAINS = "cann-8.5", "cann-9.0", "cann-9.1"
 FITS = 0
+TYPES = {"x": torch.float32, "halves": torch.float16, "indices": torch.int32}
 
 
 @triton.jit
@@ -18,9 +20,9 @@ def square(ROWS: tl.constexpr, COLUMNS: tl.constexpr):
 
 def required_bits(kernel, chip, toolchain, **options):
     """Of the memory that overflows."""
-    x = torch.empty(8, device="npu")
+    x, y = (torch.empty(8, dtype=TYPES[name], device="npu") for name in (kernel.arg_names[0], "x"))
     try:
-        kernel.warmup(x, x, 9, grid=(1,), arch=chip, toolchain=toolchain, **options)
+        kernel.warmup(x, y, 9, grid=(1,), arch=chip, toolchain=toolchain, **options)
     except MLIRCompilationError as error:
         return int(re.search(r"overflow, requires (\d+) bits", str(error))[1])
     return FITS

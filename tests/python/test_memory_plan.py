@@ -6,9 +6,7 @@ import triton
 import triton.language as tl
 import triton.language.extra.cann.extension as al
 from npud import client
-from overflows import A2, A5, FITS, name_of, required_bits, square
-
-TOOLCHAINS = "cann-8.5", "cann-9.0", "cann-9.1"
+from overflows import A2, A5, FITS, TOOLCHAINS, name_of, required_bits, square
 
 pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning")
 

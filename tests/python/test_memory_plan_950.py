@@ -222,6 +222,40 @@ def streams(x, y, n):
         tl.store(y + at, tl.load(x + at))
 
 
+@triton.jit
+def sums_columns_of_halves(halves, y, n):
+    tile = tl.load(halves + square(512, 256))
+    tl.store(y + tl.arange(0, 256), tl.sum(tile.to(tl.float32), 0))
+
+
+@triton.jit
+def sums_every_axis(x, y, n):
+    tl.store(y, tl.sum(tl.load(x + square(512, 256))))
+
+
+@triton.jit
+def stores_a_scale_and_its_product(x, y, n):
+    at = tl.arange(0, 32768)
+    tile = tl.exp(tl.load(x + at)) * tl.load(y + at)
+    scale = 3 / tl.max(tl.abs(tile))
+    tl.store(x + n, 1 / scale)
+    tl.store(y + n + at, tile * scale)
+
+
+@triton.jit
+def masks_rows_by_their_indices(indices, y, n):
+    rows = tl.load(indices + tl.arange(0, 256))[:, None]
+    tile = tl.load(y + rows * 128 + tl.arange(0, 128)[None, :], rows < n, 0.0)
+    tl.store(y + square(256, 16), tl.dot(tile, tl.load(y + n + square(128, 16))))
+
+
+@triton.jit
+def pads_a_gathered_operand(x, y, n):
+    tile = tl.load(x + square(256, 128) % n, tl.arange(0, 128)[None, :] < n, 0.0)
+    tl.store(y + square(256, 16), tl.dot(tile, tl.load(x + square(128, 16))))
+
+
+@pytest.mark.filterwarnings("ignore::npud.FindingWarning")
 @pytest.mark.parametrize(
     ("kernel", "bits"),
     [
@@ -253,6 +287,11 @@ def streams(x, y, n):
         (feeds_a_dot_in_a_loop, 4325376),
         (has_two_products_in_flight, 2097152),
         (starts_from_a_bias, FITS),
+        (sums_columns_of_halves, 6299648),
+        (sums_every_axis, 4194560),
+        (stores_a_scale_and_its_product, 3145728),
+        (masks_rows_by_their_indices, FITS),
+        (pads_a_gathered_operand, 2101248),
     ],
     ids=name_of,
 )

@@ -367,6 +367,12 @@ for_carries_mask: |
   m = i < n
   for t in range(n):
     tl.store(out + i, 1.0, m); m = m & (i > t)
+bitcast_into_dot: |
+  a = tl.load(flags + square).to(tl.float32, bitcast=True)
+  tl.store(out + square, tl.dot(a, tl.load(y + square)))
+scaled_bitcast_into_dot: |
+  a = tl.load(flags + square).to(tl.float32, bitcast=True)
+  tl.store(out + square, tl.dot(a * 2, tl.load(y + square)) * 0.5)
 dot_in_while: |
   a = tl.load(x + square); b = tl.load(y + square)
   while tl.max(a) < 20.0: a = tl.dot(a, b)
@@ -622,3 +628,5 @@ builtin_max: |
 descriptor: |
   d = tl.make_tensor_descriptor(x, [n, 16], [16, 1], [16, 16])
   tl.store(out + square, d.load([0, 0]))
+block_with_zero_stride: |
+  tl.store(out + square, tl.load(tl.make_block_ptr(x, (16, 16), (0, 1), (0, 0), (16, 16), (1, 0))))

@@ -169,6 +169,12 @@ static void check_op(const struct address_check *check, const struct op *op)
         if (is_pointer(result))
             report_construct(check->context, CONSTRUCT_POINTER_CHOICE, op->origin, NULL);
         break;
+    case OP_MAKE_BLOCK_PTR:
+        for (unsigned axis = 0, rank = result->pointee->shape.rank; axis < rank; axis++) {
+            if (value_is_zero(op_operand(op, 1 + rank + axis)))
+                report_construct(check->context, CONSTRUCT_ZERO_STRIDE, op->origin, NULL);
+        }
+        break;
     case OP_TT_BITCAST:
         if (is_pointer(result) && is_pointer(op_operand_type(op, 0)))
             check_pointer_cast(check->context, op);

@@ -189,10 +189,20 @@ static void check_reduce(struct context *context, const struct op *op)
     }
 }
 
+/* Transposed or not. */
+static bool is_bitcast(const struct value *value)
+{
+    while (is_made_by(value, OP_TRANS))
+        value = op_operand(value->op, 0);
+    return is_made_by(value, OP_TT_BITCAST) || is_made_by(value, OP_BITCAST);
+}
+
 static void check_dot(struct context *context, const struct op *dot)
 {
     if (is_made_by(op_operand(dot, 0), OP_WHILE) || is_made_by(op_operand(dot, 1), OP_WHILE))
         report_construct(context, CONSTRUCT_DOT_IN_WHILE, dot->origin, NULL);
+    if (is_bitcast(op_operand(dot, 0)) || is_bitcast(op_operand(dot, 1)))
+        report_construct(context, CONSTRUCT_BITCAST_OPERAND, dot->origin, NULL);
 }
 
 enum {

@@ -107,7 +107,8 @@ static struct tile *dying_input(const struct graph *graph, struct node *const *n
 
 /*
  * A vector function computes only one result in place, the largest that it can. As in
- * VFInplaceReuseAnalysis, that takes over what the same loop reads, and no other.
+ * VFInplaceReuseAnalysis, that takes over what the same loop reads, and no other. A function that
+ * is given one buffer twice computes nothing in place.
  */
 static void compute_function_in_place(const struct graph *graph, struct node *const *nodes,
                                       size_t count)
@@ -125,7 +126,7 @@ static void compute_function_in_place(const struct graph *graph, struct node *co
             largest = result;
         }
     }
-    if (largest)
+    if (largest && !nodes[0]->repeats_argument)
         merge_tiles(input, largest);
 }
 

@@ -282,6 +282,52 @@ static void join_arm(struct node *node, struct tile *from, struct tile *to)
     storage_of(to)->is_pinned = true;
 }
 
+/* On A2 a loop hands round whichever buffer its branch chose. */
+static bool yields_branch(const struct graph *graph, const struct node *node,
+                          const struct tile *from, const struct tile *to)
+{
+    return node->reuse == REUSE_JOIN && is_yield(node, to) && from->is_joined &&
+           !from->is_carried && !from->carried && from->body->depth >= to->body->depth &&
+           !is_register_based(graph);
+}
+
+/* Whether an arm of the branch may leave the loop variable as it was. */
+static bool may_keep(const struct tile *branch)
+{
+    for (size_t i = 0; i < branch->writers.count; i++) {
+        const struct operand *arm = node_operand(branch->writers.items[i], ROLE_READ);
+
+        if (arm && arm->tile->is_joined && !arm->tile->carried)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Any buffer that a branch may have chosen lasts as long as the loop variable that it becomes. The
+ * oldest compiler makes them one buffer, unless the branch chooses between it and that variable.
+ */
+static void extend_arms(const struct graph *graph, const struct nodes *in_order)
+{
+    for (size_t i = in_order->count; i-- > 0;) {
+        const struct node *node = in_order->items[i];
+        const struct operand *source = node_operand(node, ROLE_READ);
+        struct tile *variable = node->reuse == REUSE_EITHER ? result_of(node)->becomes : NULL;
+
+        if (!source || !variable || !node->is_elided)
+            continue;
+
+        struct tile *arm = storage_of(source->tile);
+        source->tile->becomes = variable;
+        arm->buffer.last = MAX_OF(arm->buffer.last, storage_of(variable)->buffer.last);
+        if (!traits_of(graph)->merges_arms_in_loops)
+            continue;
+        arm->is_pinned = true;
+        if (!may_keep(result_of(node)))
+            merge_tiles(arm, variable);
+    }
+}
+
 static void join_copies(const struct graph *graph, struct node *node)
 {
     const struct operand *source = node_operand(node, ROLE_READ),
@@ -291,6 +337,12 @@ static void join_copies(const struct graph *graph, struct node *node)
         return;
 
     struct tile *from = source->tile, *to = result->tile;
+    if (yields_branch(graph, node, from, to)) {
+        from->becomes = to;
+        node->is_elided = storage_of(to)->is_pinned = true;
+        return;
+    }
+
     bool pins =
         node->reuse == REUSE_JOIN && is_yield(node, to) && storage_of(from) != storage_of(to);
     node->is_elided =
@@ -303,8 +355,10 @@ static void join_copies(const struct graph *graph, struct node *node)
         join_branch(node, from, to);
     } else if (node->is_elided) {
         merge_tiles(from, to);
-        storage_of(to)->is_pinned |= pins;
     }
+    storage_of(to)->is_pinned |= pins;
+    if (node->reuse == REUSE_JOIN && node->is_elided && !is_register_based(graph))
+        from->becomes = to;
     if (node->reuse == REUSE_ALIAS) {
         storage_of(to)->last_viewed =
             MAX_OF(storage_of(to)->last_viewed, MAX_OF(from->last_read, to->last_read));
@@ -334,6 +388,7 @@ struct sharing find_lifetimes(struct graph *graph)
     }
     for (size_t i = 0; i < sharing.in_order.count; i++)
         join_copies(graph, sharing.in_order.items[i]);
+    extend_arms(graph, &sharing.in_order);
     sharing.unshared = NEW_ARRAY(graph->context, struct tile, graph->tiles.count);
     for (size_t i = 0; i < graph->tiles.count; i++)
         sharing.unshared[i] = *graph->tiles.items[i];

@@ -181,16 +181,28 @@ struct bubbling {
     bool is_stuck; /* some cut cannot move further back */
 };
 
-/* Each core makes its own part of a range. On 950 it may also gather a whole tile, to use half. */
+/* A cut of unknown size neither enters a gather's loop, nor may it stay outside. */
+static bool is_whole_gather(const struct node *node)
+{
+    return node->step.work.access == ACCESS_DISCRETE && node->step.op->opcode == OP_LOAD &&
+           !result_of(node)->is_trimmed;
+}
+
+/*
+ * Each core makes its own part of a range. On 950 it may also gather a whole tile by elements, to
+ * use half, or load its half of a row again.
+ */
 static bool may_stay_whole(const struct bubbling *bubbling, const struct tile *tile)
 {
     const struct node *writer = tile->writers.count ? tile->writers.items[0] : NULL;
 
     if (!writer)
         return false;
-    return writer->is_range ? bubbling->remakes_ranges
-                            : bubbling->slices_gathered && writer->step.pipe == PIPE_S &&
-                                  writer->step.work.access == ACCESS_DISCRETE;
+    if (writer->is_range)
+        return bubbling->remakes_ranges;
+    if (writer->step.work.access == ACCESS_DISCRETE)
+        return bubbling->slices_gathered && writer->step.pipe == PIPE_S && is_whole_gather(writer);
+    return bubbling->slices_gathered && tile->is_loaded && tile->buffer.shape.rank == 1;
 }
 
 /* Readers that disagree leave a tile whole. */
@@ -238,20 +250,13 @@ static bool stops_at_choice(const struct toolchain *traits, const struct node *n
            (!traits->splits_choices || (arm->tile->is_stored && node->step.op->opcode == OP_YIELD));
 }
 
-/* It has no `other`. */
-static bool is_unpadded_gather(const struct node *node)
-{
-    return node->step.work.access == ACCESS_DISCRETE && node->step.op->opcode == OP_LOAD &&
-           node->step.op->operands.count < 3;
-}
-
 static bool can_be_cut(const struct bubbling *bubbling, const struct node *node, int axis)
 {
     const struct toolchain *traits = bubbling->traits;
     bool is_load = node->step.work.access && !is_outlet(node);
 
     /* On 950, each core gathers its own half of the rows. */
-    if (bubbling->slices_gathered && is_unpadded_gather(node) && node->step.pipe == PIPE_MTE2)
+    if (bubbling->slices_gathered && is_whole_gather(node) && node->step.pipe == PIPE_MTE2)
         return axis == 0;
     if (!traits->splits_loads &&
         (is_load || node->layout == LAYOUT_TRANSPOSE || node->reuse == REUSE_EITHER ||

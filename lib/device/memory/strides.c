@@ -84,6 +84,12 @@ bool has_aligned_stride(const struct tile *tile, unsigned axis)
     return count_after(shape, shape_axes(shape), axis) % elements_in_block(tile->buffer.dtype) == 0;
 }
 
+/* PropagateAlign follows a for and an if, but not a while. */
+static bool is_carried_by_while(const struct tile *tile)
+{
+    return tile->is_carried && tile->body->owner->step.op->opcode == OP_WHILE;
+}
+
 /* Returns whether that marked any operand anew. */
 static bool mark_operands(const struct graph *graph, const struct node *node, int axis)
 {
@@ -96,7 +102,7 @@ static bool mark_operands(const struct graph *graph, const struct node *node, in
 
         if (own == NO_AXIS || operand->role == ROLE_NOTIONAL || tile->aligned & AXIS(own) ||
             tile->buffer.space != MEMORY_UB || has_aligned_stride(tile, own) ||
-            is_exempt(node, operand, axis))
+            is_exempt(node, operand, axis) || is_carried_by_while(tile))
             continue;
         /* Registers are filled from any stride, so no element gets a block to itself. */
         if (is_register_based(graph) && own == (int)tile->buffer.shape.rank - 1)

@@ -175,7 +175,19 @@ static void add_scratch(struct graph *graph, struct node *node, enum dtype dtype
     node_add(graph, node, (struct view){tile, 0}, ROLE_SCRATCH);
 }
 
-/* TreeReduceV2 sums the rows of a matrix in place, so one that has other users is copied first. */
+/* Whether all that is fused into the tile's reader is a cast from a narrower float. */
+static bool is_only_widened(const struct tile *tile)
+{
+    const struct node *cast = tile->writers.items[0];
+    const struct tile *narrow = cast->layout == LAYOUT_CAST ? cast->operands.items[0].tile : NULL;
+
+    return narrow && narrow->takes_space && dtype_is_float(narrow->buffer.dtype);
+}
+
+/*
+ * TreeReduceV2 sums the rows of a matrix in place. So it first copies one that has other users, or
+ * that has to be widened.
+ */
 static bool sums_a_copy(const struct graph *graph, const struct node *node)
 {
     if (node->layout != LAYOUT_REDUCE || node->combiner != OP_ADDF || node->shape.rank != 2 ||
@@ -183,14 +195,15 @@ static bool sums_a_copy(const struct graph *graph, const struct node *node)
         return false;
 
     const struct tile *source = node->operands.items[0].tile;
-    return source->takes_space && source->users.count &&
-           source->users.items[source->users.count - 1] != node;
+    if (!source->takes_space)
+        return is_only_widened(source);
+    return source->users.count && source->users.items[source->users.count - 1] != node;
 }
 
 /*
  * Where vector ops work on registers, few need any. A sum along a row keeps two totals for each
- * warp, and a scan along the second axis works on a transposed copy. A function that writes one
- * trip's part of what a stage hands on gets a copy of all the parts.
+ * warp, and a scan along the second axis works on a transposed copy. A loop that writes one trip's
+ * part of what a stage hands on, among other results, gets a copy of all the parts.
  */
 static void add_register_temporary(struct graph *graph, struct node *node)
 {
@@ -202,7 +215,7 @@ static void add_register_temporary(struct graph *graph, struct node *node)
     else if (node->layout == LAYOUT_SCAN && node->shape.rank == 1 &&
              (node->combiner == OP_ADDF || node->combiner == OP_ADDI))
         count = 2 * round_up(node->shape.extent[0], WARP_SIZE) / WARP_SIZE;
-    else if (node->function && result->crosses_stages)
+    else if (node->function && result->crosses_stages && !node->has_own_loop)
         count = allocated_count(result) * graph->choices->pipeline_depth;
     if (count)
         add_scratch(graph, node, result->buffer.dtype, count);

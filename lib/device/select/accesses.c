@@ -150,6 +150,20 @@ static void select_load(struct selector *selector, const struct access *access)
         form->load = access->op;
 }
 
+struct tile *load_for_addresses(struct selector *selector, struct value *loaded)
+{
+    struct form *form = form_of(selector, loaded);
+    struct selector earlier = at_definition(selector, loaded);
+
+    if (!form->indices) {
+        struct access access = access_describe(selector, access_operands(loaded->op));
+
+        form->indices =
+            read_tile(&earlier, &access, shape_axes(&access.shape), access.is_masked).tile;
+    }
+    return form->indices;
+}
+
 axis_set trimmed_axes(const struct selector *selector, struct op *load)
 {
     return axes_unpack(access_describe(selector, access_operands(load)).trimmed,

@@ -40,6 +40,9 @@ struct arrangement access_arrange(const struct access *access, axis_set axes);
 struct node *emit_transfer(struct selector *selector, const struct access *access,
                            const struct arrangement *memory, bool writes);
 
+/* The adapter's use analysis gives addresses their own copy of a masked load. */
+struct tile *load_for_addresses(struct selector *selector, struct value *loaded);
+
 /* ---- atomics.c ---- */
 
 bool is_computed_in_ub(const struct selector *selector, const struct op *op);
@@ -50,7 +53,10 @@ struct view compute_atomic(struct selector *selector, const struct access *acces
 
 /* ---- discrete.c ---- */
 
-/* The tiles from which a scalar loop computes the values that are `wanted`. Some may be NULL. */
+/*
+ * The tiles from which a scalar loop computes the values that are `wanted`. The first is an
+ * address, and the others may be NULL.
+ */
 struct views find_sources(struct selector *selector, struct value *const *wanted, size_t count);
 void make_discrete(struct selector *selector, const struct access *access, struct node *node,
                    const struct views *sources);

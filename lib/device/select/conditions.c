@@ -14,15 +14,19 @@ static struct view is_nan(const struct lanes *lanes, struct view x)
     struct lanes there = *lanes;
 
     there.selector = &outside;
+    if (!x.tile->nans || !x.tile->nans->body->is_open) {
+        struct view is_number = nan_step(lanes, lanes_apply(&there, "vcmp", WORK_COMPARE, x, x));
 
-    struct view is_number = nan_step(lanes, lanes_apply(&there, "vcmp", WORK_COMPARE, x, x));
-    return nan_step(lanes, lanes_apply_bits(&there, "vnot", is_number, scalar));
+        x.tile->nans = nan_step(lanes, lanes_apply_bits(&there, "vnot", is_number, scalar)).tile;
+    }
+    return (struct view){x.tile->nans, shape_axes(&lanes->shape)};
 }
 
 static struct view without_nans(const struct lanes *lanes, struct view x)
 {
-    return untimed(
-        emit_select(lanes->selector, lanes->dtype, &lanes->shape, is_nan(lanes, x), scalar, x));
+    struct selector outside = hoisted(lanes->selector, x.tile);
+
+    return untimed(emit_select(&outside, lanes->dtype, &lanes->shape, is_nan(lanes, x), scalar, x));
 }
 
 /* The instruction lets a NaN through, so the forms that drop one test both sides. */
@@ -39,11 +43,14 @@ struct view lanes_extreme(const struct lanes *lanes, const char *name, struct vi
 
     struct view a_is_nan = is_nan(lanes, full_a), b_is_nan = is_nan(lanes, full_b);
     struct view result = lanes_apply(lanes, name, WORK_BINARY, a, b);
+    struct view tests[] = {a_is_nan, b_is_nan},
+                others[] = {b.tile ? full_b : scalar, a.tile ? full_a : scalar};
 
-    result = emit_select(lanes->selector, lanes->dtype, &lanes->shape, a_is_nan,
-                         b.tile ? full_b : scalar, result);
-    return emit_select(lanes->selector, lanes->dtype, &lanes->shape, b_is_nan,
-                       a.tile ? full_a : scalar, result);
+    /* A clamp has its lower bound on the left. */
+    for (size_t i = 0, is_swapped = lanes->op->opcode == OP_CLAMPF && other == 1; i < 2; i++)
+        result = emit_select(lanes->selector, lanes->dtype, &lanes->shape, tests[i ^ is_swapped],
+                             others[i ^ is_swapped], result);
+    return result;
 }
 
 struct view lanes_extreme_by_bits(const struct lanes *lanes, const char *name, struct view a,
@@ -148,10 +155,12 @@ struct view lanes_compare(const struct lanes *lanes)
 {
     int64_t predicate = op_integer(lanes->op, "predicate", 0);
     bool is_integer = lanes->op->opcode == OP_CMPI;
+    bool is_widened = op_operand_type(lanes->op, 0)->dtype == DTYPE_I8;
     bool is_negated =
         is_integer ? predicate == CMP_NE : predicate == CMPF_UNE || predicate == CMPF_ONE;
 
-    for (size_t side = 0; side < 2 && is_negated && is_integer && is_a2(lanes); side++) {
+    for (size_t side = 0; side < 2 && is_negated && is_integer && is_a2(lanes) && !is_widened;
+         side++) {
         if (value_is_zero(op_operand(lanes->op, side)))
             return test_nonzero(lanes, lanes_full_operand(lanes, !side));
     }
@@ -160,7 +169,10 @@ struct view lanes_compare(const struct lanes *lanes)
                    ? compare_widened(lanes)
                    : compare_by_maximum(lanes, predicate);
 
-    struct view a = lanes_operand(lanes, 0, ONLY_TILES), b = lanes_operand(lanes, 1, ONLY_TILES);
+    /* A scalar is widened before it is written out. */
+    bool fills_late = is_widened && !in_ub(lanes->selector, op_operand(lanes->op, 1)).tile;
+    struct view a = lanes_operand(lanes, 0, ONLY_TILES);
+    struct view b = lanes_operand(lanes, 1, fills_late ? FOLDS_BROADCASTS : ONLY_TILES);
     struct view result = is_a2(lanes) && (lanes->dtype == DTYPE_I16 || lanes->dtype == DTYPE_I64)
                              ? compare_on_scalar_unit(lanes, a, b)
                              : lanes_apply(lanes, "vcmp", WORK_COMPARE, a, b);
@@ -243,6 +255,7 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
 
     struct node *insert = emit_tile_copy(selector, &shape, chosen, result, REUSE_NEVER);
     insert->trimmed = trimmed;
+    chosen.tile->is_trimmed = true;
     insert->layout = LAYOUT_TRANSFER;
     insert->axis = trimmed ? (int)highest_axis(trimmed) - 1 : NO_AXIS;
     if (arms[0].value && form_of(selector, arms[0].value)->product &&

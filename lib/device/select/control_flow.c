@@ -33,6 +33,8 @@ static void make_join(struct selector *selector, struct value *value, struct bod
                                  type_is_number(value->type) ? value->type->dtype : DTYPE_I64,
                                  is_product ? &value->type->shape : &shape);
     tile->is_joined = true;
+    if (fact_of(selector, value)->loses_strides && !is_product)
+        tile->aligned = AXIS(shape.rank - 1);
     tile->buffer.purpose = purpose;
     tile->buffer.origin = selector->op->origin;
     if (is_product)
@@ -280,6 +282,17 @@ static void note_op(void *data, struct op *op)
     selector->has_flags |= op->opcode == OP_SYNC_WAIT || op->opcode == OP_SYNC_ALL;
 }
 
+/* MLIR's folder puts each constant that it meets at the very top, so the last comes first. */
+static void reverse_constants(struct nodes *fills)
+{
+    for (size_t i = 0; i < fills->count / 2; i++) {
+        struct node *fill = fills->items[i];
+
+        fills->items[i] = fills->items[fills->count - 1 - i];
+        fills->items[fills->count - 1 - i] = fill;
+    }
+}
+
 void select_instructions(struct graph *graph, struct op *kernel, const struct fact *facts)
 {
     struct selector selector = {.graph = graph, .facts = facts, .op = kernel};
@@ -287,5 +300,8 @@ void select_instructions(struct graph *graph, struct op *kernel, const struct fa
     selector.forms = NEW_ARRAY(graph->context, struct form, graph->context->value_count);
     op_walk(kernel, note_op, &selector);
     graph->root = new_control(&selector, NULL);
+    open_slot(&selector, &graph->root->bodies[0], NULL);
+    selector.constants = selector.slot;
     select_regions(&selector, graph->root);
+    reverse_constants(&selector.constants->nodes);
 }

@@ -5,7 +5,7 @@
 #include "device/select/addressing.h"
 
 enum {
-    MAX_RECOMPUTED = 256 /* values for one access, which keeps npud's time in proportion */
+    MAX_RECOMPUTED = 256 /* values for one operand, which keeps npud's time in proportion */
 };
 
 static const bool is_recomputed[OP_COUNT] = {
@@ -26,16 +26,13 @@ static bool looks_through(const struct value *value)
     return op && (is_recomputed[op->opcode] || (!type_is_number(value->type) && op_is(op, PURE)));
 }
 
-struct views find_sources(struct selector *selector, struct value *const *wanted, size_t count)
+static void add_sources(struct selector *selector, struct value *wanted, bool is_address,
+                        struct views *sources)
 {
     struct context *context = selector->graph->context;
     struct values pending = {0};
-    struct views sources = {0};
 
-    for (size_t i = 0; i < count; i++) {
-        if (wanted[i])
-            PUSH(context, pending, wanted[i]);
-    }
+    PUSH(context, pending, wanted);
     for (size_t i = 0; i < pending.count; i++) {
         struct value *value = pending.items[i];
         struct form *form = form_of(selector, value);
@@ -46,9 +43,22 @@ struct views find_sources(struct selector *selector, struct value *const *wanted
         if (i < MAX_RECOMPUTED && looks_through(value)) {
             for (size_t j = 0; j < value->op->operands.count; j++)
                 PUSH(context, pending, op_operand(value->op, j));
+        } else if (is_address && form->load && form->load == value->op &&
+                   access_operands(value->op).mask) {
+            PUSH(context, *sources, ((struct view){load_for_addresses(selector, value), 0}));
         } else {
-            PUSH(context, sources, ((struct view){in_ub(selector, value).tile, 0}));
+            PUSH(context, *sources, ((struct view){in_ub(selector, value).tile, 0}));
         }
+    }
+}
+
+struct views find_sources(struct selector *selector, struct value *const *wanted, size_t count)
+{
+    struct views sources = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        if (wanted[i])
+            add_sources(selector, wanted[i], i == 0, &sources);
     }
     return sources;
 }
@@ -92,8 +102,8 @@ void make_discrete(struct selector *selector, const struct access *access, struc
 }
 
 /* What a trip has computed passes through a buffer of its own on the way out. */
-static void add_row_buffer(struct selector *selector, const struct access *access,
-                           struct node *store)
+static struct tile *add_row_buffer(struct selector *selector, const struct access *access,
+                                   struct node *store)
 {
     uint32_t length = (uint32_t)(shape_count(&store->shape) / store->step.work.instructions);
     struct tile *row = tile_new(selector->graph, store->body, MEMORY_UB, access->data->type->dtype,
@@ -101,6 +111,19 @@ static void add_row_buffer(struct selector *selector, const struct access *acces
 
     row->is_stored = row->is_in_own_loop = true;
     node_add(selector->graph, store, (struct view){row, 0}, ROLE_SCRATCH);
+    return row;
+}
+
+/* Rows with gaps are computed from slices of tiles, whose elements are then padded like theirs. */
+static void pad_sources(const struct access *access, const struct views *sources, struct tile *row)
+{
+    row->aligned = AXIS(0);
+    for (size_t i = 0; i < sources->count; i++) {
+        struct tile *tile = sources->items[i].tile;
+
+        if (tile && shape_equal(&tile->buffer.shape, &access->shape))
+            (tile->carried ? tile->carried : tile)->aligned |= AXIS(access->shape.rank - 1);
+    }
 }
 
 void store_discretely(struct selector *selector, const struct access *access)
@@ -115,7 +138,11 @@ void store_discretely(struct selector *selector, const struct access *access)
     store->step.work.ignores_mask = false;
     if (store->step.pipe == PIPE_S || looks_through(access->data)) {
         node_add(selector->graph, store, data, ROLE_NOTIONAL);
-        add_row_buffer(selector, access, store);
+
+        struct tile *row = add_row_buffer(selector, access, store);
+        if (store->step.pipe != PIPE_S && is_strided(&memory) &&
+            !is_register_based(selector->graph))
+            pad_sources(access, &sources, row);
     } else {
         add_input(selector, store, data);
         data.tile->is_stored = true;

@@ -204,6 +204,43 @@ static void check_carried(void *data, struct op *op)
     }
 }
 
+/*
+ * One-shot bufferization gives up on the layout of a tile that two nested loops carry, if a branch
+ * in the inner one replaces it in both arms, or in one arm and the outer loop does so afterwards.
+ */
+static bool loses_strides(const struct op *inner, size_t index)
+{
+    const struct value *first = op_operand(inner, 3 + index),
+                       *next = op_operand(op_body(inner)->last, index);
+    const struct op *outer = inner->block->region->op, *branch = next->op;
+    size_t position = 0;
+    unsigned replaced = 0, kept = 0;
+
+    if (outer->opcode != OP_FOR || first->op || first->block != inner->block ||
+        !is_made_by(next, OP_IF))
+        return false;
+    while (branch->results.items[position] != next)
+        position++;
+    for (unsigned side = 0; side < branch->region_count; side++) {
+        const struct block *arm = branch->regions[side].first;
+        const struct value *value = op_operand(arm->last, position);
+
+        replaced += value->op && value->op->block == arm;
+        kept += value == op_body(inner)->args.items[1 + index];
+    }
+    for (size_t i = 0; kept && i < inner->block->last->operands.count; i++)
+        kept = op_operand(inner->block->last, i) != inner->results.items[index];
+    return replaced + kept == 2;
+}
+
+static void check_strides(void *data, struct op *op)
+{
+    struct fact *facts = data;
+
+    for (size_t i = 0; op->opcode == OP_FOR && i < op->results.count; i++)
+        facts[op_body(op)->args.items[1 + i]->id].loses_strides = loses_strides(op, i);
+}
+
 bool stays_in_l0c(const struct fact *facts, const struct value *value)
 {
     const struct fact *chain = chain_of(&facts[value->id]);
@@ -294,6 +331,7 @@ struct fact *find_facts(struct context *context, struct op *kernel)
         follow_expansions(facts, kernel);
         op_walk(kernel, check_loop, facts);
         op_walk(kernel, check_choice, facts);
+        op_walk(kernel, check_strides, facts);
     }
     op_walk(kernel, check_carried, facts);
     find_patterns(context, kernel, facts);

@@ -44,6 +44,7 @@ struct fact {
     bool feeds_dot;
     unsigned expanded_rank; /* the most axes that tt.expand_dims gives it, or what it becomes */
     bool is_regrouped;      /* a reshape splits one of its axes, or one of what it becomes */
+    bool loses_strides;     /* a loop carries it in a buffer whose strides are not known */
     bool is_choice;         /* the result of an `if` that only picks one of two earlier values */
 
     /* What it is computed from: a tile that a loop carries, and a scalar that this loop does. */

@@ -372,6 +372,7 @@ bool select_lanewise(struct selector *selector)
     }
     if (unchanged_operand(op)) {
         set_result(selector, in_ub(selector, unchanged_operand(op)));
+        form_of(selector, op_result(op))->load = form_of(selector, unchanged_operand(op))->load;
         return true;
     }
     lanes.shape = shape_select(&full, lanes.axes);

@@ -15,7 +15,7 @@ struct selector at_top(const struct selector *selector)
 {
     struct selector moved = *selector;
 
-    moved.slot = selector->graph->root->bodies[0].slots.items[0];
+    moved.slot = selector->constants;
     return moved;
 }
 

@@ -206,6 +206,13 @@ struct tile *find_conversion(const struct tile *tile, enum dtype dtype)
     return NULL;
 }
 
+/* Whether a cast back gives the tile that there was before. */
+static bool is_undone_for_free(const struct selector *selector, enum dtype from, enum dtype to)
+{
+    return dtype_is_float(from) && dtype_is_float(to) &&
+           (to == DTYPE_F32 || (from == DTYPE_F32 && traits_of(selector->graph)->drops_roundings));
+}
+
 struct view convert(struct selector *selector, struct view view, enum dtype dtype)
 {
     /* Zeros and ones need no care on the way down to bytes. */
@@ -222,7 +229,7 @@ struct view convert(struct selector *selector, struct view view, enum dtype dtyp
 
             known = emit_cast(&outside, view.tile, next);
             PUSH(selector->graph->context, view.tile->converted, known);
-            if (next == DTYPE_F32 && dtype_is_float(view.tile->buffer.dtype))
+            if (is_undone_for_free(selector, view.tile->buffer.dtype, next))
                 PUSH(selector->graph->context, known->converted, view.tile);
         }
         view.tile = known;

@@ -36,7 +36,7 @@ static enum dtype working_type(const struct selector *selector, enum dtype dtype
     bool is_sum = combiner == OP_ADDF || combiner == OP_ADDI;
 
     if (is_register_based(selector->graph))
-        return dtype == DTYPE_BF16 ? DTYPE_F32 : dtype;
+        return dtype == DTYPE_BF16 || (dtype == DTYPE_F16 && is_sum) ? DTYPE_F32 : dtype;
     if (dtype == DTYPE_I1 || (dtype == DTYPE_I8 && !is_bitwise))
         return is_sum ? DTYPE_F32 : DTYPE_F16;
     return dtype == DTYPE_BF16 || (dtype == DTYPE_F16 && is_sum) ? DTYPE_F32 : dtype;
@@ -113,7 +113,10 @@ static struct value *unflattened(const struct selector *selector, struct value *
     return row;
 }
 
-/* Over several axes, it goes from the first to the last, through a tile as large as its source. */
+/*
+ * Over several axes, it goes from the first to the last, through a tile as large as its source. On
+ * 950 it takes them all as one.
+ */
 static void reduce(struct selector *selector, unsigned axis, enum opcode combiner)
 {
     struct value *given = op_operand(selector->op, 0);
@@ -124,9 +127,13 @@ static void reduce(struct selector *selector, unsigned axis, enum opcode combine
 
     if (is_partial_reduction(selector, input, combiner) && !is_register_based(selector->graph))
         source.tile->least_count = shape_count(&op_operand_type(input->op, 0)->shape);
+    if (input != given && is_register_based(selector->graph)) {
+        shape = (struct shape){1, {(uint32_t)shape_count(&shape)}};
+        source.axes = shape_axes(&shape);
+    }
     for (uint64_t count = shape_count(&shape); input != given && shape.rank > 1;) {
         source = emit_reduce(selector, source, &shape, 0, combiner);
-        source.tile->least_count = is_register_based(selector->graph) ? 0 : count;
+        source.tile->least_count = count;
         shape = shape_without(&shape, 0);
     }
     deliver(selector, op_result(selector->op),

@@ -3,7 +3,8 @@
 #include "ir/mathlib.h"
 
 enum {
-    UNCOUNTED = 7 /* instructions; as many as tanh has */
+    UNCOUNTED = 7,    /* instructions; as many as tanh has */
+    SHARED_TILES = 5, /* that a sine and a cosine of one angle have in common */
 };
 
 /*
@@ -52,6 +53,29 @@ static const struct routine {
 /* An estimate for the rest of libdevice. Every op has a row of its own. */
 static const struct routine other_routine = {"vmath", WORK_ROUTINE, UNCOUNTED, 2, 1};
 
+static struct view spare_tile(const struct lanes *lanes, struct node *node)
+{
+    struct view spare = view_of(
+        tile_new(lanes->selector->graph, node->body, MEMORY_UB, lanes->dtype, &lanes->shape));
+
+    node_add(lanes->selector->graph, node, spare, ROLE_SCRATCH);
+    return spare;
+}
+
+/* Both subtract multiples of pi in the same steps, so the second goes on from the first's tiles. */
+static void share_with_earlier_sine(const struct lanes *lanes, struct node *node)
+{
+    struct form *angle = form_of(lanes->selector, op_operand(lanes->op, 0));
+
+    if (!angle->sine || angle->sine->body != node->body) {
+        angle->sine = node;
+        return;
+    }
+    node->operands.items[0].role = ROLE_NOTIONAL;
+    for (unsigned i = 0; i < SHARED_TILES; i++)
+        add_input(lanes->selector, node, spare_tile(lanes, angle->sine));
+}
+
 struct view lanes_call_routine(const struct lanes *lanes)
 {
     const struct op *op = lanes->op;
@@ -75,11 +99,9 @@ struct view lanes_call_routine(const struct lanes *lanes)
 
     node->step.work.passes = routine->passes;
     node->depth = routine->depth;
-    for (unsigned i = 0; i < routine->spare_tiles && is_a2(lanes); i++) {
-        struct tile *spare =
-            tile_new(lanes->selector->graph, node->body, MEMORY_UB, lanes->dtype, &lanes->shape);
-
-        node_add(lanes->selector->graph, node, view_of(spare), ROLE_SCRATCH);
-    }
+    for (unsigned i = 0; i < routine->spare_tiles && is_a2(lanes); i++)
+        spare_tile(lanes, node);
+    if (is_a2(lanes) && (routine == &routines[MATH_SIN] || routine == &routines[MATH_COS]))
+        share_with_earlier_sine(lanes, node);
     return result;
 }

@@ -74,6 +74,15 @@ void read_blocks(struct selector *selector, struct node *node)
     }
 }
 
+/* A cast takes its operand through the scalar unit, even from a block. */
+static struct view extract_and_insert(struct selector *selector, struct tile *block)
+{
+    struct node *node = emit_untimed(selector, "set_value", PIPE_S, block->buffer.dtype);
+
+    add_input(selector, node, view_of(block));
+    return add_output(selector, node, block->buffer.dtype, &node->shape);
+}
+
 /* Where vector ops work on registers, every float op is one. Others only depend on their operands.
  */
 static void compute_in_block(struct selector *selector)
@@ -92,6 +101,8 @@ static void compute_in_block(struct selector *selector)
     }
     if (!is_vector && !has_block)
         return;
+    if (is_vector && has_block && op_is(op, WIDENS | NARROWS))
+        inputs[0] = extract_and_insert(selector, inputs[0].tile);
 
     struct node *node = emit_untimed(selector, "scalar op", is_vector ? PIPE_V : PIPE_S,
                                      op_result(op)->type->dtype);

@@ -21,6 +21,8 @@ struct form {
     struct tile *contents;    /* of pointers: all that they point to, if it has been loaded */
     uint32_t writes_before;   /* that load */
     struct op *load;          /* that could as well bring it to L1 */
+    struct tile *indices;     /* the same load again, for the addresses that are made from it */
+    struct node *sine;        /* its sine or cosine, whose first steps the other can share */
 };
 
 struct selector {
@@ -30,6 +32,7 @@ struct selector {
     struct map spread;           /* splats and broadcasts that have been written out */
     struct slot *slot;           /* where new nodes go */
     struct op *op;               /* that they come from */
+    struct slot *constants;      /* at the top of the kernel */
     uint32_t scalar_ops, writes; /* so far */
     bool has_dot, has_flags;     /* anywhere in the kernel */
     struct map partners;         /* from a store to the earlier one that it is interleaved with */

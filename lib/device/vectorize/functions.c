@@ -39,6 +39,17 @@ static bool reduces_to_scalar(const struct node *node)
     return node->layout == LAYOUT_REDUCE && node->shape.rank == 1;
 }
 
+static bool is_extracted(const struct node *node)
+{
+    const struct nodes *users = &result_of(node)->users;
+
+    for (size_t i = 0; !node->shape.rank && i < users->count; i++) {
+        if (users->items[i]->step.pipe == PIPE_S)
+            return true;
+    }
+    return reduces_to_scalar(node);
+}
+
 static bool stands_alone(const struct node *node)
 {
     return is_fill(node) || node->is_outlined;
@@ -114,6 +125,19 @@ static bool depends_on(const struct unit *unit, const struct unit *earlier)
     return false;
 }
 
+static bool reads_a_tile_of(const struct unit *unit, const struct node *node)
+{
+    FOR_EACH_OPERAND(operand, node)
+    {
+        for (size_t i = 0; i < unit->nodes.count; i++) {
+            if (operand->role == ROLE_READ && operand->tile->takes_space &&
+                node_reads(unit->nodes.items[i], operand->tile))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Control flow and conditional fills hold functions of their own, which are in another block. */
 static bool ends_merging(const struct node *node)
 {
@@ -134,7 +158,7 @@ static size_t next_function(const struct units *units, size_t first)
         if (last_node(next)->stage != last_node(unit)->stage || has_node(next, ends_merging))
             return 0;
         if (next->is_function)
-            return has_node(unit, reduces_to_scalar) == has_node(next, reduces_to_scalar) ? i : 0;
+            return has_node(unit, is_extracted) == has_node(next, is_extracted) ? i : 0;
     }
     return 0;
 }
@@ -158,6 +182,9 @@ static bool merge_next(struct graph *graph, struct units *units, size_t *positio
     }
     if (!second || depends_on(&items[second], &merged) || depends_on(&items[second], &after))
         return false;
+    for (size_t i = 0; i < items[second].nodes.count; i++)
+        merged.nodes.items[0]->repeats_argument |=
+            reads_a_tile_of(&merged, items[second].nodes.items[i]);
     append(graph, &merged, &items[second]);
     memset(&items[first], 0, (second + 1 - first) * sizeof *items);
     *position = first + (before.nodes.count > 0);

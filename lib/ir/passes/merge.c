@@ -1,4 +1,7 @@
-/* Common subexpression elimination: a pure op that repeats one in an enclosing block goes. */
+/*
+ * Common subexpression elimination: a pure op that repeats one in an enclosing block goes. So does
+ * a load that repeats one in its own block, if nothing between them has an effect.
+ */
 #include <stdlib.h>
 
 #include "ir/passes/passes.h"
@@ -6,6 +9,7 @@
 struct merger {
     struct context *context;
     struct map seen;
+    uint64_t effects; /* so far */
     struct {
         VECTOR_OF(uint64_t);
     } key;
@@ -71,6 +75,10 @@ static void merge_op(struct merger *merger, struct op *op)
     for (size_t i = 0; i < op->operands.count; i++)
         add_word(merger, op_operand(op, is_swapped ? 1 - i : i)->id);
     add_attrs(merger, op);
+    if (!op_is(op, PURE)) {
+        add_word(merger, (uintptr_t)op->block);
+        add_word(merger, merger->effects);
+    }
 
     void **slot = map_slot(merger->context, &merger->seen, merger->key.items,
                            merger->key.count * sizeof *merger->key.items);
@@ -79,6 +87,11 @@ static void merge_op(struct merger *merger, struct op *op)
         op_replace_all(op, earlier->results.items);
     else
         *slot = op;
+}
+
+static bool is_plain_load(const struct op *op)
+{
+    return op->opcode == OP_LOAD && !op_integer(op, "isVolatile", false);
 }
 
 /* A block is open while the walk is within it; a region's first block dominates all the others. */
@@ -90,8 +103,10 @@ static void merge_within(struct merger *merger, struct op *parent)
             block->is_open = true;
             FOR_EACH_OP(op, block) {
                 merge_within(merger, op);
-                if (op_is(op, PURE) && op->results.count)
+                if ((op_is(op, PURE) && op->results.count) || is_plain_load(op))
                     merge_op(merger, op);
+                else if (!op->region_count && !op_is(op, TERMINATOR))
+                    merger->effects++;
             }
             block->is_open = block == region->first;
         }

@@ -32,11 +32,13 @@ traits:
   selects_scalars: true
   replaces_nans_first: false
   guards_remainder: true
+  drops_roundings: false
   exchanges_through_ub: true
   scalar_reduce_has_scratch: false
   splits_loads: true
   splits_masked_selects: true
   splits_cautiously: true
+  merges_arms_in_loops: false
   redraws_plan: true
   keeps_transfers_apart: true
 

@@ -1,0 +1,161 @@
+"""What the compiler computes only once, and which buffers its control flow shares.
+
+Every figure is the real compiler's.
+"""
+
+import pytest
+import triton
+import triton.language as tl
+from overflows import A2, FITS, TOOLCHAINS, name_of, required_bits, square
+
+pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning", "ignore::npud.FindingWarning")
+
+
+@triton.jit
+def loads_twice(x, y, n):
+    at = tl.arange(0, 65536)
+    tl.store(y + at, tl.load(x + at) * tl.load(x + at))
+
+
+@triton.jit
+def reloads_after_a_store(x, y, n):
+    at = tl.arange(0, 65536)
+    first = tl.load(x + at)
+    tl.store(y + at, first)
+    tl.store(y + n + at, first * tl.load(x + at))
+
+
+@triton.jit
+def bounds_from_both_sides(x, y, n):
+    at, bound = tl.arange(0, 16384), n.to(tl.float32)
+    tl.store(y + at, tl.maximum(tl.minimum(tl.exp(tl.load(x + at)), bound) - 1, bound))
+
+
+@triton.jit
+def bounds_by_two_constants(x, y, n):
+    at = tl.arange(0, 16384)
+    tile = tl.load(x + at).to(tl.float16).to(tl.int32).to(tl.float32)
+    tl.store(y + at, tl.minimum(tl.maximum(tile, 0.0), 1.0))
+
+
+@triton.jit
+def clamps(x, y, n):
+    tile = tl.load(x + square(128, 128))
+    tl.store(y + square(128, 128), tl.clamp(tile * tl.max(tile, 1)[:, None], 2.0, 3.0))
+
+
+@triton.jit
+def reads_the_old_value_last(x, y, n):
+    tile = tl.load(x + tl.arange(0, 32768)) + 1
+    for start in range(n):
+        doubled = tile * 2
+        tl.store(y + start, tl.max(tile))
+        tile = doubled
+
+
+@triton.jit
+def takes_a_sine_and_a_cosine(x, y, n):
+    at = tl.arange(0, 32768)
+    angle = tl.load(x + at)
+    tl.store(y + at, tl.sin(angle) + tl.cos(angle))
+
+
+@triton.jit
+def starts_from_either_tile(x, y, n):
+    at, state = tl.arange(0, 32768), tl.zeros((32768,), tl.float32)
+    if n > 3:
+        state = tl.load(x + at)
+    for start in range(n):
+        state = tl.exp(state) + tl.load(y + start + at)
+    tl.store(y + at, state)
+
+
+@triton.jit
+def adds_under_an_if(x, y, n):
+    at, total = tl.arange(0, 32768), tl.zeros((32768,), tl.float32)
+    for start in range(n):
+        if start % 3 == 0:
+            total += tl.load(x + start + at)
+        tl.store(y + start + at, tl.load(y + at))
+    tl.store(y + at, total)
+
+
+@triton.jit
+def adds_in_two_loops(x, y, n):
+    at, total = tl.arange(0, 32768), tl.zeros((32768,), tl.float32)
+    for turn in range(n):
+        for start in range(n):
+            if start % 3 == 0:
+                total += tl.load(x + start + at)
+        total += tl.load(y + turn + at)
+    tl.store(y + at, total)
+
+
+@triton.jit
+def masks_by_its_indices(indices, y, n):
+    at = tl.arange(0, 32768)
+    index = tl.load(indices + at, at < n, -1)
+    tl.store(y + at, tl.load(y + index, index >= 0, 0.0))
+
+
+@triton.jit
+def masks_by_all_its_indices(indices, y, n):
+    at = tl.arange(0, 32768)
+    index = tl.load(indices + at)
+    tl.store(y + at, tl.load(y + index, index >= 0, 0.0))
+
+
+@triton.jit
+def scatters_rows_with_gaps(x, y, n):
+    at = (tl.arange(0, 128) % n)[:, None] + tl.arange(0, 128)[None, :] * n
+    tl.store(y + at, tl.load(x + square(128, 128)) * 2)
+
+
+@triton.jit
+def rounds_through_halves(x, y, n):
+    at = tl.arange(0, 65536)
+    tl.store(y + at, tl.exp(tl.load(x + at)).to(tl.float16).to(tl.float32) + 1)
+
+
+@triton.jit
+def spreads_what_a_while_sums(x, y, n):
+    at, total, start = tl.arange(0, 4096), tl.zeros((4096,), tl.float32), 0
+    while start < n:
+        total += tl.load(x + start + at)
+        start = start * 2 + 1
+    tl.store(y + at * n, total * 2)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "bits"),
+    [
+        (loads_twice, [2097152, 2097152, 2097152]),
+        (reloads_after_a_store, [4194304, 4194304, 4194304]),
+        (bounds_from_both_sides, [1606144, 2621440, 2621440]),
+        (bounds_by_two_constants, [2637824, 3145728, 3145728]),
+        (clamps, [2637824, 2638336, 2638336]),
+        (reads_the_old_value_last, [3145728, 3145728, 3145728]),
+        (takes_a_sine_and_a_cosine, [10485760, 10485760, 10485760]),
+        (starts_from_either_tile, [4194304, 5242880, 4194304]),
+        (adds_under_an_if, [4194304, 5242880, 3145728]),
+        (scatters_rows_with_gaps, [4259840, 4259840, 4227072]),
+        (rounds_through_halves, [2097152, 4194304, 4194304]),
+        (spreads_what_a_while_sums, [FITS, FITS, FITS]),
+    ],
+    ids=name_of,
+)
+def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
+    assert [required_bits(kernel, A2, each) for each in TOOLCHAINS] == bits
+
+
+@pytest.mark.parametrize(
+    ("kernel", "bits"),
+    [
+        (adds_in_two_loops, 25165824),
+        (masks_by_its_indices, 4194304),
+        (masks_by_all_its_indices, 3146240),
+    ],
+    ids=name_of,
+)
+def test_the_default_toolchain_requires_what_its_compiler_does(kernel, bits):
+    assert required_bits(kernel, A2, "cann-9.1") == bits
