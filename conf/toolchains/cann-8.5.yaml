@@ -18,7 +18,7 @@ constructs:
      reduce-by-choice, integer-product, chained-boolean, later-triton, tuple-index, later-libdevice,
      cuda-libdevice, early-libdevice, allow-tf32, tf32, emulated-precision, overflow-mode-in-to,
      wide-umulhi, scalar-div-rn, descriptor-to-pointers, negative-stride, zero-stride,
-     bitcast-operand]
+     bitcast-operand, bounded-pairs, shared-start, addend-from-outside]
   doubtful:
     [unsigned-order, cas-beside-dot, address-from-loop, offset-pairs, dot-in-while, dot-from-branch,
      row-as-accumulator, twin-returns, product-in-condition]

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "device/plan.h"
-#include "soc/toolchain.h"
 
 enum {
     BLOCK_BYTES = 32,   /* the unit of UB and L1 */
@@ -60,6 +59,7 @@ struct tile {
     bool is_live;
     bool takes_space;
     bool is_joined; /* control flow joins in it */
+    bool is_choice; /* it is whichever of two earlier tiles a branch picks, which is a select */
     bool is_pinned; /* a loop or a select hands it on: no result takes it over, nor it an operand */
     bool is_carried; /* by the loop whose body allocates it */
     bool is_constant;
@@ -152,12 +152,13 @@ struct node {
     } operands;
     enum reuse reuse;
     enum layout layout;
-    int axis;             /* that it combines or permutes along; for a transfer, its last gap */
-    axis_set trimmed;     /* along which a mask cuts it short */
-    enum opcode combiner; /* of a reduction */
-    unsigned pieces;      /* into which a pipeline stage cuts it; for a dot, at first the hint */
-    unsigned depth;       /* the longest chain among the instructions that it stands for */
-    bool is_root;         /* it has an effect, or gives a scalar */
+    int axis;                 /* that it combines or permutes along; for a transfer, its last gap */
+    axis_set trimmed;         /* along which a mask cuts it short */
+    enum opcode combiner;     /* of a reduction */
+    enum construct construct; /* that a toolchain may refuse in it, or CONSTRUCT_COUNT */
+    unsigned pieces; /* into which a pipeline stage cuts it; for a dot, at first the hint */
+    unsigned depth;  /* the longest chain among the instructions that it stands for */
+    bool is_root;    /* it has an effect, or gives a scalar */
     bool is_live;
     bool has_dynamic_shape;
     bool is_opaque;  /* the padding of one operand does not spread to the others */
@@ -166,7 +167,9 @@ struct node {
     bool is_transposing; /* of a load: the DMA engine transposes its rows */
     bool is_stepped;     /* it needs a scalar that its loop carries, as an advancing pointer is */
     bool is_untimed;     /* it takes space, and gives no step */
+    bool is_offered;     /* of a read of one element: the cube half may need it too */
     bool keeps_whole;    /* the vector cores cannot share the work of a kernel that has it */
+    bool fails_if_cut;   /* the same, if the cut between them would go through it */
 
     struct body *bodies; /* of a control step */
     struct nodes staged; /* the body of a pipelined loop, stage by stage */

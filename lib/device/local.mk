@@ -41,6 +41,7 @@ lib_libdevice_la_SOURCES = \
 	lib/device/select/discrete.c \
 	lib/device/select/dots.c \
 	lib/device/select/facts.c lib/device/select/facts.h \
+	lib/device/select/interleaved.c \
 	lib/device/select/lanewise.c lib/device/select/lanewise.h \
 	lib/device/select/materialise.c \
 	lib/device/select/nodes.c \

@@ -137,12 +137,27 @@ static struct attempt *reach_verdict(const struct planner *planner)
     return last;
 }
 
+static struct found_constructs list_constructs(const struct graph *graph)
+{
+    struct found_constructs found = {0};
+
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const struct node *node = graph->nodes.items[i];
+
+        if (node->step.kind == STEP_WORK && node->construct != CONSTRUCT_COUNT)
+            PUSH(graph->context, found,
+                 ((struct found_construct){node->construct, node->step.op->origin}));
+    }
+    return found;
+}
+
 struct plan *plan_kernel(struct context *context, struct op *kernel)
 {
     struct planner planner = {context, kernel, find_facts(context, kernel)};
     struct kernel_summary *summary = context->summary;
     struct attempt *last = reach_verdict(&planner);
     struct plan *plan = &last->plan;
+    plan->constructs = list_constructs(&last->graph);
     finish_steps(&last->graph, planner.facts, plan);
     summary->core_type = plan->core_type;
     summary->takes_any_grid = last->choices.loops_over_grid;

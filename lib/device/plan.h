@@ -7,6 +7,7 @@
 #include "format/causes.h"
 #include "format/hardware.h"
 #include "ir/ir.h"
+#include "soc/toolchain.h"
 
 struct plan_buffer {
     uint32_t id; /* its position in the plan */
@@ -60,8 +61,6 @@ struct work {
     bool ignores_mask;     /* the mask is not rectangular, so the whole tile moves */
     bool has_bounded_mask; /* but no further than a rectangle that is part of the mask */
     bool fills_gaps;       /* the op takes every other element, and the step those between too */
-    bool runs_backwards;   /* it is a load whose last stride is a negative constant */
-    bool skips_pairs;      /* it loads every other element, from a constant offset beyond 1 */
     uint64_t parameters;   /* bit n % 64 for each parameter that the address may come from */
     uint32_t padded_row;   /* the bytes of each row, if the tile in UB has gaps between them */
     uint32_t vector_share; /* 2 if each vector core moves half of the op's tile, else 1 */
@@ -97,7 +96,18 @@ struct step {
     unsigned pipeline_depth; /* of a loop whose halves run that many trips apart; else 0 */
 };
 
+/* Something that a toolchain may refuse, and that shows only when instructions are selected. */
+struct found_construct {
+    enum construct construct;
+    struct origin origin;
+};
+
+struct found_constructs {
+    VECTOR_OF(struct found_construct);
+};
+
 struct plan {
+    struct found_constructs constructs;
     enum core_type core_type;
     struct step root; /* a branch over the kernel's blocks */
     struct plan_buffers buffers;

@@ -81,8 +81,11 @@
       "a reshape, transpose or join of a tile of pointers, or its cast to or from integers", \
       "do that to the offsets, and add the pointer last") \
     X(OFFSET_PAIRS, "offset-pairs", ALL_CHIPS, \
-      "a load of every other element, from a constant offset other than 0 or 1", \
+      "an access to every other element, from a constant offset other than 0 or 1", \
       "pass the offset as an argument that is not `tl.constexpr`") \
+    X(BOUNDED_PAIRS, "bounded-pairs", ALL_CHIPS, \
+      "stores to the even and the odd elements, under a mask that is not a constant", \
+      "store `tl.interleave(even, odd)` once") \
     X(NEGATIVE_STRIDE, "negative-stride", ALL_CHIPS, \
       "a load whose last axis is a range times a negative constant", \
       "subtract the range, as in `x + last - tl.arange(0, n)`") \
@@ -130,12 +133,27 @@
     X(DOT_FROM_BRANCH, "dot-from-branch", ALL_CHIPS, \
       "an `if` that gives a variable the result of a dot", \
       "compute the dot outside the `if`, and choose with `tl.where`") \
+    X(SLICE_OF_PRODUCT, "slice-of-product", BEFORE_950, \
+      "a `tl.where` straight on a dot's result, under `columns >= start` alone", \
+      "compare floats, as in `columns.to(tl.float32) >= start`") \
+    X(SLICE_OF_ROW, "slice-of-row", BEFORE_950, \
+      "a `tl.where` on one row of a matrix, under `columns[None, :] >= start` alone", \
+      "compare floats, as in `columns.to(tl.float32) >= start`") \
+    X(SHARED_ACCUMULATOR, "shared-accumulator", BEFORE_950, \
+      "a dot that adds to what a loop of dots has summed, if that sum has another use too", \
+      "scale the product, as in `total + tl.dot(a * 2, b) * 0.5`") \
+    X(SHARED_START, "shared-start", BEFORE_950, \
+      "a loop of dots that goes on from a dot's result, if that result has another use too", \
+      "start the loop from zeros, and add the two afterwards") \
+    X(ADDEND_FROM_OUTSIDE, "addend-from-outside", BEFORE_950, \
+      "a dot in a loop that adds, in each trip, to the same result of a dot before the loop", \
+      "scale one of them, as in `first + tl.dot(a * 2, b) * 0.5`") \
     X(BRANCH_ON_PRODUCT, "branch-on-product", BEFORE_950, \
       "an `if` in a `for` that changes the result of a dot in only one of its arms", \
       "choose with `tl.where`") \
-    X(STORE_AND_ATOMIC, "store-and-atomic", BEFORE_950, \
-      "the result of a dot that goes as it is to both a `tl.store` and an atomic", \
-      "choose between them with a `tl.constexpr`, or scale the result first") \
+    X(SHARED_WITH_ATOMIC, "shared-with-atomic", BEFORE_950, \
+      "the result of a dot that goes as it is to an atomic, and has another use too", \
+      "give the atomic a scaled result, as in `tl.dot(a * 2, b) * 0.5`") \
     X(ROW_AS_ACCUMULATOR, "row-as-accumulator", BEFORE_950, \
       "a `for` that adds dots to a tile which starts as one row repeated, such as a bias", \
       "start from `tl.zeros`, and add the row after the loop") \

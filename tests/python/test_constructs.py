@@ -415,7 +415,7 @@ def stored_or_added(x, out, n, SCALE: tl.constexpr):
 def test_a_bare_product_is_not_both_stored_and_added(toolchain):
     x, out = ones(16, 16), ones(16, 16)
     (message,) = findings(stored_or_added, x, out, 2, None, toolchain=toolchain).values()
-    assert "both a `tl.store` and an atomic" in message
+    assert "goes as it is to an atomic" in message
     assert not findings(stored_or_added, x, out, 2, 2, toolchain=toolchain)
     assert not findings(stored_or_added, x, out, 2, None, toolchain="cann-8.5")
 

@@ -630,3 +630,56 @@ descriptor: |
   tl.store(out + square, d.load([0, 0]))
 block_with_zero_stride: |
   tl.store(out + square, tl.load(tl.make_block_ptr(x, (16, 16), (0, 1), (0, 0), (16, 16), (1, 0))))
+
+# Pairs, slices, and products with several uses. Each "cured" shape follows the refusal's advice.
+pairs_from_an_offset: |
+  tl.store(out + i, tl.load(x + n + 64 + 2 * i))
+pairs_under_a_bound: |
+  tl.store(out + 2 * i, tl.load(x + i), i < n); tl.store(out + 2 * i + 1, tl.load(y + i), i < n)
+pairs_under_a_constant: |
+  tl.store(out + 2 * i, tl.load(x + i), i < 9); tl.store(out + 2 * i + 1, tl.load(y + i), i < 9)
+pairs_cured: |
+  both = tl.arange(0, 128)
+  tl.store(out + both, tl.interleave(tl.load(x + i), tl.load(y + i)), both < 2 * n)
+slice_of_product: |
+  c = tl.dot(tl.load(x + square), tl.load(y + square))
+  tl.store(out + square, tl.exp(tl.where(tl.arange(0, 16)[None, :] >= n, c, 0.0)))
+slice_of_product_cured: |
+  c = tl.dot(tl.load(x + square), tl.load(y + square))
+  tl.store(out + square, tl.exp(tl.where(tl.arange(0, 16).to(tl.float32)[None, :] >= n, c, 0.0)))
+slice_of_row: |
+  term = tl.where(tl.arange(0, 16)[None, :] >= n, 0.0, -1e9)
+  tl.store(out + square, tl.load(x + square) + term)
+slice_of_row_cured: |
+  term = tl.where(tl.arange(0, 16).to(tl.float32)[None, :] >= n, 0.0, -1e9)
+  tl.store(out + square, tl.load(x + square) + term)
+shared_accumulator: |
+  b = tl.load(y + square); c = tl.zeros((16, 16), tl.float32)
+  for t in range(n): c += tl.dot(tl.load(x + t + square), b)
+  tl.store(out + square, c); tl.store(out + n + square, c + tl.dot(tl.load(x + square), b))
+shared_accumulator_cured: |
+  b = tl.load(y + square); c = tl.zeros((16, 16), tl.float32)
+  for t in range(n): c += tl.dot(tl.load(x + t + square), b)
+  tl.store(out + square, c)
+  tl.store(out + n + square, c + tl.dot(tl.load(x + square) * 2, b) * 0.5)
+shared_start: |
+  b = tl.load(y + square); c = tl.dot(tl.load(x + square), b); tl.store(out + square, c)
+  for t in range(n): c += tl.dot(tl.load(x + t + square), b)
+  tl.store(out + n + square, c)
+shared_start_cured: |
+  b = tl.load(y + square); c = tl.dot(tl.load(x + square), b); tl.store(out + square, c)
+  d = tl.zeros((16, 16), tl.float32)
+  for t in range(n): d += tl.dot(tl.load(x + t + square), b)
+  tl.store(out + n + square, c + d)
+addend_from_outside: |
+  b = tl.load(y + square); c = tl.dot(tl.load(x + square), b)
+  for t in range(n): tl.store(out + t + square, c + tl.dot(tl.load(x + t + square), b))
+addend_from_outside_cured: |
+  b = tl.load(y + square); c = tl.dot(tl.load(x + square), b)
+  for t in range(n): tl.store(out + t + square, c + tl.dot(tl.load(x + t + square) * 2, b) * 0.5)
+shared_with_atomic: |
+  c = tl.dot(tl.load(x + square), tl.load(y + square))
+  tl.atomic_add(out + square, c); tl.store(out + n + square, c * 2)
+shared_with_atomic_cured: |
+  c = tl.dot(tl.load(x + square) * 2, tl.load(y + square)) * 0.5
+  tl.atomic_add(out + square, c); tl.store(out + n + square, c * 2)

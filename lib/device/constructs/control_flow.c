@@ -205,28 +205,11 @@ static void check_dot(struct context *context, const struct op *dot)
         report_construct(context, CONSTRUCT_BITCAST_OPERAND, dot->origin, NULL);
 }
 
-enum {
-    BY_STORE = 1,
-    BY_ATOMIC = 2,
-};
-
 struct flow_check {
     struct context *context;
-    uint8_t *written; /* BY_*, for each value */
     bool has_dot;
     const struct op *first_cas;
 };
-
-/* The back end leaves one of the two reading L0C, which only a fixpipe can. */
-static void check_write(struct flow_check *check, const struct op *op)
-{
-    const struct value *data = op_operand(op, 1);
-    uint8_t *written = &check->written[data->id];
-
-    *written |= op->opcode == OP_STORE ? BY_STORE : BY_ATOMIC;
-    if (*written == (BY_STORE | BY_ATOMIC) && product_behind(data))
-        report_construct(check->context, CONSTRUCT_STORE_AND_ATOMIC, op->origin, NULL);
-}
 
 static void check_op(void *data, struct op *op)
 {
@@ -244,8 +227,6 @@ static void check_op(void *data, struct op *op)
         check_if(context, op);
     else if (op->opcode == OP_DOT)
         check_dot(context, op);
-    else if (op->opcode == OP_STORE || op->opcode == OP_ATOMIC_RMW)
-        check_write(check, op);
     else if (op->opcode == OP_REDUCE)
         check_reduce(context, op);
     else if (op->opcode == OP_SCOPE && op_body(op)->next) /* an inlined call that still branches */
@@ -254,8 +235,7 @@ static void check_op(void *data, struct op *op)
 
 void check_control_flow(struct context *context, struct op *kernel)
 {
-    struct flow_check check = {.context = context,
-                               .written = NEW_ARRAY(context, uint8_t, context->value_count)};
+    struct flow_check check = {.context = context};
 
     op_walk(kernel, check_op, &check);
     /* The back end leaves a copy of it in the cube half, which has no UB. */

@@ -83,10 +83,6 @@ static enum construct construct_of(const struct context *context, const struct s
         return CONSTRUCT_IRREGULAR_LOAD;
     if (step->work.ignores_mask && !is_safe && step->op->opcode == OP_STORE)
         return CONSTRUCT_IRREGULAR_STORE;
-    if (step->work.skips_pairs)
-        return CONSTRUCT_OFFSET_PAIRS;
-    if (step->work.runs_backwards)
-        return CONSTRUCT_NEGATIVE_STRIDE;
     if (fills_with_a_tile(step))
         return CONSTRUCT_TILE_AS_OTHER;
     return shifts_in_the_sign(step) ? CONSTRUCT_UNSIGNED_SHIFT : CONSTRUCT_COUNT;
@@ -121,6 +117,9 @@ static void check_barrier_without_cube(void *context, struct op *op)
 
 void check_steps(struct context *context, struct op *kernel, const struct plan *plan)
 {
+    for (size_t i = 0; i < plan->constructs.count; i++)
+        report_construct(context, plan->constructs.items[i].construct,
+                         plan->constructs.items[i].origin, NULL);
     check_step(context, &plan->root);
     if (plan->core_type == CORE_AIV)
         op_walk(kernel, check_barrier_without_cube, context);

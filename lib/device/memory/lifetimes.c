@@ -320,7 +320,7 @@ static void extend_arms(const struct graph *graph, const struct nodes *in_order)
         struct tile *arm = storage_of(source->tile);
         source->tile->becomes = variable;
         arm->buffer.last = MAX_OF(arm->buffer.last, storage_of(variable)->buffer.last);
-        if (!traits_of(graph)->merges_arms_in_loops)
+        if (!traits_of(graph)->merges_arms_in_loops || result_of(node)->is_choice)
             continue;
         arm->is_pinned = true;
         if (!may_keep(result_of(node)))

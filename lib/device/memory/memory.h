@@ -62,13 +62,14 @@ static inline bool is_outlet(const struct node *node)
 }
 
 /*
- * A tile that an element-by-element access reads is also stored to the workspace in each trip, in
- * case the cube half needs the element. The compiler's DuplicateTensorExtractForCube does that.
+ * A tile from which a scalar is read is also stored to the workspace, in case the cube half needs
+ * the element. The compiler's DuplicateTensorExtractForCube does that.
  */
 static inline bool is_offered_to_cube(const struct graph *graph, const struct node *node,
                                       const struct operand *operand)
 {
-    return graph->core_type == CORE_MIX && node->step.work.access == ACCESS_DISCRETE &&
+    return graph->core_type == CORE_MIX &&
+           (node->is_offered || node->step.work.access == ACCESS_DISCRETE) &&
            node->step.pipe == PIPE_S && operand->role == ROLE_READ && !operand->axes &&
            !operand->tile->is_joined;
 }

@@ -19,6 +19,7 @@ struct set {
     bool is_square;  /* one store has it twice, as when a range serves for rows and columns */
     unsigned stores; /* that have it */
     unsigned depth;  /* the sum of its positions in them */
+    unsigned origin; /* one more than its position before a transpose, or 0 */
 };
 
 /* A broadcast joins axes only in the wider sense. */
@@ -28,7 +29,9 @@ struct axis_sets {
 
 struct tile_sets {
     struct set group;
-    unsigned depth; /* of the longest chain of halved instructions that leads to it */
+    unsigned depth;      /* of the longest chain of halved instructions that leads to it */
+    bool is_reduced_row; /* to the compiler it still has the first axis, along which it was reduced
+                          */
     struct axis_sets axes[];
 };
 
@@ -115,14 +118,45 @@ static void mark_reduced(const struct node *node)
         root_of(&sets->narrow)->is_reduced = root_of(&sets->wide)->is_reduced = true;
 }
 
+/* A broadcast of a reduced row stretches the axis that was reduced. */
+static void follow_reduced_row(const struct node *node)
+{
+    const struct operand *result = node_operand(node, ROLE_WRITE);
+    bool is_reduced_row = node->layout == LAYOUT_REDUCE && node->shape.rank == 2 && node->axis == 0;
+
+    if (!result || !is_in_ub(result))
+        return;
+    FOR_EACH_OPERAND(operand, node)
+    {
+        if (operand->role != ROLE_READ || !is_in_ub(operand) ||
+            !sets_of(operand->tile)->is_reduced_row)
+            continue;
+        is_reduced_row |= node->shape.rank == 1 && node->reuse == REUSE_LANEWISE;
+        if (node->shape.rank == 2 && operand->axes == AXIS(1) && sets_along(result, 0))
+            root_of(&sets_along(result, 0)->wide)->is_reduced = true;
+    }
+    sets_of(result->tile)->is_reduced_row = is_reduced_row;
+}
+
+static void mark_transposed(const struct node *node)
+{
+    if (node->layout != LAYOUT_TRANSPOSE)
+        return;
+    FOR_EACH_AXIS(axis, shape_axes(&node->shape)) {
+        struct axis_sets *sets = sets_along(node_operand(node, ROLE_WRITE), axis);
+
+        if (sets)
+            root_of(&sets->narrow)->origin =
+                1 + MAX_OF(node_operand(node, ROLE_READ)->tile_axis[axis], 0);
+    }
+}
+
 /* A store's axis counts by where it stood before any transpose. */
 static unsigned depth_of(const struct operand *source, unsigned axis)
 {
-    const struct node *writer = source->tile->writers.count ? source->tile->writers.items[0] : NULL;
+    unsigned origin = root_of(&sets_along(source, axis)->narrow)->origin;
 
-    if (writer && writer->layout == LAYOUT_TRANSPOSE && axis < writer->shape.rank)
-        return (unsigned)MAX_OF(node_operand(writer, ROLE_READ)->tile_axis[axis], 0);
-    return axis;
+    return origin ? origin - 1 : axis;
 }
 
 static void count_store(const struct operand *source)
@@ -147,12 +181,14 @@ static void count_store(const struct operand *source)
 static int first_unreduced_axis(const struct node *store)
 {
     const struct operand *source = node_operand(store, ROLE_READ);
+    int first = NO_AXIS;
 
     FOR_EACH_AXIS(axis, source->axes) {
-        if (sets_along(source, axis) && !root_of(&sets_along(source, axis)->wide)->is_reduced)
-            return (int)axis;
+        if (sets_along(source, axis) && !root_of(&sets_along(source, axis)->wide)->is_reduced &&
+            (first == NO_AXIS || depth_of(source, axis) < depth_of(source, first)))
+            first = (int)axis;
     }
-    return NO_AXIS;
+    return first;
 }
 
 static int choose_axis(const struct node *store)
@@ -312,7 +348,9 @@ static bool choose_axes(const struct graph *graph, const struct nodes *work, boo
         join_groups(work);
     for (size_t i = 0; i < work->count; i++) {
         mark_reduced(work->items[i]);
-        if (is_outlet(work->items[i]))
+        mark_transposed(work->items[i]);
+        follow_reduced_row(work->items[i]);
+        if (is_outlet(work->items[i]) || work->items[i]->is_offered)
             count_store(node_operand(work->items[i], ROLE_READ));
     }
     for (size_t i = 0; i < work->count; i++) {

@@ -113,6 +113,14 @@ static bool mark_operands(const struct graph *graph, const struct node *node, in
     return has_changed;
 }
 
+/* A loop variable has unknown strides, so as a column its marks are those of the last axis. */
+static bool is_carried_column(const struct node *node, const struct operand *operand)
+{
+    return operand->tile->is_carried && operand->tile->buffer.shape.rank == 1 &&
+           node->shape.rank == 2 && operand->axes == AXIS(0) && node->layout == LAYOUT_LANEWISE &&
+           is_read(operand);
+}
+
 static bool spread_marks(const struct graph *graph, const struct node *node)
 {
     bool has_changed = false;
@@ -123,6 +131,8 @@ static bool spread_marks(const struct graph *graph, const struct node *node)
 
         if (!tile->aligned || operand->role == ROLE_NOTIONAL)
             continue;
+        if (is_carried_column(node, operand))
+            has_changed |= mark_operands(graph, node, 1);
         FOR_EACH_AXIS(axis, operand->axes) {
             int own = stride_axis(node, operand, (int)axis);
 

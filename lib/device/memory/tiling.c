@@ -14,7 +14,7 @@ static bool allows_sharing(struct graph *graph)
             return false;
         if (!is_vector_work(node))
             continue;
-        if (node->keeps_whole ||
+        if (node->keeps_whole || (node->fails_if_cut && node->split_axis >= 0) ||
             (is_register_based(graph) && node->step.op->opcode == OP_ATOMIC_RMW)) {
             graph->sharing_obstacle = node;
             return false;

@@ -22,6 +22,7 @@ struct node *emit_transfer(struct selector *selector, const struct access *acces
     node->step.work.writes_memory = writes;
     node->step.work.ignores_mask = access->has_irregular_mask;
     node->step.work.has_bounded_mask = access->has_bounded_mask;
+    node->construct = access->construct;
     node->trimmed = access->trimmed;
     node->step.work.parameters = access->parameters;
     node->step.cause = is_strided(memory) ? CAUSE_STRIDED : CAUSE_NONE;
@@ -33,12 +34,17 @@ struct node *emit_transfer(struct selector *selector, const struct access *acces
     return node;
 }
 
-/* The adapter loads every other element by loading them all, whatever the tile's rank. */
-static bool is_paired(const struct access *access)
+static bool reads_every_other(const struct access *access)
 {
     unsigned last = highest_axis(access->varying);
 
     return access->stride[last] == 2 && !(access->trimmed & AXIS(last));
+}
+
+/* The adapter loads the even or the odd elements by loading them all, whatever the tile's rank. */
+static bool is_paired(const struct access *access)
+{
+    return reads_every_other(access) && access->last_term <= 1;
 }
 
 static bool runs_backwards(const struct access *access)
@@ -103,9 +109,10 @@ static struct view read_tile(struct selector *selector, const struct access *acc
                                                      MEMORY_UB, dtype, &memory.shape));
     struct node *load = emit_transfer(selector, access, &memory, false);
 
-    load->step.work.skips_pairs = !is_looped && access->varying && is_paired(access) &&
-                                  fact_of(selector, access->address)->first.constant > 1;
-    load->step.work.runs_backwards = !is_looped && runs_backwards(access);
+    if (!is_looped && access->varying && reads_every_other(access) && !is_paired(access))
+        load->construct = CONSTRUCT_OFFSET_PAIRS;
+    if (!is_looped && runs_backwards(access))
+        load->construct = CONSTRUCT_NEGATIVE_STRIDE;
     if (is_looped)
         make_discrete(selector, access, load, &sources);
     if (!is_looped && is_picked_apart(selector, access, &memory)) {
@@ -258,7 +265,12 @@ static void select_store(struct selector *selector, const struct access *access)
         return;
     }
 
-    struct view data = whole_under(selector, access->data, access->mask), old = {0};
+    bool is_shared_product = product && fact_of(selector, access->data)->uses > 1;
+    bool is_slice = is_shared_product && access->trimmed && !memory.is_transposed &&
+                    !is_register_based(selector->graph);
+    struct view data = is_slice ? receive_slice(selector, access->data, access->trimmed)
+                                : whole_under(selector, access->data, access->mask);
+    struct view old = {0};
     if (access->has_irregular_mask)
         data = merge_with_memory(selector, access, data);
     if (is_computed_in_ub(selector, access->op)) {
@@ -271,85 +283,13 @@ static void select_store(struct selector *selector, const struct access *access)
     struct node *store = emit_transfer(selector, access, &memory, true);
     add_input(selector, store, data);
     data.tile->is_stored = true;
+    store->keeps_whole = store->has_dynamic_shape = is_slice;
+    if (is_shared_product && access->op->opcode == OP_ATOMIC_RMW)
+        store->construct = CONSTRUCT_SHARED_WITH_ATOMIC;
 
     /* An exchange keeps what it has read until it has written. */
     if (old.tile && op_integer(access->op, "atomic_rmw_op", 0) == ATOMIC_EXCHANGE)
         add_input(selector, store, old);
-}
-
-static bool writes_every_other(const struct access *access)
-{
-    return access->op->opcode == OP_STORE && access->shape.rank &&
-           access->stride[access->shape.rank - 1] == 2 && !access->irregular &&
-           !access->has_irregular_mask && !access->is_hinted;
-}
-
-static bool fills_gaps_of(const struct selector *selector, const struct access *one,
-                          const struct access *other)
-{
-    uint64_t distance = fact_of(selector, op_operand(one->op, 0))->first.constant -
-                        fact_of(selector, op_operand(other->op, 0))->first.constant;
-
-    return writes_every_other(one) && (distance == 1 || distance == UINT64_MAX) &&
-           one->parameters == other->parameters && one->trimmed == other->trimmed &&
-           one->data->type->dtype == other->data->type->dtype &&
-           shape_equal(&one->shape, &other->shape) &&
-           memcmp(one->stride, other->stride, sizeof one->stride) == 0;
-}
-
-static void **partner_of(struct selector *selector, const struct op *store)
-{
-    uintptr_t key = (uintptr_t)store;
-
-    return map_slot(selector->graph->context, &selector->partners, &key, sizeof key);
-}
-
-/* Leaves the store to a later one, if there is one that writes the elements between its own. */
-static bool defer_to_partner(struct selector *selector, const struct access *access)
-{
-    for (struct op *op = access->op->next; op && !op_is(op, SIGNAL); op = op->next) {
-        if (op->opcode != OP_STORE)
-            continue;
-
-        struct access later = access_describe(selector, access_operands(op));
-        if (fills_gaps_of(selector, &later, access) && !*partner_of(selector, op)) {
-            *partner_of(selector, op) = access->op;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Stores to the even and to the odd elements of the same rows are one contiguous store. */
-static bool select_interleaved_store(struct selector *selector, const struct access *access)
-{
-    if (!writes_every_other(access))
-        return false;
-
-    struct op *earlier = *partner_of(selector, access->op);
-    if (!earlier)
-        return defer_to_partner(selector, access);
-
-    enum dtype dtype = access->data->type->dtype;
-    struct access both = *access;
-    both.shape.extent[both.shape.rank - 1] *= 2;
-    both.stride[both.shape.rank - 1] = 1;
-
-    struct view first = whole(selector, op_operand(earlier, 1));
-    struct view second = whole(selector, access->data);
-    struct node *weave = emit(selector, "vinterleave", PIPE_V, WORK_GATHER, dtype, &access->shape);
-    weave->step.op = earlier;
-    weave->layout = LAYOUT_INTERLEAVE;
-    add_input(selector, weave, first);
-    add_input(selector, weave, second);
-
-    struct view data = add_output(selector, weave, dtype, &both.shape);
-    struct arrangement memory = access_arrange(&both, shape_axes(&both.shape));
-    struct node *store = emit_transfer(selector, &both, &memory, true);
-    store->step.work.fills_gaps = true;
-    add_input(selector, store, data);
-    data.tile->is_stored = true;
-    return true;
 }
 
 static void select_scalar_store(struct selector *selector, const struct access *access)

@@ -62,6 +62,7 @@ static void read_address(const struct selector *selector, struct access *access)
     unsigned position = 0;
 
     access->parameters = pattern->parameters;
+    access->last_term = fact_of(selector, pointer)->first.last;
     access->address = index ? index : pointer;
     if (index) {
         bool is_by_element = shape_count(&index->type->shape) == shape_count(&access->shape);
@@ -75,6 +76,9 @@ static void read_address(const struct selector *selector, struct access *access)
     access->irregular = axes_pack(pattern->irregular, long_axes);
     /* The adapter does not look for rows in offsets that have been round a loop. */
     if (access->irregular && fact_of(selector, pointer)->follows_carried_tile)
+        access->varying = access->irregular = all;
+    /* It writes to one address a lane at a time. */
+    if (!access->varying && access->data->op != access->op)
         access->varying = access->irregular = all;
     FOR_EACH_AXIS(axis, long_axes)
         access->stride[position++] = pattern_stride(pattern, axis);
@@ -122,6 +126,7 @@ struct access access_describe(const struct selector *selector, struct access acc
     uint64_t bits;
 
     access.shape = tile_shape(access.data);
+    access.construct = CONSTRUCT_COUNT;
     read_address(selector, &access);
     if (access.mask && ((value_is_uniform_constant(access.mask, &bits) && bits) ||
                         fact_of(selector, access.mask)->pattern.is_full))

@@ -12,11 +12,13 @@ struct access {
     struct shape shape;
     int64_t stride[MAX_RANK];
     axis_set varying, irregular;
-    axis_set trimmed; /* by a rectangular mask, or by a block's bounds */
+    axis_set trimmed;   /* by a rectangular mask, or by a block's bounds */
+    uint64_t last_term; /* the constant that its offsets end in */
     bool is_masked, has_irregular_mask, is_hinted;
-    bool has_bounded_mask; /* as in struct work */
-    int last_in_memory;    /* the axis that the adapter moves to the end, or NO_AXIS */
-    bool is_gathered;      /* the DMA engine transposes it on the way, so it has no padding */
+    bool has_bounded_mask;    /* as in struct work */
+    int last_in_memory;       /* the axis that the adapter moves to the end, or NO_AXIS */
+    bool is_gathered;         /* the DMA engine transposes it on the way, so it has no padding */
+    enum construct construct; /* as in struct node */
     uint64_t parameters;
 };
 
@@ -42,6 +44,11 @@ struct node *emit_transfer(struct selector *selector, const struct access *acces
 
 /* The adapter's use analysis gives addresses their own copy of a masked load. */
 struct tile *load_for_addresses(struct selector *selector, struct value *loaded);
+
+/* ---- interleaved.c ---- */
+
+/* Returns false, and may say why in the access, if the store has to be selected by itself. */
+bool select_interleaved_store(struct selector *selector, struct access *access);
 
 /* ---- atomics.c ---- */
 

@@ -206,20 +206,6 @@ static struct view write_out(struct selector *selector, struct arm arm, axis_set
     return arm.view.tile ? arm.view : emit_fill(selector, dtype, shape);
 }
 
-/*
- * Only the slice of a product leaves the cube, so its size is not known. Its buffer has room to
- * align the longest row, and the compiler can neither cut it nor pipeline its loop.
- */
-static void receive_slice(struct tile *tile, struct node *insert, axis_set trimmed)
-{
-    struct shape room = tile->buffer.shape;
-
-    if (trimmed & AXIS(room.rank - 1))
-        room.extent[room.rank - 1] += elements_in_block(tile->buffer.dtype) - 1;
-    tile->least_count = shape_count(&room);
-    insert->keeps_whole = insert->has_dynamic_shape = true;
-}
-
 /* Where the size of a slice is known, only that much of a uniform side is written out. */
 static struct view fill_slice(struct selector *selector, enum dtype dtype,
                               const struct shape *shape, axis_set picked)
@@ -228,6 +214,26 @@ static struct view fill_slice(struct selector *selector, enum dtype dtype,
     struct shape slice = shape_select(shape, left);
 
     return (struct view){emit_fill(selector, dtype, &slice).tile, left};
+}
+
+/* On 950, a product that has other users comes to UB whole. */
+static bool is_sliced_product(const struct selector *selector, struct arm arm)
+{
+    return arm.value && form_of(selector, arm.value)->product &&
+           (!is_coupled(selector) || fact_of(selector, arm.value)->uses == 1);
+}
+
+/* Of a slice that runs from some column to the last. CONSTRUCT_COUNT if it is harmless. */
+static enum construct construct_of_open_slice(const struct value *mask, axis_set axes,
+                                              bool is_product)
+{
+    const struct shape *shape = &mask->type->shape;
+
+    if (is_product)
+        return CONSTRUCT_SLICE_OF_PRODUCT;
+    return shape->rank == 2 && shape->extent[1] > 1 && __builtin_popcount(axes) == 1
+               ? CONSTRUCT_SLICE_OF_ROW
+               : CONSTRUCT_COUNT;
 }
 
 /* Under a rectangular mask, a slice of one side is copied over the other. */
@@ -239,9 +245,11 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
     axis_set long_axes = shape_long_axes(&mask->type->shape);
     axis_set bounded = pattern->varying ? pattern->bounded : long_axes; /* all lanes, or none */
     axis_set trimmed = axes_pack(axes_pack(bounded, long_axes), axes);
-    bool fills_slice = pattern->picks_one && is_uniform(selector, arms[0]);
-    struct view chosen = fills_slice ? fill_slice(selector, dtype, &shape, trimmed)
-                                     : write_out(selector, arms[0], axes, dtype, &shape);
+    bool is_product = is_sliced_product(selector, arms[0]);
+    bool fills_slice = pattern->picks_one && !is_product && is_uniform(selector, arms[0]);
+    struct view chosen = fills_slice  ? fill_slice(selector, dtype, &shape, trimmed)
+                         : is_product ? scalar
+                                      : write_out(selector, arms[0], axes, dtype, &shape);
     struct view otherwise = write_out(selector, arms[1], axes, dtype, &shape);
     struct tile *result = tile_new(selector->graph, selector->slot->body, MEMORY_UB, dtype, &shape);
 
@@ -251,22 +259,28 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
         either = tile_new(selector->graph, selector->slot->body, MEMORY_UB, dtype, &shape);
         emit_tile_copy(selector, &shape, otherwise, either, REUSE_EITHER);
     }
+    /* A product goes straight to its place, unless the other side comes from outside the loop. */
+    if (is_product && (is_coupled(selector) || otherwise.tile->body->loop != result->body->loop))
+        chosen = receive_slice(selector, arms[0].value, trimmed);
     emit_tile_copy(selector, &shape, otherwise, result, REUSE_COPY);
 
-    struct node *insert = emit_tile_copy(selector, &shape, chosen, result, REUSE_NEVER);
+    struct node *insert = chosen.tile
+                              ? emit_tile_copy(selector, &shape, chosen, result, REUSE_NEVER)
+                              : receive_into(selector, arms[0].value, result);
     insert->trimmed = trimmed;
-    chosen.tile->is_trimmed = true;
     insert->layout = LAYOUT_TRANSFER;
     insert->axis = trimmed ? (int)highest_axis(trimmed) - 1 : NO_AXIS;
-    if (arms[0].value && form_of(selector, arms[0].value)->product &&
-        fact_of(selector, arms[0].value)->uses == 1)
-        receive_slice(chosen.tile, insert, trimmed);
+    insert->keeps_whole = insert->has_dynamic_shape = is_product;
+    if (chosen.tile)
+        chosen.tile->is_trimmed = true;
+    if (pattern->is_open_ended && trimmed & AXIS(shape.rank - 1))
+        insert->construct = construct_of_open_slice(mask, axes, is_product);
     if (either) {
         emit_tile_copy(selector, &shape, view_of(result), either, REUSE_EITHER);
         return view_of(either);
     }
     result->inserted = chosen.tile;
-    result->inserted_under = fills_slice ? NULL : mask;
+    result->inserted_under = fills_slice || !chosen.tile ? NULL : mask;
     return view_of(result);
 }
 

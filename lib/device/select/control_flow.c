@@ -33,6 +33,7 @@ static void make_join(struct selector *selector, struct value *value, struct bod
                                  type_is_number(value->type) ? value->type->dtype : DTYPE_I64,
                                  is_product ? &value->type->shape : &shape);
     tile->is_joined = true;
+    tile->is_choice = fact_of(selector, value)->is_choice;
     if (fact_of(selector, value)->loses_strides && !is_product)
         tile->aligned = AXIS(shape.rank - 1);
     tile->buffer.purpose = purpose;
@@ -65,10 +66,14 @@ static void hand_on(struct selector *selector, struct value *from, const struct 
             type_is_number(from->type) ? whole(selector, from) : offsets_of(selector, from);
 
         emit_tile_copy(selector, &shape, source, tile, reuse);
-        if (source.tile && fact_of(selector, to)->is_choice)
+        if (source.tile && tile->is_choice)
             source.tile->is_pinned = true;
     } else if (product) {
-        emit_tile_copy(selector, &shape, view_of(product), tile, reuse)->step.half = HALF_CUBE;
+        struct node *copy = emit_tile_copy(selector, &shape, view_of(product), tile, reuse);
+
+        copy->step.half = HALF_CUBE;
+        if (selector->op->opcode == OP_FOR && from->op && fact_of(selector, from)->uses > 1)
+            copy->construct = CONSTRUCT_SHARED_START;
     }
 }
 
@@ -280,6 +285,8 @@ static void note_op(void *data, struct op *op)
 
     selector->has_dot |= op_is_dot(op);
     selector->has_flags |= op->opcode == OP_SYNC_WAIT || op->opcode == OP_SYNC_ALL;
+    if (op->opcode == OP_STORE)
+        note_interleavable(selector, op);
 }
 
 /* MLIR's folder puts each constant that it meets at the very top, so the last comes first. */

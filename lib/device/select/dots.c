@@ -28,6 +28,21 @@ static struct tile *accumulator(const struct selector *selector, const struct va
     return fact->uses == 1 && tile->body->loop == selector->slot->body->loop ? tile : NULL;
 }
 
+/* Of an addend that cannot be added to in place. The compiler has no copy from L0C to L0C. */
+static enum construct construct_of_addend(const struct selector *selector,
+                                          const struct value *addend)
+{
+    const struct form *form = form_of(selector, addend);
+
+    if (!form->product || form->product->buffer.dtype != addend->type->dtype)
+        return CONSTRUCT_COUNT;
+    if (form->slot->body->loop != selector->slot->body->loop)
+        return CONSTRUCT_ADDEND_FROM_OUTSIDE;
+    return is_made_by(addend, OP_FOR) && fact_of(selector, addend)->uses > 1
+               ? CONSTRUCT_SHARED_ACCUMULATOR
+               : CONSTRUCT_COUNT;
+}
+
 static struct tile *multiply(struct selector *selector, const struct op *dot, struct tile *product,
                              struct value *bias)
 {
@@ -84,6 +99,8 @@ static void accumulate(struct selector *selector, struct op *dot, struct value *
     /* A fused dot runs where the sum stands, and its first selection is pruned. */
     cube.op = dot;
     form->product = multiply(&cube, dot, product, bias);
+    if (!product)
+        form->product->writers.items[0]->construct = construct_of_addend(selector, addend);
     if (product || bias || value_is_zero(addend))
         return;
 

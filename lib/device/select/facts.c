@@ -289,33 +289,64 @@ static void follow_carried(struct fact *facts, struct op *owner, const struct op
     }
 }
 
-static bool splits_an_axis(const struct op *op)
+/* How many axes longer than 1 a reshape adds. */
+static int added_axes(const struct op *op)
 {
-    return op->opcode == OP_RESHAPE &&
-           __builtin_popcount(shape_long_axes(&op_result(op)->type->shape)) >
-               __builtin_popcount(shape_long_axes(&op_operand_type(op, 0)->shape));
+    if (op->opcode != OP_RESHAPE)
+        return 0;
+    return __builtin_popcount(shape_long_axes(&op_result(op)->type->shape)) -
+           __builtin_popcount(shape_long_axes(&op_operand_type(op, 0)->shape));
+}
+
+/* PropagateReshape moves a joining of axes on through elementwise ops. */
+static void follow_flattening(void *data, struct op *op)
+{
+    struct fact *facts = data;
+
+    if (added_axes(op) < 0)
+        facts[op_result(op)->id].is_flattened = true;
+    for (size_t i = 0; op_is(op, ELEMENTWISE) && i < op->operands.count; i++)
+        facts[op_result(op)->id].is_flattened |= facts[op_operand(op, i)->id].is_flattened;
 }
 
 /* PropagateReshape moves a new axis back through elementwise ops, as far as the loads. */
-static void follow_expansions(struct fact *facts, struct op *owner)
+static void follow_expansion(struct fact *facts, const struct op *op)
+{
+    if (added_axes(op) > 0)
+        facts[op_operand(op, 0)->id].is_regrouped = true;
+    if (op->opcode != OP_EXPAND_DIMS && !op_is(op, ELEMENTWISE))
+        return;
+
+    const struct fact *result = &facts[op_result(op)->id];
+    unsigned rank = MAX_OF(result->expanded_rank, op_result(op)->type->shape.rank);
+    for (size_t i = 0; i < op->operands.count; i++) {
+        struct fact *operand = &facts[op_operand(op, i)->id];
+
+        operand->expanded_rank = MAX_OF(operand->expanded_rank, rank);
+        operand->is_regrouped |= result->is_regrouped;
+    }
+}
+
+/* Scalar ops, yields and the slices under a mask belong to either half. */
+static void follow_cube_users(struct fact *facts, const struct op *op)
+{
+    bool is_tile_op = (op->opcode == OP_SPLAT || op_is(op, ELEMENTWISE)) &&
+                      op_result(op)->type->shape.rank && !facts[op_result(op)->id].may_reach_cube;
+    bool is_whole_store = op->opcode == OP_STORE && op->operands.count == 2 &&
+                          op_operand_type(op, 1)->shape.rank && !op_axis_list(op, "boundaryCheck");
+
+    for (size_t i = 0; i < op->operands.count; i++)
+        facts[op_operand(op, i)->id].may_reach_cube |= !is_tile_op && !is_whole_store;
+}
+
+static void follow_users(struct fact *facts, struct op *owner)
 {
     for (unsigned i = 0; i < owner->region_count; i++) {
         FOR_EACH_BLOCK(block, &owner->regions[i]) {
             for (struct op *op = block->last; op; op = op->previous) {
-                follow_expansions(facts, op);
-                if (splits_an_axis(op))
-                    facts[op_operand(op, 0)->id].is_regrouped = true;
-                if (op->opcode != OP_EXPAND_DIMS && !op_is(op, ELEMENTWISE))
-                    continue;
-
-                unsigned rank =
-                    MAX_OF(facts[op_result(op)->id].expanded_rank, op_result(op)->type->shape.rank);
-                for (size_t j = 0; j < op->operands.count; j++) {
-                    struct fact *operand = &facts[op_operand(op, j)->id];
-
-                    operand->expanded_rank = MAX_OF(operand->expanded_rank, rank);
-                    operand->is_regrouped |= facts[op_result(op)->id].is_regrouped;
-                }
+                follow_users(facts, op);
+                follow_expansion(facts, op);
+                follow_cube_users(facts, op);
             }
         }
     }
@@ -328,7 +359,8 @@ struct fact *find_facts(struct context *context, struct op *kernel)
     op_walk(kernel, count_uses, facts);
     op_walk(kernel, link_accumulators, facts);
     if (context->target->soc->family == SOC_A2) {
-        follow_expansions(facts, kernel);
+        follow_users(facts, kernel);
+        op_walk(kernel, follow_flattening, facts);
         op_walk(kernel, check_loop, facts);
         op_walk(kernel, check_choice, facts);
         op_walk(kernel, check_strides, facts);

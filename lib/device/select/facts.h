@@ -14,7 +14,9 @@ struct pattern {
     bool is_known;
     bool is_range;           /* tl.arange plus scalars, which is all that a mask may compare */
     axis_set bounded;        /* of a mask, the axes that it may cut short */
+    axis_set bounded_late;   /* those of them whose bound is not a constant */
     bool starts_late;        /* of a mask: it has a lower bound that is not a constant */
+    bool is_open_ended;      /* of a mask: that is its only bound */
     bool picks_one;          /* of a mask: it tests a range for equality */
     bool is_digit;           /* a range's quotient or remainder by a constant that goes into it */
     bool is_opaque;          /* it is irregular for some other reason than that */
@@ -22,10 +24,11 @@ struct pattern {
     const struct op *window; /* the tt.make_tensor_ptr that it comes from, or NULL */
 };
 
-/* The value of an integer or a pointer in its first lane. */
+/* The value of an integer, or the offset of a pointer, in its first lane. */
 struct first_lane {
     uint64_t constant; /* the terms that are known, with their signs extended */
     bool is_exact;     /* there are no others */
+    uint64_t last;     /* of them, what the adapter adds after all that are unknown */
 };
 
 enum hint {
@@ -42,8 +45,10 @@ struct fact {
     unsigned hints;
     unsigned cube_pieces; /* from hivm.tile_mix_cube_num, or 0 */
     bool feeds_dot;
+    bool may_reach_cube;    /* not only vector instructions take it, and all that it becomes */
     unsigned expanded_rank; /* the most axes that tt.expand_dims gives it, or what it becomes */
     bool is_regrouped;      /* a reshape splits one of its axes, or one of what it becomes */
+    bool is_flattened;      /* a reshape has joined axes of it, or of what it is computed from */
     bool loses_strides;     /* a loop carries it in a buffer whose strides are not known */
     bool is_choice;         /* the result of an `if` that only picks one of two earlier values */
 

@@ -308,6 +308,10 @@ static void select_cast(struct selector *selector)
         to->product = from->product;
         return;
     }
+    /* A float that was only widened and is narrowed again can still be loaded straight to L1. */
+    if (op->opcode == OP_TRUNCF && is_made_by(source, OP_EXTF) &&
+        op_operand_type(source->op, 0)->dtype == dtype)
+        to->load = form_of(selector, op_operand(source->op, 0))->load;
     to->view = in_ub(selector, source);
     if (!to->view.tile && is_register_based(selector->graph))
         select_scalar_op(selector);
@@ -344,6 +348,25 @@ static struct value *unchanged_operand(const struct op *op)
     return NULL;
 }
 
+/*
+ * An op on a column moves the new axis back into the load that the column comes from. If that has
+ * a mask, A2's compiler then fails to halve its buffer.
+ */
+static void note_column(struct selector *selector, struct value *operand)
+{
+    if (is_made_by(operand, OP_BROADCAST))
+        operand = op_operand(operand->op, 0);
+
+    const struct shape *shape = &operand->type->shape;
+    if (!is_made_by(operand, OP_EXPAND_DIMS) || shape->extent[shape->rank - 1] != 1 ||
+        is_register_based(selector->graph))
+        return;
+
+    const struct form *form = form_of(selector, op_operand(operand->op, 0));
+    for (size_t i = 0; form->load && i < form->slot->nodes.count; i++)
+        form->slot->nodes.items[i]->fails_if_cut |= form->slot->nodes.items[i]->trimmed != 0;
+}
+
 bool select_lanewise(struct selector *selector)
 {
     const struct op *op = selector->op;
@@ -353,6 +376,7 @@ bool select_lanewise(struct selector *selector)
     if (!op->operands.count || !type_is_number(op_result(op)->type))
         return true;
     if (is_cast(op)) {
+        note_column(selector, op_operand(op, 0));
         select_cast(selector);
         return true;
     }
@@ -374,6 +398,10 @@ bool select_lanewise(struct selector *selector)
         set_result(selector, in_ub(selector, unchanged_operand(op)));
         form_of(selector, op_result(op))->load = form_of(selector, unchanged_operand(op))->load;
         return true;
+    }
+    for (size_t i = 0; i < op->operands.count; i++) {
+        if (in_ub(selector, op_operand(op, i)).axes == lanes.axes)
+            note_column(selector, op_operand(op, i));
     }
     lanes.shape = shape_select(&full, lanes.axes);
     lanes.dtype = working_type(&lanes);

@@ -19,12 +19,6 @@ struct selector at_top(const struct selector *selector)
     return moved;
 }
 
-/* On 950 each half writes straight into the other's memory. */
-static bool is_coupled(const struct selector *selector)
-{
-    return selector->graph->choices->soc->family == SOC_950;
-}
-
 static struct tile *emit_move(struct selector *selector, const char *name, enum pipe pipe,
                               struct view from, enum memory_space space, const struct value *value)
 {
@@ -39,6 +33,7 @@ static struct tile *emit_move(struct selector *selector, const char *name, enum 
     if (pipe != PIPE_FIX)
         node->step.half = space == MEMORY_L1 && pipe == PIPE_MTE2 ? HALF_CUBE : HALF_VECTOR;
     node->step.work.writes_memory = space == MEMORY_WORKSPACE;
+    node->keeps_whole = pipe == PIPE_MTE3 && fact_of(selector, value)->is_flattened;
     add_input(selector, node, (struct view){from.tile, shape_axes(&shape)});
     node_add(selector->graph, node, (struct view){to, shape_axes(&shape)}, ROLE_WRITE);
     from.tile->is_stored = true;
@@ -104,6 +99,30 @@ struct view in_ub(struct selector *selector, struct value *value)
     if (form->product && !(form->view.tile && form->view.tile->body->is_open))
         form->view = view_of(receive(selector, value, MEMORY_UB));
     return form->view;
+}
+
+struct view receive_slice(struct selector *selector, struct value *product, axis_set trimmed)
+{
+    struct tile *tile = pass_on(selector, product, MEMORY_UB);
+    struct shape room = tile->buffer.shape;
+
+    if (!is_coupled(selector))
+        tile = emit_move(selector, "load", PIPE_MTE2, view_of(tile), MEMORY_UB, product);
+    if (trimmed & AXIS(room.rank - 1))
+        room.extent[room.rank - 1] += elements_in_block(tile->buffer.dtype) - 1;
+    tile->least_count = shape_count(&room);
+    return view_of(tile);
+}
+
+struct node *receive_into(struct selector *selector, struct value *product, struct tile *tile)
+{
+    struct tile *passed = pass_on(selector, product, MEMORY_UB);
+    struct node *load =
+        emit(selector, "load", PIPE_MTE2, WORK_TRANSFER, tile->buffer.dtype, &tile->buffer.shape);
+
+    add_input(selector, load, view_of(passed));
+    node_add(selector->graph, load, view_of(tile), ROLE_WRITE);
+    return load;
 }
 
 struct view emit_broadcast(struct selector *selector, struct view source, const struct shape *shape)

@@ -141,6 +141,7 @@ static struct pattern lanewise_pattern(const struct analysis *analysis, const st
         pattern.varying |= operand->varying;
         pattern.irregular |= operand->irregular;
         pattern.bounded |= operand->bounded;
+        pattern.bounded_late |= operand->bounded_late;
         pattern.parameters |= operand->parameters;
         pattern.starts_late |= operand->starts_late;
         pattern.is_opaque |= operand->is_opaque;
@@ -172,10 +173,12 @@ static struct pattern lanewise_pattern(const struct analysis *analysis, const st
         pattern.is_full = always_holds(analysis, op);
         pattern.picks_one = bound_of(op).predicate == CMP_EQ;
         pattern.bounded = pattern.is_full ? 0 : pattern.varying;
-        pattern.starts_late = !operand_first_lane(analysis, op, 0).is_exact ||
-                              !operand_first_lane(analysis, op, 1).is_exact;
-        pattern.starts_late &=
-            bound_of(op).predicate == CMP_SGE || bound_of(op).predicate == CMP_EQ;
+        if (!operand_first_lane(analysis, op, 0).is_exact ||
+            !operand_first_lane(analysis, op, 1).is_exact)
+            pattern.bounded_late = pattern.bounded;
+        pattern.starts_late = pattern.bounded_late && (bound_of(op).predicate == CMP_SGE ||
+                                                       bound_of(op).predicate == CMP_EQ);
+        pattern.is_open_ended = pattern.starts_late && !pattern.picks_one;
     } else if (op->opcode == OP_ANDI && is_mask) {
         pattern.is_full = a->is_full && b->is_full;
     } else {
@@ -197,12 +200,13 @@ static struct pattern moved_pattern(const struct analysis *analysis, const struc
     struct pattern pattern = *source;
     int64_t *stride = new_strides(analysis, op_result(op));
 
-    pattern.varying = pattern.irregular = pattern.bounded = 0;
+    pattern.varying = pattern.irregular = pattern.bounded = pattern.bounded_late = 0;
     pattern.stride = stride;
     FOR_EACH_AXIS(axis, axes) {
         pattern.varying |= source->varying & AXIS(from[axis]) ? AXIS(axis) : 0;
         pattern.irregular |= source->irregular & AXIS(from[axis]) ? AXIS(axis) : 0;
         pattern.bounded |= source->bounded & AXIS(from[axis]) ? AXIS(axis) : 0;
+        pattern.bounded_late |= source->bounded_late & AXIS(from[axis]) ? AXIS(axis) : 0;
         stride[axis] = pattern_stride(source, from[axis]);
     }
     return pattern;
@@ -296,6 +300,24 @@ static struct pattern result_pattern(const struct analysis *analysis, const stru
     }
 }
 
+static struct first_lane exactly(uint64_t constant)
+{
+    return (struct first_lane){constant, true, constant};
+}
+
+/* The adapter looks into the sums of tiles and of pointers, but takes a scalar integer as it is. */
+static struct first_lane sum_of(const struct op *op, struct first_lane a, struct first_lane b)
+{
+    bool is_seen = op->opcode == OP_ADDPTR || op_result(op)->type->shape.rank;
+    struct first_lane known = a.is_exact ? a : b, other = a.is_exact ? b : a;
+
+    if (a.is_exact && b.is_exact)
+        return exactly(a.constant + b.constant);
+    if (!known.is_exact || !is_seen)
+        return (struct first_lane){.constant = a.constant + b.constant};
+    return (struct first_lane){a.constant + b.constant, false, known.constant + other.last};
+}
+
 static struct first_lane result_first_lane(const struct analysis *analysis, const struct op *op,
                                            const struct value *result)
 {
@@ -304,9 +326,9 @@ static struct first_lane result_first_lane(const struct analysis *analysis, cons
                            : UNKNOWN_STRIDE;
 
     if (constant != UNKNOWN_STRIDE)
-        return (struct first_lane){constant, true};
+        return exactly(constant);
     if (op->opcode == OP_MAKE_RANGE)
-        return (struct first_lane){op_integer(op, "start", 0), true};
+        return exactly(op_integer(op, "start", 0));
     if (!op->operands.count)
         return (struct first_lane){0};
 
@@ -315,11 +337,13 @@ static struct first_lane result_first_lane(const struct analysis *analysis, cons
     switch (op->opcode) {
     case OP_ADDI:
     case OP_ADDPTR:
-        return (struct first_lane){a.constant + b.constant, a.is_exact && b.is_exact};
+        return sum_of(op, a, b);
     case OP_SUBI:
-        return (struct first_lane){a.constant - b.constant, a.is_exact && b.is_exact};
+        return sum_of(op, a, (struct first_lane){.constant = -b.constant, .is_exact = b.is_exact});
     case OP_MULI:
-        return (struct first_lane){a.constant * b.constant, a.is_exact && b.is_exact};
+        if (a.is_exact && b.is_exact)
+            return exactly(a.constant * b.constant);
+        return (struct first_lane){.constant = a.constant * b.constant};
     case OP_SPLAT:
     case OP_BROADCAST:
     case OP_EXPAND_DIMS:
@@ -353,7 +377,7 @@ static void join(struct analysis *analysis, struct value *to, const struct patte
         differs |= stride[axis] != known;
     }
     joined.stride = stride;
-    joined.bounded = joined.varying;
+    joined.bounded = joined.bounded_late = joined.varying;
     joined.is_known = true;
     differs |= joined.varying != pattern->varying || joined.irregular != pattern->irregular ||
                joined.parameters != pattern->parameters || joined.is_range != pattern->is_range;
@@ -409,9 +433,12 @@ void find_patterns(struct context *context, struct op *kernel, struct fact *fact
     struct analysis analysis = {context, facts, false};
     const struct values *parameters = &op_body(kernel)->args;
 
-    for (size_t i = 0; i < parameters->count; i++)
-        facts[parameters->items[i]->id].pattern =
-            parameter_pattern(&analysis, parameters->items[i], i);
+    for (size_t i = 0; i < parameters->count; i++) {
+        const struct value *parameter = parameters->items[i];
+
+        facts[parameter->id].pattern = parameter_pattern(&analysis, parameter, i);
+        facts[parameter->id].first.is_exact = !type_is_number(parameter->type);
+    }
     do {
         analysis.has_changed = false;
         analyse_regions(&analysis, kernel);

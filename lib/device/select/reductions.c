@@ -57,6 +57,7 @@ static void deliver(struct selector *selector, struct value *result, struct view
     struct node *read =
         emit(selector, "get_value", PIPE_S, WORK_SCALAR_LOOP, dtype, &(struct shape){0});
     read->is_root = true;
+    read->is_offered = fact_of(selector, result)->may_reach_cube;
     add_input(selector, read, view);
     if (is_register_based(selector->graph)) {
         read->is_inlined = fact_of(selector, result)->uses == fact_of(selector, result)->splat_uses;

@@ -35,7 +35,7 @@ struct selector {
     struct slot *constants;      /* at the top of the kernel */
     uint32_t scalar_ops, writes; /* so far */
     bool has_dot, has_flags;     /* anywhere in the kernel */
-    struct map partners;         /* from a store to the earlier one that it is interleaved with */
+    struct map interleavable;    /* the stores of every other element, by tensor */
 };
 
 /* Makes the graph's nodes. */
@@ -109,6 +109,16 @@ struct view emit_broadcast(struct selector *selector, struct view source,
 /* As it lies in UB, if it is not uniform. */
 struct view in_ub(struct selector *selector, struct value *value);
 
+/*
+ * What takes a slice of a product fetches only that from the cube, into a buffer of its own. Its
+ * size is not known, so the buffer has room to align the longest row, and the compiler can neither
+ * cut it nor pipeline its loop.
+ */
+struct view receive_slice(struct selector *selector, struct value *product, axis_set trimmed);
+
+/* The same, straight into its place in a tile. Not for the 950, whose cube writes UB itself. */
+struct node *receive_into(struct selector *selector, struct value *product, struct tile *tile);
+
 /* Written out along `axes`, which include those that it varies along. */
 struct view spread_along(struct selector *selector, struct value *value, axis_set axes);
 struct view whole(struct selector *selector, struct value *value);
@@ -143,12 +153,23 @@ void stage_scalar_store(struct selector *selector, const struct value *value);
 /* An irregular tile of pointers goes through control flow as offsets of 64 bits. */
 struct view offsets_of(struct selector *selector, struct value *pointer);
 
+/* ---- interleaved.c ---- */
+
+/* Has to see every store before any is selected. */
+void note_interleavable(struct selector *selector, struct op *store);
+
 /* ---- accesses.c ---- */
 
 struct tile *load_to_l1(struct selector *selector, struct op *load, bool needs_fill);
 
 /* The axes of a load's tile that its mask can cut short. */
 axis_set trimmed_axes(const struct selector *selector, struct op *load);
+
+/* On 950 each half writes straight into the other's memory. */
+static inline bool is_coupled(const struct selector *selector)
+{
+    return selector->graph->choices->soc->family == SOC_950;
+}
 
 static inline struct form *form_of(const struct selector *selector, const struct value *value)
 {

@@ -1,0 +1,101 @@
+"""When the two vector cores share the work of a kernel with a dot, and along which axis.
+
+Every figure is the real compiler's.
+"""
+
+import pytest
+import triton
+import triton.language as tl
+from overflows import A2, FITS, TOOLCHAINS, name_of, required_bits, square
+
+pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning", "ignore::npud.FindingWarning")
+
+
+@triton.jit
+def small_dot(x, y):
+    tl.store(y + square(16, 16), tl.dot(tl.load(x + square(16, 16)), tl.load(x + square(16, 16))))
+
+
+@triton.jit
+def scales_by_a_masked_column(x, y, n):
+    rows = tl.arange(0, 512)
+    column = tl.load(x + rows, rows < n)[:, None]
+    tl.store(y + square(512, 512), tl.load(x + square(512, 512)) * (column + 1))
+    small_dot(x, y)
+
+
+@triton.jit
+def scales_by_a_masked_vector(x, y, n):
+    rows = tl.arange(0, 512)
+    vector = tl.load(x + rows, rows < n)
+    tl.store(y + square(512, 512), tl.load(x + square(512, 512)) * (vector + 1)[:, None])
+    small_dot(x, y)
+
+
+@triton.jit
+def computes_with_a_sum(x, y, n):
+    row = tl.load(x + tl.arange(0, 128))
+    left = tl.exp(tl.load(x + square(1024, 128))) * row[None, :]
+    product = tl.dot(left.to(tl.float16), tl.load(x + square(128, 16)).to(tl.float16))
+    tl.store(y + square(1024, 16), product * (tl.sum(row) + 1))
+
+
+@triton.jit
+def only_scales_by_a_sum(x, y, n):
+    row = tl.load(x + tl.arange(0, 128))
+    left = tl.exp(tl.load(x + square(1024, 128))) * row[None, :]
+    product = tl.dot(left.to(tl.float16), tl.load(x + square(128, 16)).to(tl.float16))
+    tl.store(y + square(1024, 16), product * tl.sum(row))
+
+
+@triton.jit
+def flattens_an_operand(x, y, n):
+    cube = tl.load(x + tl.arange(0, 32)[:, None, None] * n + square(32, 128)[None, :, :])
+    left = tl.exp(tl.reshape(cube, (1024, 128))).to(tl.float16)
+    tl.store(y + square(1024, 16), tl.dot(left, tl.load(x + square(128, 16)).to(tl.float16)))
+
+
+@triton.jit
+def stores_part_of_a_product(x, y, n):
+    product = tl.dot(tl.load(x + square(128, 16)), tl.load(x + square(16, 256)))
+    tl.store(y + square(128, 256), product, tl.arange(0, 256)[None, :] < n)
+    tl.store(y + n + square(128, 256), tl.exp(product) * tl.load(x + square(128, 256)))
+
+
+@triton.jit
+def selects_part_of_a_product(x, y, n):
+    product = tl.dot(tl.load(x + square(128, 16)), tl.load(x + square(16, 256)))
+    tl.store(y + square(128, 256), tl.exp(tl.where(tl.arange(0, 256)[None, :] < n, product, 0)))
+
+
+@triton.jit
+def narrows_a_transpose(x, y, n):
+    tile = tl.load(x + square(1024, 64)) / tl.sum(tl.load(x + square(1024, 128)), 1)[:, None]
+    tl.store(y + square(64, 1024), tl.exp(tl.trans(tile)))
+    small_dot(x, y)
+
+
+@triton.jit
+def scales_by_column_sums(x, y, n):
+    sums = tl.sum(tl.load(x + square(256, 512)), 0)
+    tl.store(y + square(32, 512), tl.load(x + n + square(32, 512)) * sums[None, :])
+    small_dot(x, y)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "bits"),
+    [
+        (scales_by_a_masked_column, [8536064, 8536064, 8536064]),
+        (scales_by_a_masked_vector, [8536064, 4268032, 4268032]),
+        (computes_with_a_sum, [4198400, 2101248, 4198400]),
+        (only_scales_by_a_sum, [4198400, 2101248, 2101248]),
+        (flattens_an_operand, [4194304, 4194304, 4194304]),
+        (stores_part_of_a_product, [2125824, 2125824, 2125824]),
+        (selects_part_of_a_product, [1835264, FITS, FITS]),
+        (narrows_a_transpose, [8421376, 4210688, 4210688]),
+        (scales_by_column_sums, [8404992, 4202496, 4202496]),
+    ],
+    ids=name_of,
+)
+def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
+    assert [required_bits(kernel, A2, each) for each in TOOLCHAINS] == bits
