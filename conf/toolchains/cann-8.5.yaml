@@ -21,7 +21,7 @@ constructs:
      bitcast-operand, bounded-pairs, shared-start, addend-from-outside]
   doubtful:
     [unsigned-order, cas-beside-dot, address-from-loop, offset-pairs, dot-in-while, dot-from-branch,
-     row-as-accumulator, twin-returns, product-in-condition]
+     row-as-accumulator, twin-returns, product-in-condition, stored-choice]
   differs:
     [sum-of-bools, sum-dtype, remainder-by-zero, unsigned-extreme, wide-quotient, unsigned-shift,
      irregular-load, irregular-store, fixpipe-slope, byte-round-trip]
@@ -51,6 +51,7 @@ traits:
   splits_cautiously: false
   orders_inner_reads: false
   merges_arms_in_loops: true
+  checks_strides_in_place: false
   redraws_plan: false
   keeps_transfers_apart: false
 

@@ -21,7 +21,7 @@ constructs:
      noinline, helper-return, dot-in-while, reduce-of-tiles, chained-boolean, later-triton,
      later-libdevice, row-as-accumulator, shared-with-atomic, product-in-condition,
      atomic-in-condition, twin-returns, zero-stride, slice-of-product, shared-start,
-     shared-accumulator]
+     shared-accumulator, stored-choice]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]
@@ -51,6 +51,7 @@ traits:
   splits_cautiously: false
   orders_inner_reads: true
   merges_arms_in_loops: false
+  checks_strides_in_place: true
   redraws_plan: true
   keeps_transfers_apart: false
 

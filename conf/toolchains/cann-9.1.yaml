@@ -20,7 +20,8 @@ constructs:
      pointer-tile-op, tile-as-other, mask-of-bytes, noinline, helper-return, dot-in-while,
      reduce-of-tiles, chained-boolean, later-triton, later-libdevice, allow-tf32, odd-sort,
      branch-on-product, row-as-accumulator, shared-with-atomic, twin-returns,
-     zero-stride, slice-of-product, slice-of-row]
+     zero-stride, slice-of-product, slice-of-row, accumulator-as-operand,
+     stored-choice]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]
@@ -50,6 +51,7 @@ traits:
   splits_cautiously: true
   orders_inner_reads: true
   merges_arms_in_loops: false
+  checks_strides_in_place: true
   redraws_plan: true
   keeps_transfers_apart: true
 

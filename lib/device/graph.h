@@ -61,7 +61,8 @@ struct tile {
     bool is_joined; /* control flow joins in it */
     bool is_choice; /* it is whichever of two earlier tiles a branch picks, which is a select */
     bool is_pinned; /* a loop or a select hands it on: no result takes it over, nor it an operand */
-    bool is_carried; /* by the loop whose body allocates it */
+    bool is_carried;      /* by the loop whose body allocates it */
+    bool is_viewed_early; /* as in struct fact */
     bool is_constant;
     bool is_loaded, is_stored; /* it is the on-chip end of a transfer */
     bool is_in_own_loop;       /* that of a discrete access */

@@ -136,6 +136,22 @@ static void note_offset_tiles(struct context *context, const struct attempt *att
     }
 }
 
+static void note_unknown_strides(struct context *context, const struct attempt *attempt,
+                                 struct text *text)
+{
+    for (size_t i = 0; i < attempt->graph.nodes.count; i++) {
+        const struct node *node = attempt->graph.nodes.items[i];
+
+        if (has_unknown_strides(node)) {
+            text_add(text,
+                     "At %s a loop's variable is broadcast before it is updated, which pads every "
+                     "element.\nCompute its next value first, under another name.\n",
+                     origin_text(context, node->step.op->origin));
+            return;
+        }
+    }
+}
+
 static void add_remedies(const struct planner *planner, const struct attempt *attempt,
                          struct choices choices, struct text *text)
 {
@@ -194,6 +210,7 @@ void report_overflow(const struct planner *planner, const struct attempt *attemp
     }
     print_peak(&details, &attempt->plan, choices.soc, attempt->overflown);
     note_offset_tiles(context, attempt, &details);
+    note_unknown_strides(context, attempt, &details);
     add_remedies(planner, attempt, choices, &details);
 
     const char *source = origin_text(context, origin), *table = text_finish(&details);

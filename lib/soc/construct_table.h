@@ -148,6 +148,12 @@
     X(ADDEND_FROM_OUTSIDE, "addend-from-outside", BEFORE_950, \
       "a dot in a loop that adds, in each trip, to the same result of a dot before the loop", \
       "scale one of them, as in `first + tl.dot(a * 2, b) * 0.5`") \
+    X(ACCUMULATOR_AS_OPERAND, "accumulator-as-operand", BEFORE_950, \
+      "a sum of dots that starts from zeros, and from which an operand of those dots is made", \
+      "load its first value, or scale the product, as in `h += tl.dot(a * 2, b) * 0.5`") \
+    X(STORED_CHOICE, "stored-choice", BEFORE_950, \
+      "a store of what a scalar condition chooses from a dot's result and another tile", \
+      "scale the dot's result, as in `tl.dot(a * 2, b) * 0.5`") \
     X(BRANCH_ON_PRODUCT, "branch-on-product", BEFORE_950, \
       "an `if` in a `for` that changes the result of a dot in only one of its arms", \
       "choose with `tl.where`") \

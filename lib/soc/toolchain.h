@@ -63,6 +63,8 @@
     /* The planner has a fixed order: it takes memories as they come into use, and tries again \
        with other choices of the operands that results take over. */ \
     X(redraws_plan, bool) \
+    /* Nothing is computed in place beside an operand whose strides are unknown. */ \
+    X(checks_strides_in_place, bool) \
     /* A result that is stored does not take over a loaded operand, if both have two copies. */ \
     X(keeps_transfers_apart, bool)
 /* clang-format on */

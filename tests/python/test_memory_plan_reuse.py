@@ -126,6 +126,13 @@ def spreads_what_a_while_sums(x, y, n):
     tl.store(y + at * n, total * 2)
 
 
+@triton.jit
+def masks_two_triangles(x, y, n):
+    at = tl.arange(0, 128)
+    tile = tl.where(at[:, None] >= at[None, :], tl.load(x + square(128, 128)), 0)
+    tl.store(y + square(128, 128), tl.where(at[:, None] > at[None, :], tile, 1))
+
+
 @pytest.mark.parametrize(
     ("kernel", "bits"),
     [
@@ -152,6 +159,7 @@ def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
     ("kernel", "bits"),
     [
         (adds_in_two_loops, 25165824),
+        (masks_two_triangles, 2621952),
         (masks_by_its_indices, 4194304),
         (masks_by_all_its_indices, 3146240),
     ],

@@ -4,9 +4,11 @@ Every figure is the real compiler's.
 """
 
 import pytest
+import torch
 import triton
 import triton.language as tl
-from overflows import A2, TOOLCHAINS, name_of, required_bits, square
+from overflows import A2, FITS, TOOLCHAINS, name_of, required_bits, square
+from triton.compiler.errors import MLIRCompilationError
 
 pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning", "ignore::npud.FindingWarning")
 
@@ -41,11 +43,22 @@ def interleaves_under_two_masks(x, y, n):
 
 
 @triton.jit
-def scales_by_a_carried_column(x, y, n):
-    column = tl.load(x + tl.arange(0, 128) * n)
+def adds_a_carry_and_updates_it(x, y, n):
+    carry = tl.zeros((128,), tl.float32)
     for start in range(n):
-        tl.store(y + start + square(128, 128), column[:, None] * tl.arange(0, 128)[None, :])
-        column = tl.exp(column)
+        tile = tl.load(x + start + square(128, 128))
+        tl.store(y + start + square(128, 128), tile + carry[None, :])
+        carry += tl.load(x + start + tl.arange(0, 128))
+
+
+@triton.jit
+def updates_a_carry_and_adds_the_old(x, y, n):
+    carry = tl.zeros((128,), tl.float32)
+    for start in range(n):
+        tile = tl.load(x + start + square(128, 128))
+        updated = carry + tl.load(x + start + tl.arange(0, 128))
+        tl.store(y + start + square(128, 128), tile + carry[None, :])
+        carry = updated
 
 
 @pytest.mark.parametrize(
@@ -55,9 +68,16 @@ def scales_by_a_carried_column(x, y, n):
         (interleaves, [7340032, 7340032, 7340032]),
         (interleaves_before_an_offset, [8388608, 8388608, 8388608]),
         (interleaves_under_two_masks, [8388608, 8388608, 8388608]),
-        (scales_by_a_carried_column, [8454144, 8454144, 4259840]),
+        (adds_a_carry_and_updates_it, [8421376, 16809984, 8421376]),
+        (updates_a_carry_and_adds_the_old, [FITS, FITS, FITS]),
     ],
     ids=name_of,
 )
 def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
     assert [required_bits(kernel, A2, each) for each in TOOLCHAINS] == bits
+
+
+def test_an_overflow_names_the_variable_whose_broadcast_pads_it():
+    x, line = torch.empty(8, device="npu"), adds_a_carry_and_updates_it.fn.__code__.co_firstlineno + 5
+    with pytest.raises(MLIRCompilationError, match=rf":{line} a loop's variable is broadcast before"):
+        adds_a_carry_and_updates_it.warmup(x, x, 9, grid=(1,))

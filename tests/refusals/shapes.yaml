@@ -683,3 +683,21 @@ shared_with_atomic: |
 shared_with_atomic_cured: |
   c = tl.dot(tl.load(x + square) * 2, tl.load(y + square)) * 0.5
   tl.atomic_add(out + square, c); tl.store(out + n + square, c * 2)
+accumulator_as_operand: |
+  c = tl.zeros((16, 16), tl.float32)
+  for t in range(n): c += tl.dot(tl.load(x + t + square), c * 2)
+  tl.store(out + square, c)
+accumulator_as_operand_cured: |
+  c = tl.zeros((16, 16), tl.float32)
+  for t in range(n): c += tl.dot(tl.load(x + t + square) * 2, c * 2) * 0.5
+  tl.store(out + square, c)
+accumulator_as_operand_itself: |
+  c = tl.zeros((16, 16), tl.float32)
+  for t in range(n): c += tl.dot(tl.load(x + t + square), c)
+  tl.store(out + square, c)
+stored_choice: |
+  a = tl.load(x + square); c = tl.dot(tl.load(x + n + square), tl.load(y + square))
+  tl.store(out + square, tl.where(n > 4, a, c))
+stored_choice_cured: |
+  a = tl.load(x + square); c = tl.dot(tl.load(x + n + square) * 2, tl.load(y + square)) * 0.5
+  tl.store(out + square, tl.where(n > 4, a, c))

@@ -114,6 +114,35 @@ static void check_while(struct context *context, const struct op *loop)
     }
 }
 
+struct flow_check {
+    struct context *context;
+    const struct value *variable; /* of a loop */
+    const struct value **source;  /* by value id: the last such variable that it depends on */
+    bool has_dot;
+    const struct op *first_cas;
+};
+
+static void follow_variable(void *data, struct op *op)
+{
+    const struct flow_check *check = data;
+
+    for (size_t i = 0; i < op->operands.count; i++) {
+        if (check->source[op_operand(op, i)->id] != check->variable)
+            continue;
+        for (size_t j = 0; j < op->results.count; j++)
+            check->source[op->results.items[j]->id] = check->variable;
+    }
+}
+
+static bool has_operand_from(struct flow_check *check, const struct op *dot,
+                             const struct value *variable)
+{
+    check->variable = check->source[variable->id] = variable;
+    op_walk(variable->block->region->op, follow_variable, check);
+    return check->source[op_operand(dot, 0)->id] == variable ||
+           check->source[op_operand(dot, 1)->id] == variable;
+}
+
 static bool adds_dot_to(const struct value *next, const struct value *carried)
 {
     for (size_t i = 0; dot_behind(next) && i < next->op->operands.count; i++) {
@@ -124,18 +153,24 @@ static bool adds_dot_to(const struct value *next, const struct value *carried)
 }
 
 /* The result lies in L0C, and an operand or a bias in L1. */
-static void check_for(struct context *context, const struct op *loop)
+static void check_for(struct flow_check *check, const struct op *loop)
 {
     const struct block *body = op_body(loop);
 
     for (size_t i = 0; i < loop->results.count; i++) {
         const struct value *next = op_operand(body->last, i), *carried = body->args.items[1 + i];
+        const struct value *first = op_operand(loop, 3 + i);
+        const struct op *dot = dot_behind(next);
+        bool accumulates = adds_dot_to(next, carried);
 
-        if (is_made_by(next, OP_DOT) &&
-            (op_operand(next->op, 0) == carried || op_operand(next->op, 1) == carried))
-            report_construct(context, CONSTRUCT_DOT_CHAIN_IN_FOR, next->op->origin, NULL);
-        else if (adds_dot_to(next, carried) && value_repeats_a_row(op_operand(loop, 3 + i)))
-            report_construct(context, CONSTRUCT_ROW_AS_ACCUMULATOR, next->op->origin, NULL);
+        if ((accumulates || is_made_by(next, OP_DOT)) &&
+            (op_operand(dot, 0) == carried || op_operand(dot, 1) == carried))
+            report_construct(check->context, CONSTRUCT_DOT_CHAIN_IN_FOR, next->op->origin, NULL);
+        if (accumulates && value_repeats_a_row(first))
+            report_construct(check->context, CONSTRUCT_ROW_AS_ACCUMULATOR, next->op->origin, NULL);
+        else if (accumulates && value_is_zero(first) && has_operand_from(check, dot, carried))
+            report_construct(check->context, CONSTRUCT_ACCUMULATOR_AS_OPERAND, next->op->origin,
+                             NULL);
     }
 }
 
@@ -205,11 +240,15 @@ static void check_dot(struct context *context, const struct op *dot)
         report_construct(context, CONSTRUCT_BITCAST_OPERAND, dot->origin, NULL);
 }
 
-struct flow_check {
-    struct context *context;
-    bool has_dot;
-    const struct op *first_cas;
-};
+/* The back end finds no one memory for the two sides. */
+static void check_store(struct context *context, const struct op *store)
+{
+    const struct op *choice = op_operand(store, 1)->op;
+
+    if (choice && choice->opcode == OP_SELECT && !op_operand_type(choice, 0)->shape.rank &&
+        !product_behind(op_operand(choice, 1)) != !product_behind(op_operand(choice, 2)))
+        report_construct(context, CONSTRUCT_STORED_CHOICE, choice->origin, NULL);
+}
 
 static void check_op(void *data, struct op *op)
 {
@@ -222,11 +261,13 @@ static void check_op(void *data, struct op *op)
     if (op->opcode == OP_WHILE)
         check_while(context, op);
     else if (op->opcode == OP_FOR)
-        check_for(context, op);
+        check_for(check, op);
     else if (op->opcode == OP_IF)
         check_if(context, op);
     else if (op->opcode == OP_DOT)
         check_dot(context, op);
+    else if (op->opcode == OP_STORE)
+        check_store(context, op);
     else if (op->opcode == OP_REDUCE)
         check_reduce(context, op);
     else if (op->opcode == OP_SCOPE && op_body(op)->next) /* an inlined call that still branches */
@@ -235,7 +276,9 @@ static void check_op(void *data, struct op *op)
 
 void check_control_flow(struct context *context, struct op *kernel)
 {
-    struct flow_check check = {.context = context};
+    struct flow_check check = {.context = context,
+                               .source =
+                                   NEW_ARRAY(context, const struct value *, context->value_count)};
 
     op_walk(kernel, check_op, &check);
     /* The back end leaves a copy of it in the cube half, which has no UB. */

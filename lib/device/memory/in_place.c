@@ -47,7 +47,8 @@ static void compute_in_place(const struct graph *graph, struct sharing *sharing,
     struct tile *chosen = NULL;
     unsigned candidates = 0, choice = 0;
 
-    if (!result || !result->tile->takes_space || node->reuse != REUSE_LANEWISE)
+    if (!result || !result->tile->takes_space || node->reuse != REUSE_LANEWISE ||
+        (traits_of(graph)->checks_strides_in_place && has_unknown_strides(node)))
         return;
     FOR_EACH_OPERAND(operand, node)
     {

@@ -74,6 +74,18 @@ static inline bool is_offered_to_cube(const struct graph *graph, const struct no
            !operand->tile->is_joined;
 }
 
+/* It broadcasts a loop's variable through a view whose strides the compiler does not know. */
+static inline bool has_unknown_strides(const struct node *node)
+{
+    FOR_EACH_OPERAND(operand, node)
+    {
+        if (operand->role == ROLE_READ && operand->tile->is_viewed_early && operand->axes &&
+            operand->axes != shape_axes(&node->shape))
+            return true;
+    }
+    return false;
+}
+
 static inline uint64_t buffer_bytes(const struct plan_buffer *buffer)
 {
     return buffer->size * buffer->copies;

@@ -13,6 +13,8 @@ static int last_break(const struct node *node)
     if (node->layout == LAYOUT_FREE || node->layout == LAYOUT_INTERLEAVE ||
         node->layout == LAYOUT_DEINTERLEAVE)
         return NO_AXIS;
+    if (has_unknown_strides(node))
+        return last;
     if (node->layout == LAYOUT_TRANSFER)
         return node->axis;
     if (node->layout == LAYOUT_TRANSPOSE)
@@ -113,14 +115,6 @@ static bool mark_operands(const struct graph *graph, const struct node *node, in
     return has_changed;
 }
 
-/* A loop variable has unknown strides, so as a column its marks are those of the last axis. */
-static bool is_carried_column(const struct node *node, const struct operand *operand)
-{
-    return operand->tile->is_carried && operand->tile->buffer.shape.rank == 1 &&
-           node->shape.rank == 2 && operand->axes == AXIS(0) && node->layout == LAYOUT_LANEWISE &&
-           is_read(operand);
-}
-
 static bool spread_marks(const struct graph *graph, const struct node *node)
 {
     bool has_changed = false;
@@ -131,8 +125,6 @@ static bool spread_marks(const struct graph *graph, const struct node *node)
 
         if (!tile->aligned || operand->role == ROLE_NOTIONAL)
             continue;
-        if (is_carried_column(node, operand))
-            has_changed |= mark_operands(graph, node, 1);
         FOR_EACH_AXIS(axis, operand->axes) {
             int own = stride_axis(node, operand, (int)axis);
 

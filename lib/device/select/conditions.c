@@ -97,14 +97,30 @@ static struct view test_nonzero(const struct lanes *lanes, struct view x)
                                        &lanes->shape, convert(lanes->selector, x, dtype), scalar));
 }
 
+/* Two compares of the same values share it. */
+static struct view maximum_of_operands(const struct lanes *lanes)
+{
+    uint32_t one = op_operand(lanes->op, 0)->id, other = op_operand(lanes->op, 1)->id;
+    uint32_t key[] = {MIN_OF(one, other), MAX_OF(one, other)};
+    struct selector *selector = lanes->selector;
+    struct tile *known = *map_slot(selector->graph->context, &selector->maxima, key, sizeof key);
+
+    if (!known || !known->body->is_open) {
+        struct view a = lanes_operand(lanes, 0, TAKES_SCALARS);
+
+        known =
+            lanes_apply(lanes, "vmax", WORK_BINARY, a, lanes_operand(lanes, 1, TAKES_SCALARS)).tile;
+        *map_slot(selector->graph->context, &selector->maxima, key, sizeof key) = known;
+    }
+    return view_of(known);
+}
+
 /* The vector unit orders no integers, but it has their maximum, and tests i32 for equality. */
 static struct view compare_by_maximum(const struct lanes *lanes, int64_t order)
 {
     size_t tested = order == CMP_SLE || order == CMP_SGT;
     bool is_strict = order == CMP_SLT || order == CMP_SGT;
-    struct view a = lanes_operand(lanes, 0, TAKES_SCALARS);
-    struct view larger =
-        lanes_apply(lanes, "vmax", WORK_BINARY, a, lanes_operand(lanes, 1, TAKES_SCALARS));
+    struct view larger = maximum_of_operands(lanes);
 
     if (is_strict && value_is_zero(op_operand(lanes->op, tested)))
         return test_nonzero(lanes, larger);

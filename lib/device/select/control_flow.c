@@ -33,6 +33,7 @@ static void make_join(struct selector *selector, struct value *value, struct bod
                                  type_is_number(value->type) ? value->type->dtype : DTYPE_I64,
                                  is_product ? &value->type->shape : &shape);
     tile->is_joined = true;
+    tile->is_viewed_early = fact_of(selector, value)->is_viewed_early;
     tile->is_choice = fact_of(selector, value)->is_choice;
     if (fact_of(selector, value)->loses_strides && !is_product)
         tile->aligned = AXIS(shape.rank - 1);

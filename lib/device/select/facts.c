@@ -233,12 +233,39 @@ static bool loses_strides(const struct op *inner, size_t index)
     return replaced + kept == 2;
 }
 
+/* Whether a vector instruction that stands after `op` makes the variable's value for the next trip.
+ */
+static bool is_updated_after(const struct value *variable, const struct op *op)
+{
+    const struct block *body = variable->block;
+    const struct op *update = NULL;
+
+    for (size_t i = 1; body->region->op->opcode == OP_FOR && i < body->args.count; i++) {
+        if (body->args.items[i] == variable)
+            update = op_operand(body->last, i - 1)->op;
+    }
+    if (!update || !(op_is(update, ELEMENTWISE) || update->opcode == OP_SCAN))
+        return false;
+    while (op->block != body)
+        op = op_parent(op);
+    while (op && op != update)
+        op = op->next;
+    return op;
+}
+
+/* Bufferization works in the order of the ops, so a view that precedes a loop variable's update has
+ * unknown strides. */
 static void check_strides(void *data, struct op *op)
 {
     struct fact *facts = data;
 
     for (size_t i = 0; op->opcode == OP_FOR && i < op->results.count; i++)
         facts[op_body(op)->args.items[1 + i]->id].loses_strides = loses_strides(op, i);
+    if (op->opcode != OP_BROADCAST || !is_made_by(op_operand(op, 0), OP_EXPAND_DIMS))
+        return;
+
+    const struct value *source = op_operand(op_operand(op, 0)->op, 0);
+    facts[source->id].is_viewed_early |= !source->op && is_updated_after(source, op);
 }
 
 bool stays_in_l0c(const struct fact *facts, const struct value *value)

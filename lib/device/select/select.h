@@ -30,6 +30,7 @@ struct selector {
     const struct fact *facts;
     struct form *forms;          /* by value id */
     struct map spread;           /* splats and broadcasts that have been written out */
+    struct map maxima;           /* of the pairs of integers that have been compared */
     struct slot *slot;           /* where new nodes go */
     struct op *op;               /* that they come from */
     struct slot *constants;      /* at the top of the kernel */

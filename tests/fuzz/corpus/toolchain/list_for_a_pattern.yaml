@@ -40,6 +40,7 @@ traits:
   splits_cautiously: true
   merges_arms_in_loops: false
   redraws_plan: true
+  checks_strides_in_place: true
   keeps_transfers_apart: true
 
 defaults: {}
