@@ -99,10 +99,24 @@ def masks_by_its_indices(indices, y, n):
 
 
 @triton.jit
-def masks_by_all_its_indices(indices, y, n):
+def scales_by_its_indices(indices, y, n):
     at = tl.arange(0, 32768)
     index = tl.load(indices + at)
-    tl.store(y + at, tl.load(y + index, index >= 0, 0.0))
+    tl.store(y + at, tl.load(y + index) * index)
+
+
+@triton.jit
+def chooses_between_long_integers(x, y, n):
+    at = tl.arange(0, 32768)
+    one, other = tl.load(x + at).to(tl.int64), tl.load(x + n + at).to(tl.int64)
+    tl.store(y + at, tl.where(tl.load(y + n + at) > 0, one, other))
+
+
+@triton.jit
+def chooses_a_long_integer_or_zero(x, y, n):
+    at = tl.arange(0, 32768)
+    one = tl.load(x + at).to(tl.int64)
+    tl.store(y + at, tl.where(one >= 1, one, 0))
 
 
 @triton.jit
@@ -161,7 +175,9 @@ def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
         (adds_in_two_loops, 25165824),
         (masks_two_triangles, 2621952),
         (masks_by_its_indices, 4194304),
-        (masks_by_all_its_indices, 3146240),
+        (scales_by_its_indices, 3145728),
+        (chooses_between_long_integers, 8912896),
+        (chooses_a_long_integer_or_zero, 5242880),
     ],
     ids=name_of,
 )

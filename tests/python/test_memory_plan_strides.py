@@ -78,6 +78,11 @@ def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
 
 
 def test_an_overflow_names_the_variable_whose_broadcast_pads_it():
-    x, line = torch.empty(8, device="npu"), adds_a_carry_and_updates_it.fn.__code__.co_firstlineno + 5
-    with pytest.raises(MLIRCompilationError, match=rf":{line} a loop's variable is broadcast before"):
+    x, line = (
+        torch.empty(8, device="npu"),
+        adds_a_carry_and_updates_it.fn.__code__.co_firstlineno + 5,
+    )
+    with pytest.raises(
+        MLIRCompilationError, match=rf":{line} a loop's variable is broadcast before"
+    ):
         adds_a_carry_and_updates_it.warmup(x, x, 9, grid=(1,))

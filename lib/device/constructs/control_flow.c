@@ -245,7 +245,8 @@ static void check_store(struct context *context, const struct op *store)
 {
     const struct op *choice = op_operand(store, 1)->op;
 
-    if (choice && choice->opcode == OP_SELECT && !op_operand_type(choice, 0)->shape.rank &&
+    if (choice && choice->opcode == OP_SELECT &&
+        (!op_operand_type(choice, 0)->shape.rank || is_made_by(op_operand(choice, 0), OP_SPLAT)) &&
         !product_behind(op_operand(choice, 1)) != !product_behind(op_operand(choice, 2)))
         report_construct(context, CONSTRUCT_STORED_CHOICE, choice->origin, NULL);
 }

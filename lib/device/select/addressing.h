@@ -42,7 +42,7 @@ struct arrangement access_arrange(const struct access *access, axis_set axes);
 struct node *emit_transfer(struct selector *selector, const struct access *access,
                            const struct arrangement *memory, bool writes);
 
-/* The adapter's use analysis gives addresses their own copy of a masked load. */
+/* The adapter's use analysis gives addresses their own copy of a load. */
 struct tile *load_for_addresses(struct selector *selector, struct value *loaded);
 
 /* ---- interleaved.c ---- */

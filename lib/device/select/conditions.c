@@ -300,21 +300,39 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
     return view_of(result);
 }
 
+/* A compare that a select of i64 reads directly writes bytes. NULL if the mask is no compare's. */
+static struct tile *compare_to_bytes(struct selector *selector, struct tile *mask)
+{
+    const struct node *compare = mask->writers.items[0];
+    struct tile *known = find_conversion(mask, DTYPE_I8);
+
+    if (known || compare->step.work.kind != WORK_COMPARE || compare->operands.count != 3 ||
+        (compare->step.op->opcode != OP_CMPI && compare->step.op->opcode != OP_CMPF))
+        return known;
+
+    const struct operand *sides = compare->operands.items;
+    return emit_lanewise(selector, "vcmp", WORK_COMPARE, DTYPE_I8, &compare->shape,
+                         (struct view){sides[0].tile, sides[0].axes},
+                         (struct view){sides[1].tile, sides[1].axes})
+        .tile;
+}
+
 static struct view select_lanes(struct selector *selector, struct view condition, axis_set axes,
                                 enum dtype dtype, const struct shape *shape,
                                 const struct arm arms[2])
 {
     bool is_a2 = !is_register_based(selector->graph);
     enum dtype wide = is_a2 && dtype_bits(dtype) <= 8 ? DTYPE_F16 : dtype;
-    struct tile *bytes = dtype == DTYPE_I64 && traits_of(selector->graph)->selects_by_bytes
-                             ? find_conversion(condition.tile, DTYPE_I8)
-                             : NULL;
+    bool takes_bytes = dtype == DTYPE_I64 && is_a2 &&
+                       traits_of(selector->graph)->selects_by_bytes &&
+                       !is_uniform(selector, arms[0]) && !is_uniform(selector, arms[1]);
+    struct tile *bytes = takes_bytes ? compare_to_bytes(selector, condition.tile) : NULL;
     struct view views[2] = {0};
 
     if (bytes)
         condition.tile = bytes;
     for (size_t i = 0; i < 2; i++) {
-        if (bytes || !is_uniform(selector, arms[i]) || !traits_of(selector->graph)->selects_scalars)
+        if (!is_uniform(selector, arms[i]) || !traits_of(selector->graph)->selects_scalars)
             views[i] = convert(selector, write_out(selector, arms[i], axes, dtype, shape), wide);
     }
 

@@ -43,8 +43,7 @@ static void add_sources(struct selector *selector, struct value *wanted, bool is
         if (i < MAX_RECOMPUTED && looks_through(value)) {
             for (size_t j = 0; j < value->op->operands.count; j++)
                 PUSH(context, pending, op_operand(value->op, j));
-        } else if (is_address && form->load && form->load == value->op &&
-                   access_operands(value->op).mask) {
+        } else if (is_address && form->load && form->load == value->op) {
             PUSH(context, *sources, ((struct view){load_for_addresses(selector, value), 0}));
         } else {
             PUSH(context, *sources, ((struct view){in_ub(selector, value).tile, 0}));

@@ -77,7 +77,8 @@ static void emit_interleaved(struct selector *selector, const struct access *ear
 
 bool select_interleaved_store(struct selector *selector, struct access *access)
 {
-    const struct candidates *both = writes_every_other(access) ? candidates_with(selector, access) : NULL;
+    const struct candidates *both =
+        writes_every_other(access) ? candidates_with(selector, access) : NULL;
 
     if (!both || both->count != 2)
         return false;
