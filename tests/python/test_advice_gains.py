@@ -377,6 +377,41 @@ def test_an_overflow_with_no_loop_suggests_one():
         compute[(1,)](zeros(1 << 16), 7, "square", 1 << 16)
 
 
+@triton.jit
+def centre_rows(x_ptr, rows, width, BLOCK: tl.constexpr):
+    for row in range(rows):
+        at = x_ptr + row * width + tl.arange(0, BLOCK)
+        x = tl.load(at)
+        tl.store(at, x - tl.sum(x, 0))
+
+
+def test_a_loop_over_rows_is_no_loop_over_their_pieces():
+    with pytest.raises(MLIRCompilationError, match="needs a loop"):
+        centre_rows[(1,)](zeros(2, 1 << 16), 2, 1 << 16, 1 << 16)
+
+
+@triton.jit
+def multiply(a_ptr, b_ptr, out_ptr, n, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    row = tl.program_id(0) * BM + tl.arange(0, BM)[:, None]
+    column = tl.program_id(1) * BN + tl.arange(0, BN)[None, :]
+    total = tl.zeros((BM, BN), tl.float32)
+    for start in range(0, n, BK):
+        inner = start + tl.arange(0, BK)
+        left = tl.load(a_ptr + row * n + inner[None, :])
+        total += tl.dot(left, tl.load(b_ptr + inner[:, None] * n + column))
+    tl.store(out_ptr + row * n + column, total.to(tl.float16))
+
+
+def test_an_overflow_of_two_memories_names_values_that_fit_together():
+    launch = partial(multiply[(1, 1)], *zeros(3, 1024, 1024, dtype=torch.float16), 1024)
+    with pytest.raises(MLIRCompilationError, match=r"BM=128 with BK=256, which") as raised:
+        launch(BM=256, BN=256, BK=1024)
+    assert "1/2 of the elements" not in str(raised.value)
+    launch(BM=128, BN=256, BK=256)
+    with pytest.raises(MLIRCompilationError, match=r"(?s)1/2 of the elements.*BM=128, which"):
+        launch(BM=256, BN=256, BK=64)
+
+
 def test_an_autotuner_says_what_it_dropped():
     configs = [triton.Config({"ROWS": 128, "STEP": step}) for step in (128, 2048)]
     said = run(products(triton.autotune(configs, key=[])(two_products)))[1]
@@ -402,6 +437,10 @@ def attend(a_ptr, out_ptr, length, WAY: tl.constexpr):
         else:
             is_key = key < length
         scores += tl.where(is_key, 0, -1e9)[None, :]
+        if WAY == "causal":
+            scores = tl.where(lane[:, None] >= key[None, :], scores, -1e9)
+        if WAY == "causal by distance":
+            scores = tl.where(lane[:, None] - start >= tl.arange(0, 64)[None, :], scores, -1e9)
         higher = tl.maximum(peak, tl.max(scores, 1))
         weights = tl.exp(scores - higher[:, None]).to(tl.float16)
         values = tl.load(rows + length * 64)
@@ -425,6 +464,12 @@ def test_either_cure_lets_the_loop_be_pipelined():
 def test_a_mask_as_a_term_lets_the_loop_be_pipelined():
     (before, said), (after, left) = run(attending("select")), run(attending("integers"))
     assert "add the mask as a term" in said["unpipelined-loop"] and "unpipelined-loop" not in left
+    assert after < 0.8 * before
+
+
+def test_a_causal_mask_without_the_keys_offsets_lets_the_loop_be_pipelined():
+    (before, said), (after, left) = run(attending("causal")), run(attending("causal by distance"))
+    assert "unpipelined-loop" in said and "unpipelined-loop" not in left
     assert after < 0.8 * before
 
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 import triton
 import triton.language as tl
-from test_advice_gains import quoted, run, two_products, zeros
+from test_advice_gains import multiply, quoted, run, two_products, zeros
 
 COUNT = (1 << 20) - 77
 
@@ -113,6 +113,38 @@ def test_tiles_between_two_dots_grow_together():
     after, _ = run(lambda: two_products[grid](*given, **keywords))
     assert (grid, keywords) == ((20,), {"ROWS": 128, "STEP": 128})
     assert 1 - after / before == pytest.approx(quoted(said["small-dot-tiles"]), abs=0.006)
+
+
+@triton.jit
+def attend_by_head(a_ptr, out_ptr, n, HEAD: tl.constexpr, ROWS: tl.constexpr, STEP: tl.constexpr):
+    width = tl.program_id(1) * n * HEAD + tl.arange(0, HEAD)[None, :]
+    mine = (tl.program_id(0) * ROWS + tl.arange(0, ROWS))[:, None] * HEAD + width
+    left, total = tl.load(a_ptr + mine), tl.zeros((ROWS, HEAD), tl.float32)
+    for start in range(0, (tl.program_id(0) + 1) * ROWS, STEP):
+        theirs = a_ptr + (start + tl.arange(0, STEP))[:, None] * HEAD + width
+        scores = tl.exp(tl.dot(left, tl.trans(tl.load(theirs))))
+        total = total * 0.5 + tl.dot(scores.to(tl.float16), tl.load(theirs))
+    tl.store(out_ptr + mine, total)
+
+
+@pytest.mark.parametrize("head", [32, 64])
+def test_tiles_grow_along_their_own_axis_of_the_grid_and_heads_do_not(head):
+    """A grid of (16,) would cover as much memory, as one long head."""
+    given = zeros(4, 512, head, dtype=torch.float16), zeros(4, 512, head), 512, head
+    said = run(lambda: attend_by_head[(16, 4)](*given, 32, 32))[1]
+    assert "tried: ROWS=128, STEP=128 with a grid of (4, 4)" in said["small-dot-tiles"]
+
+
+@pytest.mark.parametrize(("narrow", "sides"), [("BK", (64, 256, 16)), ("BN", (64, 32, 256))])
+def test_a_narrow_tile_is_widened_along_its_runs(narrow, sides):
+    given = *zeros(3, 1024, 1024, dtype=torch.float16), 1024
+    sizes = dict(zip(("BM", "BN", "BK"), sides, strict=True))
+    grid = 1024 // sizes["BM"], 1024 // sizes["BN"]
+    before, said = run(lambda: multiply[grid](*given, **sizes))
+    grid, told = as_told(said["strided-access"], grid, sizes)
+    after, _ = run(lambda: multiply[grid](*given, **told))
+    assert [name for name in sizes if told[name] != sizes[name]] == [narrow]
+    assert 1 - after / before == pytest.approx(quoted(said["strided-access"]), abs=0.006)
 
 
 @triton.jit

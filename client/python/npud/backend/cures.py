@@ -12,9 +12,11 @@ from npud.backend.trials import Grid, Sizes, Trials
 LEAST_GAIN = 0.1
 GOOD_DOT_SIDE = 128
 ALIGNMENT = 16  # elements: a block of f16, and a side of the cube unit
+GOOD_RUN_BYTES = 512, 256  # a line of L2, and the least that `strided-access` lets pass
 
 _ESTIMATE = re.compile(r" \(about \d+% of the simulated time\)$")
 _FACTOR = re.compile(r"\d+(?= times as large)")
+_RUN_BYTES = re.compile(r"runs of (\d+) bytes; make the tile wider")
 
 
 class _Cure(NamedTuple):
@@ -38,13 +40,13 @@ def _describe(grid: Grid) -> str:
 
 
 def _grids_for(trials: Trials, sizes: Sizes) -> list[Grid]:
-    """Any axis may be the one that a constexpr cuts up, or none. The smallest grids come first."""
+    """A constexpr changes an axis that it cuts up, or none. The smallest grids come first."""
     grids = {trials.grid}
     for name, size in sizes.items():
         if name not in trials.trip_sides and not trials.follows_grid():
             grids |= {
                 _with_axis(grid, axis, math.ceil(grid[axis] * trials.shares[name] / size))
-                for grid, axis in itertools.product(grids, range(3))
+                for grid, axis in itertools.product(grids, trials.axes_cut_by(name))
             }
     return sorted(grids, key=lambda grid: (math.prod(grid), grid[::-1]))
 
@@ -63,38 +65,62 @@ def _try_sizes(
             return
 
 
-def _larger_block(trials: Trials, message: str) -> Iterator[_Cure]:
+def _busy_cores(trials: Trials) -> int:
+    return min(_cores(trials), math.prod(trials.grid))
+
+
+def _larger_block(trials: Trials, advice: client.Finding) -> Iterator[_Cure]:
     """By the factor that the advice gives, or else by half of it. No core falls idle."""
-    busy = min(_cores(trials), math.prod(trials.grid))
-    most = int(_FACTOR.findall(message)[0])
+    most = int(_FACTOR.findall(advice.message)[0])
     for name, size in {**trials.program_sides, **trials.trip_sides}.items():
         for factor in most, most // 2:
             sizes = {name: size * factor}
-            reworded = _FACTOR.sub(str(factor), message)
-            if cure := next(_try_sizes(trials, sizes, reworded, busy), None):
+            reworded = _FACTOR.sub(str(factor), advice.message)
+            if cure := next(_try_sizes(trials, sizes, reworded, _busy_cores(trials)), None):
                 yield cure
                 break
 
 
-def _larger_dot_tiles(trials: Trials, message: str) -> Iterator[_Cure]:
+def _wider_tile(trials: Trials, advice: client.Finding) -> Iterator[_Cure]:
+    """Only the side that makes the runs of the advice's own line. No core falls idle."""
+    if not (found := _RUN_BYTES.search(advice.message)) or not advice.source:
+        return
+    run = int(found[1])
+    for name, size in {**trials.program_sides, **trials.trip_sides}.items():
+        for factor in (wanted // run for wanted in GOOD_RUN_BYTES):
+            sizes = {name: size * factor}
+            if trials.can_take(sizes) and (run, run * factor) in zip(
+                trials.row_bytes(advice.source, {}),
+                trials.row_bytes(advice.source, sizes),
+                strict=False,
+            ):
+                yield from _try_sizes(trials, sizes, advice.message, _busy_cores(trials))
+
+
+def _larger_dot_tiles(trials: Trials, advice: client.Finding) -> Iterator[_Cure]:
     """A program's side stays at least as long as a trip's, which causal attention may rely on."""
     good, half = GOOD_DOT_SIDE, GOOD_DOT_SIDE // 2
     for share, step in (good, good), (good, half), (half, half):
-        sizes = {name: share for name, size in trials.program_sides.items() if size < share}
+        sizes = {
+            name: share
+            for name, size in trials.program_sides.items()
+            if size < share and trials.can_take({name: share})
+        }
         sizes |= {name: step for name, size in trials.trip_sides.items() if size < step}
-        if sizes and (cure := next(_try_sizes(trials, sizes, message), None)):
+        if sizes and (cure := next(_try_sizes(trials, sizes, advice.message), None)):
             yield cure
             return
 
 
-def _loop_on_cores(trials: Trials, message: str) -> Iterator[_Cure]:
+def _loop_on_cores(trials: Trials, advice: client.Finding) -> Iterator[_Cure]:
     kernel = trials.compiled_with_options(all_blocks_parallel=True)
     if kernel and (gain := trials.gain_of(kernel, trials.grid)) is not None:
-        yield _Cure(gain, "TRITON_ALL_BLOCKS_PARALLEL=1", message)
+        yield _Cure(gain, "TRITON_ALL_BLOCKS_PARALLEL=1", advice.message)
 
 
-def _whole_waves(trials: Trials, message: str) -> Iterator[_Cure]:
+def _whole_waves(trials: Trials, advice: client.Finding) -> Iterator[_Cure]:
     """Fills the last wave: by the grid alone if the kernel allows, or else with smaller blocks."""
+    message = advice.message
     if not _ESTIMATE.search(message):  # programs differ in length, and the cure is a rewrite
         return
     cores, programs = _cores(trials), math.prod(trials.grid)
@@ -112,9 +138,10 @@ def _whole_waves(trials: Trials, message: str) -> Iterator[_Cure]:
             yield from _try_sizes(trials, {name: size}, message)
 
 
-_CURES: dict[str, Callable[[Trials, str], Iterator[_Cure]]] = {
+_CURES: dict[str, Callable[[Trials, client.Finding], Iterator[_Cure]]] = {
     "small-transfer": _larger_block,
     "ub-underused": _larger_block,
+    "strided-access": _wider_tile,
     "small-dot-tiles": _larger_dot_tiles,
     "grid-too-large": _loop_on_cores,
     "idle-cores": _whole_waves,
@@ -127,7 +154,7 @@ def try_out(trials: Trials, advice: client.Finding) -> client.Finding | None:
     cures = _CURES.get(advice.rule)
     if not cures or not trials.are_possible():
         return advice
-    best = max(cures(trials, advice.message), default=None)
+    best = max(cures(trials, advice), default=None)
     if not best:
         return advice
     if best.gain < LEAST_GAIN:

@@ -4,6 +4,7 @@ A trial runs on the shapes of the tensors alone, as on the meta device, so it ca
 """
 
 import functools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from npud import client, settings
 from npud.backend import absent, arguments, sources
 from npud.frontend import rebuild, tiling
 from npud.frontend.ir.nodes import Operation
+from npud.frontend.ir.types import Type
 
 Grid = tuple[int, int, int]
 Sizes = Mapping[str, int]
@@ -52,6 +54,11 @@ def _combined_lengths(module: Operation) -> Iterator[int]:
             yield op.operands[0].type.shape[-1]
 
 
+def _element_bytes(tile: Type) -> int:
+    """The first number in a type's name is its width, as in `f8E5M2`."""
+    return int(re.findall(r"\d+", tile.element.text)[0]) // 8
+
+
 def _is_elementwise(module: Operation) -> bool:
     """Nothing passes from one element to another, nor from one trip to the next."""
     loops = (op for op in _ops_in(module) if op.name in ("scf.for", "scf.while"))
@@ -72,6 +79,7 @@ class Trials:
     ) -> None:
         self.kernel, self.grid = kernel, grid
         self._source, self._metadata, self._device, self._given = source, metadata, device, given
+        self._modules: dict[frozenset[tuple[str, int]], Operation] = {}
 
     @functools.cached_property
     def _constants(self) -> Sizes:
@@ -114,6 +122,9 @@ class Trials:
         is_safe = looped and _is_elementwise(self._module_with({}))
         return {**self.program_sides, **looped} if is_safe else self.program_sides
 
+    def axes_cut_by(self, share: str) -> set[int]:
+        return tiling.find_grid_axes(self._source.fn.parse(), share)
+
     def follows_grid(self) -> bool:
         """Whether the kernel asks for the number of programs, and so may work with any."""
         return b"tt.get_num_programs" in self.kernel.ir
@@ -121,21 +132,29 @@ class Trials:
     def compiled_with_options(self, **options: object) -> client.Kernel | None:
         return self._compile(self.kernel.ir, options)
 
-    def compiled_with_sizes(self, sizes: Sizes) -> client.Kernel | None:
-        """None also if a program would then reduce over what are now two programs' elements."""
+    def can_take(self, sizes: Sizes) -> bool:
+        """Not if a program would then reduce over other elements, as with another head size."""
+        steps = {name: size for name, size in sizes.items() if name in self.trip_sides}
         try:
-            module = self._module_with(sizes)
-            lengths = list(_combined_lengths(module))
-            steps = {name: size for name, size in sizes.items() if name in self.trip_sides}
-            if (
-                lengths
-                and steps != sizes
-                and lengths != [*_combined_lengths(self._module_with(steps))]
-            ):
-                return None
+            lengths = [*_combined_lengths(self._module_with(sizes))]
+            return not lengths or lengths == [*_combined_lengths(self._module_with(steps))]
         except TritonError:
+            return False
+
+    def compiled_with_sizes(self, sizes: Sizes) -> client.Kernel | None:
+        if not self.can_take(sizes):
             return None
-        return self._compile(str(module).encode(), {})
+        return self._compile(str(self._module_with(sizes)).encode(), {})
+
+    def row_bytes(self, source: str, sizes: Sizes) -> list[int]:
+        """The last axis of each tile that this line loads or stores. The sizes have to be taken."""
+        _, line = sources.split(source)
+        return [
+            tile.shape[-1] * _element_bytes(tile)
+            for op in _ops_in(self._module_with(sizes))
+            if op.name in ("tt.load", "tt.store") and op.location.line == line
+            if (tile := (op.results or op.operands[1:])[0].type).shape
+        ]
 
     def gain_of(self, kernel: client.Kernel, grid: Grid) -> float | None:
         """The share of the time that is saved, on a cold L2. None unless it does the same job."""
@@ -162,9 +181,11 @@ class Trials:
         return self._run(self.kernel, self.grid) if is_safe else None
 
     def _module_with(self, sizes: Sizes) -> Operation:
-        old = self._source
-        source = ASTSource(old.fn, old.signature, {**old.constants, **sizes}, old.attrs)
-        return rebuild.module_of(source, self._metadata)
+        if (key := frozenset(sizes.items())) not in self._modules:
+            old = self._source
+            source = ASTSource(old.fn, old.signature, {**old.constants, **sizes}, old.attrs)
+            self._modules[key] = rebuild.module_of(source, self._metadata)
+        return self._modules[key]
 
     def _compile(self, ir: bytes, options: Mapping[str, object]) -> client.Kernel | None:
         options = {**self._metadata.npu_options, **options}

@@ -36,13 +36,21 @@ def _calls(node: ast.AST, *functions: str) -> Iterator[ast.Call]:
             yield each
 
 
+def _pairs(target: ast.AST, value: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+    """`a, b = x, y` is two assignments."""
+    if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+        return zip(target.elts, value.elts, strict=False)
+    return iter([(target, value)])
+
+
 class _Kernel:
     def __init__(self, tree: ast.AST) -> None:
         self._tree = tree
         self._definitions: list[tuple[set[str], ast.AST]] = []
         for node in ast.walk(tree):
             if isinstance(node, ast.Assign):
-                self._definitions.append((_names(node.targets[0]), node.value))
+                for target, value in _pairs(node.targets[0], node.value):
+                    self._definitions.append((_names(target), value))
             elif isinstance(node, (ast.AnnAssign, ast.AugAssign)) and node.value:
                 self._definitions.append((_names(node.target), node.value))
             elif isinstance(node, ast.For):
@@ -57,19 +65,23 @@ class _Kernel:
             users = (targets for targets, value in self._definitions if _names(value) & latest)
             latest = set().union(*users) - seen
 
-    def role(self, name: str) -> Role:
-        ids = {
-            target
-            for targets, value in self._definitions
-            for target in targets
-            if any(_calls(value, "program_id")) and not isinstance(value, ast.BinOp)
-        }
+    def ids_times(self, name: str) -> Iterator[ast.Call]:
+        """The calls of `program_id` whose results the name multiplies."""
         for node in ast.walk(self._tree):
             if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
                 for one, other in itertools.permutations([node.left, node.right]):
-                    is_id = bool(_names(other) & ids) or any(_calls(other, "program_id"))
-                    if ast.unparse(one) == name and is_id:
-                        return Role.SPLIT
+                    if ast.unparse(one) == name:
+                        yield from self._ids_in(other)
+
+    def _ids_in(self, node: ast.AST) -> Iterator[ast.Call]:
+        yield from _calls(node, "program_id")
+        for targets, value in self._definitions:
+            if targets & _names(node) and not isinstance(value, ast.BinOp):
+                yield from _calls(value, "program_id")
+
+    def role(self, name: str) -> Role:
+        if any(self.ids_times(name)):
+            return Role.SPLIT
         derived = set().union(*itertools.islice(self._generations(name), 2))
         for loop in _calls(self._tree, "range", "static_range"):
             if _names(loop) & derived:
@@ -116,6 +128,13 @@ def find_given(
     names = [name for name, size in constants.items() if name in sides and isinstance(size, int)]
     found = find_parameters(tree, names, axes, {})
     return [each._replace(size=max(constants[each.name], 1)) for each in found]
+
+
+def find_grid_axes(tree: ast.AST, name: str) -> set[int]:
+    """Those along which each program takes as much as the constexpr says."""
+    calls = _Kernel(tree).ids_times(name)
+    given = (each for call in calls for each in ast.walk(call) if isinstance(each, ast.Constant))
+    return {axis.value for axis in given if isinstance(axis.value, int)}
 
 
 def _power_of_two_from(number: int) -> int:
