@@ -69,6 +69,16 @@ def selects_part_of_a_product(x, y, n):
 
 
 @triton.jit
+def selects_beside_a_triangle(x, y, n):
+    at = tl.arange(0, 256)
+    tl.store(
+        y + square(256, 256), tl.where(at[:, None] >= at[None, :], tl.load(x + square(256, 256)), 0)
+    )
+    product = tl.dot(tl.load(x + square(16, 16)), tl.load(x + square(16, 32)))
+    tl.store(y + n + square(16, 32), tl.exp(tl.where(tl.arange(0, 32)[None, :] < n, product, 0)))
+
+
+@triton.jit
 def narrows_a_transpose(x, y, n):
     tile = tl.load(x + square(1024, 64)) / tl.sum(tl.load(x + square(1024, 128)), 1)[:, None]
     tl.store(y + square(64, 1024), tl.exp(tl.trans(tile)))
@@ -92,6 +102,7 @@ def scales_by_column_sums(x, y, n):
         (flattens_an_operand, [4194304, 4194304, 4194304]),
         (stores_part_of_a_product, [2125824, 2125824, 2125824]),
         (selects_part_of_a_product, [1835264, FITS, FITS]),
+        (selects_beside_a_triangle, [15745024, 3162624, 3162624]),
         (narrows_a_transpose, [8421376, 4210688, 4210688]),
         (scales_by_column_sums, [8404992, 4202496, 4202496]),
     ],

@@ -81,7 +81,12 @@ def adapted(path: str, is_950: bool, analyses_selects: str) -> str:
 
 
 def later_front_ends_differ(linalg: str) -> bool:
-    """They transpose an access whose contiguous axis is not last, and insert slices only at 0."""
+    """They transpose an access whose contiguous axis is not last, and insert slices only at 0.
+
+    They also make an atomic a plain store, which the two vector cores of a dot's kernel can share.
+    """
+    if "GenericAtomicRMW" in linalg and re.search(r"linalg\.(batch_)?matmul", linalg):
+        return True
     for sizes, strides in re.findall(r"sizes: \[(.*?)\], strides: \[(.*?)\]", linalg):
         axes = zip(sizes.split(", "), strides.split(", "), strict=True)
         is_unit = [stride in ("1", "%c1") for size, stride in axes if size != "1"]

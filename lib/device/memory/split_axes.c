@@ -298,7 +298,7 @@ static bool can_be_cut(const struct bubbling *bubbling, const struct node *node,
         (is_load || node->layout == LAYOUT_TRANSPOSE || node->reuse == REUSE_EITHER ||
          node->step.op->opcode == OP_MAKE_RANGE))
         return false;
-    if (stops_at_choice(traits, node) ||
+    if ((node->has_dynamic_shape && !is_outlet(node)) || stops_at_choice(traits, node) ||
         (stops_at_insert(traits, node) && !(node->trimmed & AXIS(axis))))
         return false;
     return node->step.work.access != ACCESS_DISCRETE && node->layout != LAYOUT_SCAN &&

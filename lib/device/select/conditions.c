@@ -286,7 +286,7 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
     insert->trimmed = trimmed;
     insert->layout = LAYOUT_TRANSFER;
     insert->axis = trimmed ? (int)highest_axis(trimmed) - 1 : NO_AXIS;
-    insert->keeps_whole = insert->has_dynamic_shape = is_product;
+    insert->has_dynamic_shape = is_product;
     if (chosen.tile)
         chosen.tile->is_trimmed = true;
     if (pattern->is_open_ended && trimmed & AXIS(shape.rank - 1))
