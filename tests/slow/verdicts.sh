@@ -32,7 +32,7 @@ survey "$record" --every 13 --also $a2,ask=sync \
 survey "$record" --every 8 --also $a2,multibuffer=False \
     --also $a2,enable_auto_bind_sub_block=False,set_workspace_multibuffer=2 \
     --also $a2,limit_auto_multi_buffer_only_for_local_buffer=True,enable_ubuf_saving=True
-survey "$record/950" --kernels 24 --with-dots 8 --target cann-9.1,Ascend910_9589
+survey "$record/950" --kernels 36 --with-dots 12 --target cann-9.1,Ascend910_9589
 
 status=0
 for each in "$record" "$record/950"; do
