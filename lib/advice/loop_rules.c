@@ -6,7 +6,7 @@
 enum {
     LEAST_ELEMENT_TRIPS = 16, /* of each program */
     LEAST_DOT_TRIPS = 4,
-    SMALL_PRODUCT = 64 * 64, /* elements that the cube core hands to the vector cores */
+    SMALL_PRODUCT = 64 * 128, /* elements that the cube core hands to the vector cores */
 };
 
 /* What one pass of a segment does. */

@@ -52,6 +52,22 @@ struct load load_of(const struct program *program, const struct tally *tally,
     return load;
 }
 
+uint64_t flags_of_segment(const struct program *program, const struct segment *segment,
+                          const uint64_t passes[HALF_COUNT])
+{
+    const struct operation *operation = program->operations + segment->first;
+    uint64_t count = 0;
+
+    for (uint32_t left = segment->count; left--; operation++) {
+        const struct control *control = &operation->action.control;
+
+        if (control->kind == ACTION_SET_FLAG)
+            count += passes[control->half] *
+                     (control->half == HALF_CUBE ? 1 : program->header.vector_cores);
+    }
+    return count;
+}
+
 void load_count_flags(struct load *load, const struct program *program, const struct tally *tally,
                       unsigned version)
 {
@@ -59,17 +75,8 @@ void load_count_flags(struct load *load, const struct program *program, const st
     const struct segment *segments = program->segments + (size_t)version * header->segment_count;
 
     load->flag_sets = 0;
-    for (uint32_t id = 0; id < header->segment_count && header->core_type == CORE_MIX; id++) {
-        const struct operation *operation = program->operations + segments[id].first;
-
-        for (uint32_t left = segments[id].count; left--; operation++) {
-            const struct control *control = &operation->action.control;
-
-            if (control->kind == ACTION_SET_FLAG)
-                load->flag_sets += tally->passes[id][control->half] *
-                                   (control->half == HALF_CUBE ? 1 : header->vector_cores);
-        }
-    }
+    for (uint32_t id = 0; id < header->segment_count && header->core_type == CORE_MIX; id++)
+        load->flag_sets += flags_of_segment(program, &segments[id], tally->passes[id]);
 }
 
 void load_add_place(struct load *load, const struct program *program, uint64_t cycles)

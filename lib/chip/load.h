@@ -39,6 +39,10 @@ struct load load_of(const struct program *program, const struct tally *tally,
 void load_count_flags(struct load *load, const struct program *program, const struct tally *tally,
                       unsigned version);
 
+/* How many all cores set in that many passes of each half. */
+uint64_t flags_of_segment(const struct program *program, const struct segment *segment,
+                          const uint64_t passes[HALF_COUNT]);
+
 /* Takes in the cycles of one place, which have the cost of starting a block after each block. */
 void load_add_place(struct load *load, const struct program *program, uint64_t cycles);
 

@@ -1,4 +1,5 @@
-/* What is said when a kernel does not fit. Every remedy has been planned again, and fits. */
+/* What is said when a kernel does not fit. Every option that it names has been planned, and fits.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -176,7 +177,7 @@ static void add_remedies(const struct planner *planner, const struct attempt *at
     while (divisor * capacity < needed)
         divisor *= 2;
     text_add(text,
-             "  - tiles that are %" PRIu64 ".%02" PRIu64
+             "  - tiles that are all %" PRIu64 ".%02" PRIu64
              " times smaller; in powers of two, 1/%" PRIu64 " of the elements\n",
              hundredths / 100, hundredths % 100, divisor);
 }

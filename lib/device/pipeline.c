@@ -328,8 +328,9 @@ static void find_obstacle(struct graph *graph, const struct node *loop)
     graph->pipeline_obstacle = starts_on_vector ? first : loop;
     graph->pipeline_reason =
         starts_on_vector
-            ? "its tile is computed ahead of the first dot; compute it after that dot, or if it is "
-              "only cast for a compare, compare the integers"
+            ? "its tile is computed ahead of the first dot; if it is only cast for a compare, "
+              "compare the integers, and keep a dot's offsets out of a causal mask, as in `rows[:, "
+              "None] - start >= tl.arange(0, BLOCK)[None, :]`"
             : "one kind of core needs what the other made in the last trip, or wrote to a tensor";
 }
 

@@ -119,6 +119,7 @@ struct plan {
      */
     const struct origin *pipeline_obstacle, *sharing_obstacle;
     const char *pipeline_reason; /* what is wrong with that line, and any cure */
+    unsigned pipeline_depth;     /* that its loop would have */
 };
 
 /*

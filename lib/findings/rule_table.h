@@ -32,7 +32,7 @@
     ADVICE(ELEMENT_LOOP, "element-loop", advise_element_loop, AT_LAUNCH, 0.30, 2, \
            "A loop loads or stores single elements, and has no tile; take a tile in each trip.") \
     ADVICE(SMALL_DOT_TILES, "small-dot-tiles", advise_small_dot_tiles, AT_LAUNCH, 0.20, 5, \
-           "A loop hands products of under 4,096 elements to the vector cores between two dots; " \
+           "A loop hands products of under 8,192 elements to the vector cores between two dots; " \
            "use larger tiles.") \
     ADVICE(UNPIPELINED_LOOP, "unpipelined-loop", advise_unpipelined_loop, AT_LAUNCH, 0.20, 5, \
            "This line keeps the cube and vector cores from working on different trips of a loop; " \

@@ -340,8 +340,9 @@ def products(kernel=two_products, **sizes):
     return lambda: kernel[(20,)](a, zeros(2560, 64), 2048, **sizes)
 
 
-def test_larger_tiles_between_two_dots_are_faster():
-    before, said = run(products(ROWS=64, STEP=32))
+@pytest.mark.parametrize("step", [32, 64])
+def test_larger_tiles_between_two_dots_are_faster(step):
+    before, said = run(products(ROWS=64, STEP=step))
     after, left = run(products(ROWS=128, STEP=128))
     assert "128 by 128" in said["small-dot-tiles"] and "small-dot-tiles" not in left
     assert after < before / 2
@@ -448,9 +449,9 @@ def attend(a_ptr, out_ptr, length, WAY: tl.constexpr):
     tl.store(out_ptr + tl.program_id(0) * 64 * 64 + tile, total)
 
 
-def attending(way):
+def attending(way, programs=2, length=2048):
     a = zeros(4096, 64, dtype=torch.float16)
-    return lambda: attend[(2,)](a, zeros(2, 64, 64), 2048, way)
+    return lambda: attend[(programs,)](a, zeros(programs, 64, 64), length, way)
 
 
 def test_either_cure_lets_the_loop_be_pipelined():
@@ -471,6 +472,13 @@ def test_a_causal_mask_without_the_keys_offsets_lets_the_loop_be_pipelined():
     (before, said), (after, left) = run(attending("causal")), run(attending("causal by distance"))
     assert "unpipelined-loop" in said and "unpipelined-loop" not in left
     assert after < 0.8 * before
+
+
+@pytest.mark.parametrize(("programs", "length"), [(20, 2048), (8, 256)])
+def test_pipelining_is_not_advised_where_flags_would_take_its_gain(programs, length):
+    before, said = run(attending("causal", programs, length))
+    after, _ = run(attending("causal by distance", programs, length))
+    assert after > 0.8 * before and "unpipelined-loop" not in said
 
 
 def test_check_names_the_line_that_prevents_pipelining(npuctl, tmp_path):
