@@ -75,10 +75,8 @@ static const struct {
     /* Each program would store the same, whichever value it read. */
     {NUMBERS LOAD "%top = arith.maxsi %seen, %one : i32 " STORE(top), 9, true, STATUS_OK, NULL, NULL},
     {NUMBERS LOAD "%is_unset = arith.cmpi eq, %seen, %zero : i32 " IF(is_unset, STORE(one)), 9, true, STATUS_OK, NULL, NULL},
-    /* With the older value the last program would store nothing, and with that one it would loop for long. */
+    /* With the older value the last program would store nothing. */
     {NUMBERS IF(is_first, STORE(one)) "\n" LOAD "%is_set = arith.cmpi eq, %seen, %one : i32 " IF(is_last, IF(is_set, WRITE_DATA)), 2, false, STATUS_DATA_RACE, NULL, "reads p[0]"},
-    {NUMBERS IF(is_first, STORE(one)) "\n" LOAD "%many = arith.constant 2000000000 : i32 %left = arith.subi %one, %seen : i32 %trips = arith.muli %left, %many : i32 "
-     "scf.for %i = %zero to %trips step %one : i32 { " WRITE_DATA "}", 2, false, STATUS_DATA_RACE, NULL, "reads p[0]"},
     /* In this order they all store the same, but not in others. */
     {NUMBERS "%mine = arith.subi %all, %me : i32\n" LOAD "%top = arith.maxsi %seen, %mine : i32 " STORE(top), 3, false, STATUS_DATA_RACE, NULL, "reads p[0]"},
     {NUMBERS IF(is_first, STORE(zero)) "\n" ATOMIC(add, relaxed, one), 2, false, STATUS_DATA_RACE, NULL, "updates p[0], and program (0, 0, 0) writes it at test.ttir:2"},
@@ -132,6 +130,25 @@ START_TEST(fault_is_reported_on_every_run)
 }
 END_TEST
 
+/* One thread gives the reader the newer value. With the older one it would really hang. */
+START_TEST(trial_of_a_read_that_would_loop_for_long_ends_as_a_race)
+{
+    int32_t data[16] = {0}, word = 0;
+
+    rig.settings.threads = 1;
+    /* clang-format off */
+    rig_compile_body(&rig, "%data: !tt.ptr<i32>, %p: !tt.ptr<i32>",
+        NUMBERS IF(is_first, STORE(one)) LOAD "%many = arith.constant 2000000000 : i32 %left = arith.subi %one, %seen : i32 "
+        "%trips = arith.muli %left, %many : i32 scf.for %i = %zero to %trips step %one : i32 { " WRITE_DATA "}");
+    /* clang-format on */
+    rig_tensor(&rig, data, sizeof data);
+    rig_tensor(&rig, &word, sizeof word);
+    rig.launch.cores = 4;
+    ck_assert_int_eq(rig_try_run(&rig, 2), STATUS_DATA_RACE);
+    ASSERT_CONTAINS(rig.error.message, "reads p[0]");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("faults");
@@ -139,5 +156,6 @@ Suite *test_suite(void)
 
     tcase_add_checked_fixture(tests, NULL, release_rig);
     tcase_add_loop_test(tests, fault_is_reported_on_every_run, 0, COUNT_OF(cases));
+    tcase_add_test(tests, trial_of_a_read_that_would_loop_for_long_ends_as_a_race);
     return suite;
 }

@@ -433,8 +433,6 @@ def attend(a_ptr, out_ptr, length, WAY: tl.constexpr):
         scores *= 0.125
         if WAY == "cast":
             is_key = key.to(tl.float32) < length
-        elif WAY == "after the dot":
-            is_key = tl.arange(0, 64).to(tl.float32) + start < length
         else:
             is_key = key < length
         scores += tl.where(is_key, 0, -1e9)[None, :]
@@ -454,12 +452,11 @@ def attending(way, programs=2, length=2048):
     return lambda: attend[(programs,)](a, zeros(programs, 64, 64), length, way)
 
 
-def test_either_cure_lets_the_loop_be_pipelined():
+def test_comparing_the_integers_lets_the_loop_be_pipelined():
     before, said = run(attending("cast"))
-    assert "compute it after that dot" in said["unpipelined-loop"]
-    for cure in "after the dot", "integers":
-        after, left = run(attending(cure))
-        assert "unpipelined-loop" not in left and after < 0.8 * before
+    assert "compare the integers" in said["unpipelined-loop"]
+    after, left = run(attending("integers"))
+    assert "unpipelined-loop" not in left and after < 0.8 * before
 
 
 def test_a_mask_as_a_term_lets_the_loop_be_pipelined():

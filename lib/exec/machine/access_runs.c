@@ -48,6 +48,7 @@ bool access_each_run(struct access *access, const struct runs *runs, bool is_loa
         journal_expose(&machine->journal, owner);
         foresee_runs(access, runs, allocation);
     }
+    access->address.lanes = (struct lane_row){runs, 0, false}; /* none is read */
     access->address.lane_axes = 0;
     access->address.stride[0] = stride;
     for (size_t run = 0; run < runs->count; run++) {
