@@ -34,8 +34,8 @@ l0c_to_gm_gbps: 218.68
 l1_to_l0_gbps: 296.95         # the harmonic mean of L0A's and L0B's
 on_chip_gbps: 226.56          # L0C to L1
 load_latency_cycles: 177      # fitted
-store_latency_cycles: 154     # fitted
-run_cycles: 4.04              # fitted: the least for each run of neighbouring bytes
+store_latency_cycles: 153     # fitted
+run_cycles: 4.05              # fitted: the least for each run of neighbouring bytes
 discrete_trip_cycles: 30      # a guess: the scalar work round one transfer of a discrete access
 l1_run_cycles: 3.05           # fitted: the least for each run into L1, which is rearranged
 l1_unaligned_run_cycles: 19.5 # fitted: and for one that starts off a boundary
@@ -45,7 +45,7 @@ hbm_gbps: 1540                # vTriton: 77 for each of 20 cube cores; the nomin
 hbm_write_cost: 0.625         # fitted: what a byte that is written back costs more than one read
 hbm_core_gbps: 86.5           # vTriton: what one vector core streams from HBM
 hbm_cube_gbps: 141            # vTriton: and one cube core
-hbm_latency_us: 0.0604        # fitted: a load that misses L2, less one that hits
+hbm_latency_us: 0.0605        # fitted: a load that misses L2, less one that hits
 l1_miss_us: 0.148             # fitted: for which such a load into L1 holds its pipe
 line_us: 0.0369               # fitted: the least time between two requests to one line of L2
 bank_ns: 0.851                # fitted: and to one bank
@@ -70,7 +70,7 @@ unary_each: 1
 binary_start_up: 21
 binary_each: 2.13             # fitted: 2 with bank conflicts, by mskpp
 divide_start_up: 29
-divide_each: 4.29             # fitted
+divide_each: 4.3              # fitted
 exponential_start_up: 28
 exponential_each: 2
 routine_start_up: 22          # each instruction of a library function: a seventh of tanh, which has seven

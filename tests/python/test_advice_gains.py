@@ -431,10 +431,7 @@ def attend(a_ptr, out_ptr, length, WAY: tl.constexpr):
         if WAY == "select":
             scores = tl.where(key[None, :] < length, scores, -1e9)
         scores *= 0.125
-        if WAY == "cast":
-            is_key = key.to(tl.float32) < length
-        else:
-            is_key = key < length
+        is_key = key.to(tl.float32) < length if WAY == "cast" else key < length
         scores += tl.where(is_key, 0, -1e9)[None, :]
         if WAY == "causal":
             scores = tl.where(lane[:, None] >= key[None, :], scores, -1e9)
