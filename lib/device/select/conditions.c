@@ -303,10 +303,10 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
 /* A compare that a select of i64 reads directly writes bytes. NULL if the mask is no compare's. */
 static struct tile *compare_to_bytes(struct selector *selector, struct tile *mask)
 {
-    const struct node *compare = mask->writers.items[0];
+    const struct node *compare = mask->writers.count ? mask->writers.items[0] : NULL;
     struct tile *known = find_conversion(mask, DTYPE_I8);
 
-    if (known || compare->step.work.kind != WORK_COMPARE || compare->operands.count != 3 ||
+    if (known || !compare || compare->step.work.kind != WORK_COMPARE || compare->operands.count != 3 ||
         (compare->step.op->opcode != OP_CMPI && compare->step.op->opcode != OP_CMPF))
         return known;
 
