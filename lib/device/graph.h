@@ -79,7 +79,8 @@ struct tile {
     uint64_t least_count;   /* of the elements that it is allocated with, or 0 */
     axis_set aligned;       /* the axes whose strides are whole blocks */
     int split_axis;
-    uint64_t own_size; /* before it shares a buffer */
+    unsigned cut_depth; /* of the longest chain of halved instructions that leads to it */
+    uint64_t own_size;  /* before it shares a buffer */
     uint32_t last_read, last_viewed;
     struct tile *storage; /* the tile whose buffer it shares, or itself */
 
@@ -256,6 +257,12 @@ static inline struct shape squeezed(const struct shape *shape)
 static inline struct view view_of(struct tile *tile)
 {
     return (struct view){tile, shape_axes(&tile->buffer.shape)};
+}
+
+/* A loop's result stands for the tile that goes round the loop. */
+static inline struct tile *carried_or_own(struct tile *tile)
+{
+    return tile->carried ? tile->carried : tile;
 }
 
 /* The first tile that the node writes, or NULL. */

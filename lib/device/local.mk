@@ -23,6 +23,7 @@ lib_libdevice_la_SOURCES = \
 	lib/device/memory/place.c lib/device/memory/placement.h \
 	lib/device/memory/search.c \
 	lib/device/memory/split_axes.c \
+	lib/device/memory/store_axes.c \
 	lib/device/memory/strides.c \
 	lib/device/memory/temporaries.c \
 	lib/device/memory/tiling.c \
@@ -36,7 +37,7 @@ lib_libdevice_la_SOURCES = \
 	lib/device/select/addressing.c lib/device/select/addressing.h \
 	lib/device/select/atomics.c \
 	lib/device/select/buffers.c \
-	lib/device/select/conditions.c \
+	lib/device/select/compares.c \
 	lib/device/select/control_flow.c \
 	lib/device/select/discrete.c \
 	lib/device/select/dots.c \
@@ -50,6 +51,7 @@ lib_libdevice_la_SOURCES = \
 	lib/device/select/routines.c \
 	lib/device/select/scalars.c \
 	lib/device/select/select.h \
+	lib/device/select/selects.c \
 	lib/device/select/tile_ops.c \
 	lib/device/sync/dependences.c \
 	lib/device/sync/describe.c lib/device/sync/describe.h \

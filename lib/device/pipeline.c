@@ -80,7 +80,7 @@ static void find_producers(const struct staging *staging, struct member *reader,
 {
     FOR_EACH_OPERAND(operand, node)
     {
-        const struct tile *tile = operand->tile->carried ? operand->tile->carried : operand->tile;
+        const struct tile *tile = carried_or_own(operand->tile);
         bool is_carried = tile->is_carried && tile->body == staging->body && tile->writers.count;
         struct member *next = is_carried && is_read(operand) ? next_value_of(staging, tile) : NULL;
 

@@ -3,6 +3,12 @@
 
 #include "device/graph.h"
 
+/*
+ * Gives the stores among `work` their split axes. Returns whether any has one, and sets whether the
+ * cuts must all reach the loads.
+ */
+bool choose_store_axes(const struct graph *graph, const struct nodes *work, bool *out_is_strict);
+
 /* Gives tiles and nodes their split axes. Returns whether the vector cores can each take half. */
 bool find_split_axes(struct graph *graph);
 
@@ -52,6 +58,11 @@ uint64_t memory_capacity(const struct soc *soc, enum memory_space space);
 static inline bool is_vector_work(const struct node *node)
 {
     return node->step.kind == STEP_WORK && node->step.half == HALF_VECTOR;
+}
+
+static inline bool is_in_ub(const struct operand *operand)
+{
+    return operand->tile->buffer.space == MEMORY_UB && operand->role != ROLE_NOTIONAL;
 }
 
 /* It sends a tile out of UB with one transfer. */

@@ -75,7 +75,7 @@ static void align_strides(struct tile *tile)
 {
     struct shape *padded = &tile->buffer.padded_shape;
     unsigned rank = tile->buffer.shape.rank, unit = elements_in_block(tile->buffer.dtype);
-    axis_set aligned = (tile->carried ? tile->carried : tile)->aligned;
+    axis_set aligned = carried_or_own(tile)->aligned;
 
     if (rank && rank < MAX_RANK && padded->rank == rank && aligned & AXIS(rank - 1)) {
         *padded = shape_insert(padded, rank, unit);

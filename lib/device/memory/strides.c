@@ -99,7 +99,7 @@ static bool mark_operands(const struct graph *graph, const struct node *node, in
 
     FOR_EACH_OPERAND(operand, node)
     {
-        struct tile *tile = operand->tile->carried ? operand->tile->carried : operand->tile;
+        struct tile *tile = carried_or_own(operand->tile);
         int own = stride_axis(node, operand, axis);
 
         if (own == NO_AXIS || operand->role == ROLE_NOTIONAL || tile->aligned & AXIS(own) ||
@@ -121,7 +121,7 @@ static bool spread_marks(const struct graph *graph, const struct node *node)
 
     FOR_EACH_OPERAND(operand, node)
     {
-        const struct tile *tile = operand->tile->carried ? operand->tile->carried : operand->tile;
+        const struct tile *tile = carried_or_own(operand->tile);
 
         if (!tile->aligned || operand->role == ROLE_NOTIONAL)
             continue;

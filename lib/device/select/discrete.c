@@ -121,7 +121,7 @@ static void pad_sources(const struct access *access, const struct views *sources
         struct tile *tile = sources->items[i].tile;
 
         if (tile && shape_equal(&tile->buffer.shape, &access->shape))
-            (tile->carried ? tile->carried : tile)->aligned |= AXIS(access->shape.rank - 1);
+            carried_or_own(tile)->aligned |= AXIS(access->shape.rank - 1);
     }
 }
 

@@ -42,7 +42,7 @@ struct view lanes_apply_bits(const struct lanes *lanes, const char *name, struct
                              struct view b);
 struct view lanes_exclusive_or(const struct lanes *lanes, struct view a, struct view b);
 
-/* ---- conditions.c ---- */
+/* ---- compares.c and selects.c ---- */
 
 struct view lanes_extreme(const struct lanes *lanes, const char *name, struct view a,
                           struct view full_a, size_t other);

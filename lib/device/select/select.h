@@ -127,7 +127,7 @@ struct view whole(struct selector *selector, struct value *value);
 /* As one side of a dot, whose K is `k_axis` of the value. */
 struct tile *in_l1(struct selector *selector, struct value *value, unsigned k_axis);
 
-/* ---- conditions.c ---- */
+/* ---- selects.c ---- */
 
 /* tl.where over `axes` of the mask. An arm without a value is the view beside it, or a scalar. */
 struct arm {
