@@ -34,6 +34,7 @@ lib_libdevice_la_SOURCES = \
 	lib/device/prepare/prepare.h \
 	lib/device/prepare/transfers.c \
 	lib/device/select/accesses.c \
+	lib/device/select/accumulators.c \
 	lib/device/select/addressing.c lib/device/select/addressing.h \
 	lib/device/select/atomics.c \
 	lib/device/select/buffers.c \

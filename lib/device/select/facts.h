@@ -65,6 +65,7 @@ struct fact {
 
 /* By value id. */
 struct fact *find_facts(struct context *context, struct op *kernel);
+void find_accumulators(struct context *context, struct op *kernel, struct fact *facts);
 void find_patterns(struct context *context, struct op *kernel, struct fact *facts);
 
 /* Regular pointers go through control flow as a base and strides; others as a tile of offsets. */
