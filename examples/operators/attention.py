@@ -60,8 +60,9 @@ def attention(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor
     heads, queries, dim = q.shape
     side, depth = chip.cube_tile(q.element_size())
     key_tile = min(side, side * depth // dim // chip.FRACTAL * chip.FRACTAL)  # K and V share L1
-    # Each query has three rows of scores and three of results, all in f32.
-    query_tile = chip.ub_elements(bytes_each=12) // (key_tile + dim) // chip.FRACTAL * chip.FRACTAL
+    # Under any toolchain, a query takes at most 8 bytes for each score and 11 for each result.
+    query_bytes = 8 * key_tile + 11 * dim
+    query_tile = chip.ub_elements(bytes_each=1) // query_bytes // chip.FRACTAL * chip.FRACTAL
     attention_kernel[(chip.cube_cores(),)](
         q, k, v, out, heads, queries, k.shape[1], dim**-0.5, dim, query_tile, key_tile
     )

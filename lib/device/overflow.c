@@ -1,5 +1,4 @@
-/* What is said when a kernel does not fit. Every option that it names has been planned, and fits.
- */
+/* What is said when a kernel does not fit. Each option that it names has been tried. */
 #include <inttypes.h>
 #include <stdio.h>
 

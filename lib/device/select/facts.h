@@ -49,10 +49,9 @@ struct fact {
     unsigned expanded_rank; /* the most axes that tt.expand_dims gives it, or what it becomes */
     bool is_regrouped;      /* a reshape splits one of its axes, or one of what it becomes */
     bool is_flattened;      /* a reshape has joined axes of it, or of what it is computed from */
-    bool is_viewed_early; /* it is a loop's variable, and is broadcast before its next value is made
-                           */
-    bool loses_strides;   /* a loop carries it in a buffer whose strides are not known */
-    bool is_choice;       /* the result of an `if` that only picks one of two earlier values */
+    bool is_viewed_early;   /* a loop's variable that is broadcast before it is updated */
+    bool loses_strides;     /* a loop carries it in a buffer whose strides are not known */
+    bool is_choice;         /* the result of an `if` that only picks one of two earlier values */
 
     /* What it is computed from: a tile that a loop carries, and a scalar that this loop does. */
     bool follows_carried_tile;
