@@ -8,22 +8,23 @@
 mhz: 1800                     # msopprof
 
 # A launch, and each block of it.
-launch_us: 0.611              # fitted: task duration less the longest core's time
+launch_us: 0.597              # fitted: task duration less the longest core's time
 wake_us: 0                    # for each AI core that a launch uses; only A3 shows any
-core_start_us: 0.0311         # fitted: from one core's start to the next one's
-kernel_cycles: 1420           # fitted: a core's start on a kernel, with nothing in its caches
-cube_kernel_cycles: 1890      # fitted: the same, in a kernel with dots
-block_cycles: 584             # fitted: and on each later block
-cube_block_cycles: 488        # fitted: the same, in a kernel with dots
-looped_block_cycles: 34.3     # fitted: the same, under TRITON_ALL_BLOCKS_PARALLEL
+core_start_us: 0.0284         # fitted: from one core's start to the next one's
+kernel_cycles: 1230           # fitted: a core's start on a kernel, with nothing in its caches
+cube_kernel_cycles: 1570      # fitted: the same, in a kernel with dots
+fetch_cycles: 38.4            # fitted: more for each op of the kernel, whose code is not cached yet
+block_cycles: 575             # fitted: the start of each later block
+cube_block_cycles: 493        # fitted: the same, in a kernel with dots
+looped_block_cycles: 35.2     # fitted: the same, under TRITON_ALL_BLOCKS_PARALLEL
 
 # Control.
 issue_cycles: 3               # mskpp: the least time between two instructions
 trip_cycles: 2                # a guess
 event_cycles: 10              # a guess: from a set to its wait
 barrier_cycles: 20            # a guess
-flag_cycles: 219              # fitted: from a set to a wait on another core, and as long back
-flag_us: 0.0197               # fitted: the least time between two sets, on the whole chip
+flag_cycles: 216              # fitted: from a set to a wait on another core, and as long back
+flag_us: 0.0192               # fitted: the least time between two sets, on the whole chip
 lock_cycles: 500              # a guess: two scalar accesses to global memory
 
 # Transfers by one core. msopprof counts in 2^30 bytes a second, so its figures are 7% lower.
@@ -33,9 +34,9 @@ gm_to_l1_gbps: 275.80
 l0c_to_gm_gbps: 218.68
 l1_to_l0_gbps: 296.95         # the harmonic mean of L0A's and L0B's
 on_chip_gbps: 226.56          # L0C to L1
-load_latency_cycles: 177      # fitted
-store_latency_cycles: 153     # fitted
-run_cycles: 4.05              # fitted: the least for each run of neighbouring bytes
+load_latency_cycles: 176      # fitted
+store_latency_cycles: 151     # fitted
+run_cycles: 3.95              # fitted: the least for each run of neighbouring bytes
 discrete_trip_cycles: 30      # a guess: the scalar work round one transfer of a discrete access
 l1_run_cycles: 3.05           # fitted: the least for each run into L1, which is rearranged
 l1_unaligned_run_cycles: 19.5 # fitted: and for one that starts off a boundary
@@ -45,19 +46,19 @@ hbm_gbps: 1540                # vTriton: 77 for each of 20 cube cores; the nomin
 hbm_write_cost: 0.625         # fitted: what a byte that is written back costs more than one read
 hbm_core_gbps: 86.5           # vTriton: what one vector core streams from HBM
 hbm_cube_gbps: 141            # vTriton: and one cube core
-hbm_latency_us: 0.0605        # fitted: a load that misses L2, less one that hits
-l1_miss_us: 0.148             # fitted: for which such a load into L1 holds its pipe
-line_us: 0.0369               # fitted: the least time between two requests to one line of L2
-bank_ns: 0.851                # fitted: and to one bank
+hbm_latency_us: 0.0625        # fitted: a load that misses L2, less one that hits
+l1_miss_us: 0.147             # fitted: for which such a load into L1 holds its pipe
+line_us: 0.0371               # fitted: the least time between two requests to one line of L2
+bank_ns: 0.846                # fitted: and to one bank
 l2_bank_kib: 25.1             # fitted: the neighbouring addresses that one bank has
 l2_gbps: 5000                 # devkit: its quoted peak
 l2_mib: 192                   # vTriton
 
 # Work: cycles to start an instruction, and for each 256 bytes (GE, for f32). Scalar work counts
 # elements, and a matrix product steps of the cube unit.
-scalar_each: 2.53             # fitted
-scalar_access_each: 24.5      # fitted: an element that is in the scalar unit's cache
-scalar_loop_each: 26          # fitted
+scalar_each: 1.7              # fitted
+scalar_access_each: 24.8      # fitted: an element that is in the scalar unit's cache
+scalar_loop_each: 25          # fitted
 remainder_cycles: 12          # more for each element: 20 in msopprof's simulator, and 5 by a constant
 transfer_start_up: 21         # devkit: a stream of 128-byte loads
 move_start_up: 20             # a guess
@@ -68,9 +69,9 @@ fill_each: 1
 unary_start_up: 21
 unary_each: 1
 binary_start_up: 21
-binary_each: 2.13             # fitted: 2 with bank conflicts, by mskpp
+binary_each: 2.18             # fitted: 2 with bank conflicts, by mskpp
 divide_start_up: 29
-divide_each: 4.3              # fitted
+divide_each: 4.2              # fitted
 exponential_start_up: 28
 exponential_each: 2
 routine_start_up: 22          # each instruction of a library function: a seventh of tanh, which has seven

@@ -39,6 +39,7 @@ CONSTANTS = (
     Constant("core_start_us", 0.018, 1.0),  # GE, as for a line
     Constant("kernel_cycles", 1180, 0.4),  # GE: 300 for a kernel, and 882 for its first load
     Constant("cube_kernel_cycles", 1180, 0.4),
+    Constant("fetch_cycles", 20, 1.0),  # an order of magnitude
     Constant("block_cycles", 600, 0.7),  # between those 300 and all 1180
     Constant("cube_block_cycles", 600, 0.7),
     Constant("looped_block_cycles", 40, 0.7),  # a guess

@@ -24,7 +24,7 @@ socs:
     vector_cores: 40
     names: [Ascend910B4]
     timing: # the rate of HBM is fitted
-      {mhz: 1650, hbm_gbps: 772, l2_gbps: 3040, l2_mib: 96, gm_to_ub_gbps: 209.67,
+      {mhz: 1650, hbm_gbps: 772, l2_gbps: 3100, l2_mib: 96, gm_to_ub_gbps: 209.67,
        ub_to_gm_gbps: 189.78, gm_to_l1_gbps: 238.37, l0c_to_gm_gbps: 204.76, l1_to_l0_gbps: 253.56,
        on_chip_gbps: 204.76}
   - cube_cores: 20

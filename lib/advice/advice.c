@@ -14,7 +14,7 @@ RULE_TABLE(ADVICE, FINDING)
 
 double saving_with_load(const struct adviser *adviser, const struct load *load)
 {
-    return adviser->device_us - cost_launch_us(&adviser->program->header, load);
+    return adviser->device_us - cost_launch_us(adviser->program, load);
 }
 
 struct load load_without(const struct adviser *adviser, double cycles)
@@ -134,7 +134,7 @@ static struct adviser adviser_for(const struct usage *usage, struct arena *arena
     return (struct adviser){
         .usage = usage,
         .program = usage->program,
-        .device_us = cost_launch_us(&usage->program->header, &usage->load),
+        .device_us = cost_launch_us(usage->program, &usage->load),
         .arena = arena,
         .list = list,
     };

@@ -29,9 +29,10 @@ static const struct remedy {
          "for a few bins, compare the values with each bin as floats, and sum the matches"},
     [CAUSE_OUTER_GATHER] = {RULE_SCALAR_OP, "narrow the tile, or gather from its transpose, as in "
                                             "tl.trans(tl.gather(tl.trans(x), tl.trans(i), 1))"},
-    [CAUSE_IRREGULAR_OFFSETS] = {RULE_DISCRETE_ACCESS,
-                                 "load the contiguous range and pick from it with tl.gather, or "
-                                 "make the last axis a contiguous row"},
+    [CAUSE_IRREGULAR_OFFSETS] =
+        {RULE_DISCRETE_ACCESS,
+         "make the last axis a contiguous row, or load the range and pick from it with tl.gather, "
+         "by int32 indexes in which a % b is a - a // b * b"},
     [CAUSE_SHORT_ROWS] = {RULE_DISCRETE_ACCESS, "widen the tile's rows to a multiple of 32 bytes, "
                                                 "and mask the rest"},
     [CAUSE_DISCRETE_HINT] = {RULE_DISCRETE_ACCESS, "drop the hint if the kernel fits without it"},

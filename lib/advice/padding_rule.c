@@ -26,15 +26,18 @@ static uint64_t padding_bytes(const struct plan_buffer *buffer)
 /* Padding spreads from tile to tile, so only the worst of them is named. */
 void advise_ub_padding(struct adviser *adviser)
 {
+    const struct schedule_header *header = &adviser->program->header;
     const struct plan *plan = adviser->plan;
     const struct plan_buffer *worst = NULL;
     struct buffer text = {0};
 
+    if (2 * header->ub_needed <= header->ub_capacity)
+        return; /* the tiles can double as they are, so the padding takes room from nothing */
     for (size_t i = 0; i < plan->buffers.count; i++) {
         if (!worst || padding_bytes(plan->buffers.items[i]) > padding_bytes(worst))
             worst = plan->buffers.items[i];
     }
-    if (!worst || padding_bytes(worst) < adviser->program->header.ub_capacity / LEAST_PART_OF_UB)
+    if (!worst || padding_bytes(worst) < header->ub_capacity / LEAST_PART_OF_UB)
         return;
     buffer_puts(&text, "a tile of ");
     print_shape(&text, &worst->shape);

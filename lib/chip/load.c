@@ -159,18 +159,13 @@ double cost_queueing_us(const struct schedule_header *header, const struct load 
     return load->later_blocks ? queued_core_us(header, load) - core_us(&header->timing, load) : 0;
 }
 
-double cost_kernel_cycles(const struct schedule_header *header)
+double cost_launch_us(const struct program *program, const struct load *load)
 {
-    return header->core_type == CORE_AIV ? header->timing.kernel_cycles
-                                         : header->timing.cube_kernel_cycles;
-}
-
-double cost_launch_us(const struct schedule_header *header, const struct load *load)
-{
+    const struct schedule_header *header = &program->header;
     const struct timing *timing = &header->timing;
     unsigned woken = MIN_OF(load->active_cores / MAX_OF(header->vector_cores, 1), header->ai_cores);
     double start_us =
-        timing->launch_us + woken * timing->wake_us + cost_kernel_cycles(header) / timing->mhz;
+        timing->launch_us + woken * timing->wake_us + program->cycles.kernel / timing->mhz;
     /* Cores start one after another, and the first already use what all share. */
     double last_core_us = load->active_cores * timing->core_start_us + queued_core_us(header, load);
 

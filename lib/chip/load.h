@@ -46,9 +46,6 @@ uint64_t flags_of_segment(const struct program *program, const struct segment *s
 /* Takes in the cycles of one place, which have the cost of starting a block after each block. */
 void load_add_place(struct load *load, const struct program *program, uint64_t cycles);
 
-/* Before a core runs its first block. */
-double cost_kernel_cycles(const struct schedule_header *header);
-
 /* How long the busiest core waits for the arguments of its later blocks. */
 double cost_queueing_us(const struct schedule_header *header, const struct load *load);
-double cost_launch_us(const struct schedule_header *header, const struct load *load);
+double cost_launch_us(const struct program *program, const struct load *load);

@@ -22,6 +22,7 @@ struct program {
     const char *text;
     struct {
         uint32_t event, barrier, flag, lock, block;
+        double kernel; /* before a core runs its first block */
     } cycles;
 };
 

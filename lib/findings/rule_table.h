@@ -58,8 +58,8 @@
     ADVICE(UB_UNDERUSED, "ub-underused", advise_ub_underused, AT_LAUNCH, 0.20, 3, \
            "A vector kernel repeats small tiles in under a quarter of UB; use a larger block.") \
     ADVICE(UB_PADDING, "ub-padding", advise_ub_padding, AT_COMPILE, 0, 0, \
-           "Alignment at least doubles a tile, and wastes a sixteenth of UB or more; flatten the " \
-           "tile, or put a longer axis last.") \
+           "UB is over half full, and alignment at least doubles a tile and wastes a sixteenth " \
+           "of it; flatten the tile, or put a longer axis last.") \
     ADVICE(RECOMPILES, "recompiles", NULL, IN_PYTHON, 0, 0, \
            "A constexpr has a new value in eight compiles in a row, not counting powers of two or " \
            "an autotuner's; pass it as an ordinary argument, or round it up and mask.") \

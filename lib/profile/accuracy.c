@@ -15,10 +15,10 @@
 static const struct {
     const char *prefix, *vector, *dots;
 } families[] = {
-    {"Ascend910B", MEASURED("vector kernels", "A2", "6%", "36%"),
-     MEASURED("kernels with dots", "A2", "8%", "28%")},
-    {"Ascend910_93", MEASURED("vector kernels", "A3", "8%", "34%"),
-     MEASURED("kernels with dots", "A3", "16%", "22%")},
+    {"Ascend910B", MEASURED("vector kernels", "A2", "6%", "34%"),
+     MEASURED("kernels with dots", "A2", "8%", "31%")},
+    {"Ascend910_93", MEASURED("vector kernels", "A3", "8%", "33%"),
+     MEASURED("kernels with dots", "A3", "16%", "21%")},
 };
 
 const char *accuracy_text(const char *soc, bool has_dots)

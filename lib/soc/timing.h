@@ -12,6 +12,7 @@
     X(line_us)                 \
     X(kernel_cycles)           \
     X(cube_kernel_cycles)      \
+    X(fetch_cycles)            \
     X(block_cycles)            \
     X(cube_block_cycles)       \
     X(looped_block_cycles)     \

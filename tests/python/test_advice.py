@@ -126,7 +126,7 @@ def test_a_good_copy_draws_none():
         ("small-transfer", "tl.load", (CORES, 256, 1, 32, 32)),
         ("unaligned-transfer", "tl.load", (CORES, 4, 128, 103, 105)),
         ("ub-underused", "tl.load", (CORES, 256, 1, 1024, 1024)),
-        ("ub-padding", "tl.load", (CORES, 1, 2048, 3, 8)),
+        ("ub-padding", "tl.load", (CORES, 1, 4096, 3, 8)),
         ("grid-too-large", "program_id", (1000, 1, 1, 1024, 1024)),
         ("idle-cores", "program_id", (2, 64, 16, 1024, 1024)),
         ("unbalanced-cores", "program_id", (CORES + 1, 128, 1, 1024, 1024)),

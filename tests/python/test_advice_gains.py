@@ -193,6 +193,20 @@ def embedding(*ways):
     return [partial(embed[(CORES,)], table, tokens, out, *way) for way in ways]
 
 
+@triton.jit
+def add_bias(x_ptr, bias_ptr, GATHERS: tl.constexpr):
+    i = tl.program_id(0) * 4096 + tl.arange(0, 4096)
+    if GATHERS:
+        bias = tl.gather(tl.load(bias_ptr + tl.arange(0, 96)), i - i // 96 * 96, 0)
+    else:
+        bias = tl.load(bias_ptr + i % 96)
+    tl.store(x_ptr + i, tl.load(x_ptr + i) + bias)
+
+
+def biasing():
+    return [partial(add_bias[(CORES,)], zeros(CORES, 4096), zeros(96), on) for on in (False, True)]
+
+
 def enlarged(grid, trips, width):
     """The rewrite takes its factor from the message."""
 
@@ -230,6 +244,7 @@ REWRITES = [
         "discrete-access",
         lambda: [computing(way, torch.int32) for way in ("gather", "gather in UB")],
     ),
+    ("discrete-access", biasing),
     ("element-loop", lambda: [doubling(1), doubling(4096)]),
     ("permuted-access", lambda: [summing(False), summing(True)]),
     ("ub-underused", lambda: enlarged(8, 256, 768)),
@@ -285,6 +300,10 @@ def test_flattening_a_padded_tile_frees_the_quoted_bytes():
     assert not left
 
 
+def test_padding_is_let_be_while_the_tiles_have_room_to_double():
+    assert "ub-padding" not in run(lambda: copy[(1,)](*zeros(2, 8192), 1, 8, 1024, 3, 1))[1]
+
+
 @triton.jit
 def fill_constant(x_ptr, COUNT: tl.constexpr):
     tl.store(x_ptr + tl.arange(0, 16), 1, tl.arange(0, 16) < COUNT)
@@ -317,9 +336,23 @@ def triangle(x_ptr):
         tl.store(at, tl.load(at) + 1)
 
 
-def test_unequal_programs_are_not_told_to_round_the_grid():
-    message = run(lambda: triangle[(50,)](zeros(50, 64)))[1]["unbalanced-cores"]
-    assert "differ in length" in message and "multiple" not in message and "%" not in message
+@triton.jit
+def paired_triangle(x_ptr):
+    for half in tl.static_range(2):
+        piece = 2 * tl.num_programs(0) - 1 - tl.program_id(0) if half else tl.program_id(0)
+        at = x_ptr + piece * 64 + tl.arange(0, 64)
+        for _ in range(8 * piece):
+            tl.store(at, tl.load(at) + 1)
+
+
+def test_pairing_long_pieces_with_short_ones_balances_the_cores():
+    before, said = run(lambda: triangle[(2 * CORES,)](zeros(2 * CORES, 64)))
+    after, left = run(lambda: paired_triangle[(CORES,)](zeros(2 * CORES, 64)))
+    message = said["unbalanced-cores"]
+    assert "pairing" in message and "multiple" not in message and "%" not in message
+    assert "unbalanced-cores" not in left
+    ratio = float(re.search(r"([\d.]+) times as long", message)[1])
+    assert before / after == pytest.approx(ratio, rel=0.1)
 
 
 @triton.jit

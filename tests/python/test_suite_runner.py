@@ -61,3 +61,20 @@ def test_times_name_the_part_that_was_running(tmp_path):
     output = subprocess.check_output(command, text=True)
     assert "%  imports\n" in output
     assert "launches" not in output
+
+
+KERNELS = """
+import torch, torch_npu, triton, triton.language as tl
+@triton.jit
+def small(x): tl.store(x, 1)
+@triton.jit
+def slow(x):
+    for at in range(20000): tl.store(x + at, tl.load(x + at) + 1)
+for kernel in small, slow, slow: kernel[(1,)](torch.zeros(20000).npu())
+"""
+
+
+def test_kernels_that_draw_advice_are_counted(tmp_path):
+    (tmp_path / "two.py").write_text(KERNELS)
+    command = [sys.executable, RUNNER, tmp_path, ".", "--output", tmp_path / "out", "--scripts"]
+    assert "1 of 2 kernels drew advice" in subprocess.check_output(command, text=True)

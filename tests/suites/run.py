@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 import child
+import kernels
 import times
 from results import FAILED, NOT_RUN, PASSED, SKIPPED, Result, commonest_failures, tally
 from supervisor import Limits, Progress, supervise
@@ -47,6 +48,7 @@ class Suite:
         self.checkout: Path = options.checkout
         self.output: Path = options.output.resolve()
         self.seconds = Counter[str]()
+        self.is_advised = defaultdict[tuple[str, str], bool](bool)
 
     def files(self) -> list[str]:
         pattern = "*.py" if self.options.scripts else "test_*.py"
@@ -68,8 +70,11 @@ class Suite:
     def run(self, file: str, work: Callable[[Connection], None], limits: Limits) -> Progress:
         if self.options.times:
             work = functools.partial(times.sampled, work)
+        work = functools.partial(kernels.counted, work)
         progress = supervise(file, work, limits, self.log(file))
         self.seconds += progress.seconds
+        for kernel, is_advised in progress.kernels:
+            self.is_advised[file, kernel] |= is_advised
         return progress
 
     def pytest(
@@ -152,7 +157,8 @@ def main() -> int:
         print("\nCommonest failures:", *commonest_failures(everything), sep="\n")
     if suite.seconds:
         print("\nWhere the time went:", *times.breakdown(suite.seconds), sep="\n")
-    print(f"\n{tally(everything)}; results and logs are in {suite.output}")
+    print(f"\n{kernels.summary(suite.is_advised)}")
+    print(f"{tally(everything)}; results and logs are in {suite.output}")
     return any(result.outcome not in (PASSED, SKIPPED) for result in everything)
 
 

@@ -31,6 +31,7 @@ class Progress:
     collected: list[str] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
     seconds: Counter[str] = field(default_factory=Counter)  # by part, if the child was sampled
+    kernels: list[tuple[str, bool]] = field(default_factory=list)  # each, and if it drew advice
 
     def unfinished(self) -> list[str]:
         finished = {result.case for result in self.results}
@@ -61,6 +62,9 @@ def _watch(pid: int, pipe: Connection, progress: Progress, limits: Limits) -> st
                 event, value = pipe.recv()
             except EOFError:
                 return None
+            if event == "kernel":
+                progress.kernels.append(value)
+                continue
             case_start = time.monotonic()
             if event != "sampled":
                 progress.running = value if event == "started" else file

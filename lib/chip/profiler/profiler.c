@@ -73,8 +73,8 @@ static struct pace limit_of(const struct profiler *profiler, struct pace unstret
     only_memory.cycles = only_memory.flag_sets = 0;
     no_memory.cycles = launch->load.cycles;
     no_memory.flag_sets = launch->load.flag_sets;
-    double memory_us = cost_launch_us(&profiler->program.header, &only_memory) - fixed_us;
-    double added_us = launch->device_us - cost_launch_us(&profiler->program.header, &no_memory);
+    double memory_us = cost_launch_us(&profiler->program, &only_memory) - fixed_us;
+    double added_us = launch->device_us - cost_launch_us(&profiler->program, &no_memory);
     return (struct pace){
         .cycles = (uint64_t)((launch->device_us - fixed_us) * per_us),
         .transfer_cycles = (uint64_t)fmax(memory_us * per_us, (double)unstretched.transfer_cycles +
@@ -118,8 +118,8 @@ static void describe_launch(struct profiler *profiler)
         .bytes = launch->load.bytes,
         .missed_bytes = launch->load.missed_bytes,
         .device_us = launch->device_us,
-        .launch_us = fmin(cost_launch_us(&profiler->program.header, &idle), launch->device_us),
-        .kernel_cycles = (uint64_t)cost_kernel_cycles(&profiler->program.header),
+        .launch_us = fmin(cost_launch_us(&profiler->program, &idle), launch->device_us),
+        .kernel_cycles = (uint64_t)profiler->program.cycles.kernel,
         .flags_us = (double)launch->load.flag_sets * timing->flag_us,
         .mhz = timing->mhz,
         .hbm_gbps = timing->hbm_gbps,
