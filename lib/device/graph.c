@@ -57,7 +57,7 @@ struct operand *node_add(struct graph *graph, struct node *node, struct view vie
         struct plan_buffer *buffer = &view.tile->buffer;
 
         PUSH(graph->context, view.tile->writers, node);
-        if (!buffer->is_explicit && !view.tile->is_joined) {
+        if (!buffer->is_explicit && !view.tile->joined) {
             buffer->purpose = node->step.name;
             buffer->origin = node->step.op->origin;
             buffer->is_temporary = role == ROLE_SCRATCH;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "device/plan.h"
+#include "device/select/facts.h"
 
 enum {
     BLOCK_BYTES = 32,   /* the unit of UB and L1 */
@@ -54,15 +55,13 @@ struct tile {
     struct tile *parent;    /* of a slice, the tile that it is a part of */
     struct tile *inserted;  /* of a select, what it has under `inserted_under` */
     const struct value *inserted_under;
-    struct tile *nans; /* the mask of its NaNs, once an op has asked for it */
+    const struct fact *joined; /* of the value that control flow joins in it, or NULL */
+    struct tile *nans;         /* the mask of its NaNs, once an op has asked for it */
 
     bool is_live;
     bool takes_space;
-    bool is_joined; /* control flow joins in it */
-    bool is_choice; /* it is whichever of two earlier tiles a branch picks, which is a select */
     bool is_pinned; /* a loop or a select hands it on: no result takes it over, nor it an operand */
-    bool is_carried;      /* by the loop whose body allocates it */
-    bool is_viewed_early; /* as in struct fact */
+    bool is_carried; /* by the loop whose body allocates it */
     bool is_constant;
     bool is_loaded, is_stored; /* it is the on-chip end of a transfer */
     bool is_in_own_loop;       /* that of a discrete access */
@@ -157,7 +156,7 @@ struct node {
     int axis;                 /* that it combines or permutes along; for a transfer, its last gap */
     axis_set trimmed;         /* along which a mask cuts it short */
     enum opcode combiner;     /* of a reduction */
-    enum construct construct; /* that a toolchain may refuse in it, or CONSTRUCT_COUNT */
+    enum construct construct; /* that a toolchain may refuse in it */
     unsigned pieces; /* into which a pipeline stage cuts it; for a dot, at first the hint */
     unsigned depth;  /* the longest chain among the instructions that it stands for */
     bool is_root;    /* it has an effect, or gives a scalar */
@@ -246,7 +245,6 @@ void prune(struct graph *graph);
 void pipeline_loops(struct graph *graph);
 
 /* Gives the nodes their final form as steps, with the scalar work between them. */
-struct fact;
 void finish_steps(struct graph *graph, const struct fact *facts, struct plan *plan);
 
 static inline struct shape squeezed(const struct shape *shape)

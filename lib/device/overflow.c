@@ -114,42 +114,39 @@ static const char *apply_remedy(struct context *context, enum remedy remedy,
     }
 }
 
-/* No line of the kernel names these tiles, and no option removes them. */
-static void note_offset_tiles(struct context *context, const struct attempt *attempt,
-                              struct text *text)
+/* The place of the first node that is wanted, or NULL. */
+static const char *first_place(const struct graph *graph, bool (*is_wanted)(const struct node *))
+{
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        if (is_wanted(graph->nodes.items[i]))
+            return origin_text(graph->context, graph->nodes.items[i]->step.op->origin);
+    }
+    return NULL;
+}
+
+static bool has_irregular_offsets(const struct node *node)
+{
+    return node->step.cause == CAUSE_IRREGULAR_OFFSETS;
+}
+
+/* Of the space that no line of the kernel asks for, and that no option removes. */
+static void add_notes(struct context *context, const struct attempt *attempt, struct text *text)
 {
     enum dtype largest =
         buffers_at_peak(context, &attempt->plan, attempt->overflown).items[0]->dtype;
+    const char *offsets = first_place(&attempt->graph, has_irregular_offsets);
+    const char *broadcast = first_place(&attempt->graph, has_unknown_strides);
 
-    if (largest != DTYPE_I32 && largest != DTYPE_I64)
-        return;
-    for (size_t i = 0; i < attempt->graph.nodes.count; i++) {
-        const struct node *node = attempt->graph.nodes.items[i];
-
-        if (node->is_live && node->step.cause == CAUSE_IRREGULAR_OFFSETS) {
-            text_add(text,
-                     "The offsets at %s are not a base plus strides, so they take tiles of their "
-                     "own.\nIf they wrap round with %%, use a mask instead.\n",
-                     origin_text(context, node->step.op->origin));
-            return;
-        }
-    }
-}
-
-static void note_unknown_strides(struct context *context, const struct attempt *attempt,
-                                 struct text *text)
-{
-    for (size_t i = 0; i < attempt->graph.nodes.count; i++) {
-        const struct node *node = attempt->graph.nodes.items[i];
-
-        if (has_unknown_strides(node)) {
-            text_add(text,
-                     "At %s a loop's variable is broadcast before it is updated, which pads every "
-                     "element.\nCompute its next value first, under another name.\n",
-                     origin_text(context, node->step.op->origin));
-            return;
-        }
-    }
+    if (offsets && (largest == DTYPE_I32 || largest == DTYPE_I64))
+        text_add(text,
+                 "The offsets at %s are not a base plus strides, so they take tiles of their "
+                 "own.\nIf they wrap round with %%, use a mask instead.\n",
+                 offsets);
+    if (broadcast)
+        text_add(text,
+                 "At %s a loop's variable is broadcast before it is updated, which pads every "
+                 "element.\nCompute its next value first, under another name.\n",
+                 broadcast);
 }
 
 static void add_remedies(const struct planner *planner, const struct attempt *attempt,
@@ -209,8 +206,7 @@ void report_overflow(const struct planner *planner, const struct attempt *attemp
         return;
     }
     print_peak(&details, &attempt->plan, choices.soc, attempt->overflown);
-    note_offset_tiles(context, attempt, &details);
-    note_unknown_strides(context, attempt, &details);
+    add_notes(context, attempt, &details);
     add_remedies(planner, attempt, choices, &details);
 
     const char *source = origin_text(context, origin), *table = text_finish(&details);

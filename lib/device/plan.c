@@ -144,7 +144,7 @@ static struct found_constructs list_constructs(const struct graph *graph)
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const struct node *node = graph->nodes.items[i];
 
-        if (node->step.kind == STEP_WORK && node->construct != CONSTRUCT_COUNT)
+        if (node->construct != NO_CONSTRUCT)
             PUSH(graph->context, found,
                  ((struct found_construct){node->construct, node->step.op->origin}));
     }

@@ -15,7 +15,7 @@ static const struct {
 };
 
 const struct construct_info construct_table[CONSTRUCT_COUNT] = {
-#define X(id, ...) {__VA_ARGS__},
+#define X(id, ...) [CONSTRUCT_##id] = {__VA_ARGS__},
     CONSTRUCT_TABLE(X)
 #undef X
 };
@@ -77,7 +77,7 @@ static enum status read_traits(const struct yaml_node *mapping, struct toolchain
 
 bool construct_from_name(const char *name, enum construct *out_construct)
 {
-    for (*out_construct = 0; *out_construct < CONSTRUCT_COUNT; ++*out_construct) {
+    for (*out_construct = NO_CONSTRUCT + 1; *out_construct < CONSTRUCT_COUNT; ++*out_construct) {
         if (strcmp(construct_table[*out_construct].name, name) == 0)
             return true;
     }

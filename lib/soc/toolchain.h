@@ -70,6 +70,7 @@
 /* clang-format on */
 
 enum construct {
+    NO_CONSTRUCT,
 #define X(id, ...) CONSTRUCT_##id,
     CONSTRUCT_TABLE(X)
 #undef X

@@ -230,7 +230,7 @@ static void print_outcomes(enum construct id)
 /* The constructs that some toolchain refuses, or else the others. */
 static void print_constructs(bool refusals)
 {
-    for (enum construct id = 0; id < CONSTRUCT_COUNT; id++) {
+    for (enum construct id = NO_CONSTRUCT + 1; id < CONSTRUCT_COUNT; id++) {
         const struct construct_info *construct = &construct_table[id];
         bool is_refused = false;
 

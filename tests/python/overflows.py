@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import torch
 import triton
 import triton.language as tl
@@ -30,3 +31,18 @@ def required_bits(kernel, chip, toolchain, **options):
 
 def name_of(parameter):
     return getattr(parameter, "__name__", "")
+
+
+def figures_test(rows, chip=A2, toolchain=None):
+    """Makes a test of (kernel, bits) rows. The bits are one toolchain's, or a list for them all."""
+
+    @pytest.mark.filterwarnings("ignore::npud.AdviceWarning", "ignore::npud.FindingWarning")
+    @pytest.mark.parametrize(("kernel", "bits"), rows, ids=name_of)
+    def test(kernel, bits):
+        if toolchain:
+            required = required_bits(kernel, chip, toolchain)
+        else:
+            required = [required_bits(kernel, chip, each) for each in TOOLCHAINS]
+        assert required == bits, f"npud requires {required}, and the real compiler {bits}"
+
+    return test

@@ -6,7 +6,7 @@ import triton
 import triton.language as tl
 import triton.language.extra.cann.extension as al
 from npud import client
-from overflows import A2, A5, FITS, TOOLCHAINS, name_of, required_bits, square
+from overflows import A2, A5, FITS, TOOLCHAINS, figures_test, name_of, required_bits, square
 
 pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning")
 
@@ -462,9 +462,7 @@ def clears_by_a_scalar(x, y, n):
     tl.store(y + square(128, 256), total)
 
 
-@pytest.mark.filterwarnings("ignore::npud.FindingWarning")
-@pytest.mark.parametrize(
-    ("kernel", "bits"),
+test_each_toolchain_requires_what_its_compiler_does = figures_test(
     [
         (streams, [2097152, 2097152, FITS]),
         (doubles_in_a_loop, [2097152, 2097152, FITS]),
@@ -511,34 +509,21 @@ def clears_by_a_scalar(x, y, n):
         (compares_and_swaps, [8388864, 8388864, 8388864]),
         (stores_a_running_sum, [3145728, FITS, FITS]),
         (clears_by_a_scalar, [1589504, 3145728, FITS]),
-    ],
-    ids=name_of,
+    ]
 )
-def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
-    assert [required_bits(kernel, A2, each) for each in TOOLCHAINS] == bits
 
 
-@pytest.mark.filterwarnings("ignore::npud.FindingWarning")
-@pytest.mark.parametrize(
-    ("kernel", "bits"),
-    [(accumulates_in_a_while, 3145728), (advances_in_a_while, 2097152)],
-    ids=name_of,
+test_a_while_takes_a_dots_tiles_through_ub = figures_test(
+    [(accumulates_in_a_while, 3145728), (advances_in_a_while, 2097152)], toolchain="cann-9.1"
 )
-def test_a_while_takes_a_dots_tiles_through_ub(kernel, bits):
-    assert required_bits(kernel, A2, "cann-9.1") == bits
 
 
-@pytest.mark.filterwarnings("ignore::npud.FindingWarning")
-@pytest.mark.parametrize(
-    ("kernel", "bits"),
+test_an_accumulator_that_a_branch_resets_is_in_ub = figures_test(
     [
         (resets_an_accumulator, [4194304, 4194304, 2097152]),
         (flushes_an_accumulator, [4194304, 4194304, 4194304]),
-    ],
-    ids=name_of,
+    ]
 )
-def test_an_accumulator_that_a_branch_resets_is_in_ub(kernel, bits):
-    assert [required_bits(kernel, A2, each) for each in TOOLCHAINS] == bits
 
 
 @pytest.mark.filterwarnings("ignore::npud.FindingWarning")

@@ -3,7 +3,7 @@
 import pytest
 import triton
 import triton.language as tl
-from overflows import A5, FITS, name_of, required_bits, square
+from overflows import A5, FITS, figures_test, required_bits, square
 
 pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning")
 
@@ -255,9 +255,7 @@ def pads_a_gathered_operand(x, y, n):
     tl.store(y + square(256, 16), tl.dot(tile, tl.load(x + square(128, 16))))
 
 
-@pytest.mark.filterwarnings("ignore::npud.FindingWarning")
-@pytest.mark.parametrize(
-    ("kernel", "bits"),
+test_the_950_requires_what_its_compiler_does = figures_test(
     [
         (sums_squares, FITS),
         (subtracts_its_maximum, FITS),
@@ -293,10 +291,9 @@ def pads_a_gathered_operand(x, y, n):
         (masks_rows_by_their_indices, FITS),
         (pads_a_gathered_operand, 2101248),
     ],
-    ids=name_of,
+    A5,
+    "cann-9.1",
 )
-def test_the_950_requires_what_its_compiler_does(kernel, bits):
-    assert required_bits(kernel, A5, "cann-9.1") == bits
 
 
 def test_double_buffering_that_was_asked_for_is_not_given_up():

@@ -3,12 +3,9 @@
 Every figure is the real compiler's.
 """
 
-import pytest
 import triton
 import triton.language as tl
-from overflows import A2, FITS, TOOLCHAINS, name_of, required_bits, square
-
-pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning", "ignore::npud.FindingWarning")
+from overflows import FITS, figures_test, square
 
 
 @triton.jit
@@ -147,8 +144,7 @@ def masks_two_triangles(x, y, n):
     tl.store(y + square(128, 128), tl.where(at[:, None] > at[None, :], tile, 1))
 
 
-@pytest.mark.parametrize(
-    ("kernel", "bits"),
+test_each_toolchain_requires_what_its_compiler_does = figures_test(
     [
         (loads_twice, [2097152, 2097152, 2097152]),
         (reloads_after_a_store, [4194304, 4194304, 4194304]),
@@ -162,15 +158,11 @@ def masks_two_triangles(x, y, n):
         (scatters_rows_with_gaps, [4259840, 4259840, 4227072]),
         (rounds_through_halves, [2097152, 4194304, 4194304]),
         (spreads_what_a_while_sums, [FITS, FITS, FITS]),
-    ],
-    ids=name_of,
+    ]
 )
-def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
-    assert [required_bits(kernel, A2, each) for each in TOOLCHAINS] == bits
 
 
-@pytest.mark.parametrize(
-    ("kernel", "bits"),
+test_the_default_toolchain_requires_what_its_compiler_does = figures_test(
     [
         (adds_in_two_loops, 25165824),
         (masks_two_triangles, 2621952),
@@ -179,7 +171,5 @@ def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
         (chooses_between_long_integers, 8912896),
         (chooses_a_long_integer_or_zero, 5242880),
     ],
-    ids=name_of,
+    toolchain="cann-9.1",
 )
-def test_the_default_toolchain_requires_what_its_compiler_does(kernel, bits):
-    assert required_bits(kernel, A2, "cann-9.1") == bits

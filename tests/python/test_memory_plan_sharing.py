@@ -3,12 +3,9 @@
 Every figure is the real compiler's.
 """
 
-import pytest
 import triton
 import triton.language as tl
-from overflows import A2, FITS, TOOLCHAINS, name_of, required_bits, square
-
-pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning", "ignore::npud.FindingWarning")
+from overflows import FITS, figures_test, square
 
 
 @triton.jit
@@ -92,8 +89,7 @@ def scales_by_column_sums(x, y, n):
     small_dot(x, y)
 
 
-@pytest.mark.parametrize(
-    ("kernel", "bits"),
+test_each_toolchain_requires_what_its_compiler_does = figures_test(
     [
         (scales_by_a_masked_column, [8536064, 8536064, 8536064]),
         (scales_by_a_masked_vector, [8536064, 4268032, 4268032]),
@@ -105,8 +101,5 @@ def scales_by_column_sums(x, y, n):
         (selects_beside_a_triangle, [15745024, 3162624, 3162624]),
         (narrows_a_transpose, [8421376, 4210688, 4210688]),
         (scales_by_column_sums, [8404992, 4202496, 4202496]),
-    ],
-    ids=name_of,
+    ]
 )
-def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
-    assert [required_bits(kernel, A2, each) for each in TOOLCHAINS] == bits

@@ -7,7 +7,7 @@ import pytest
 import torch
 import triton
 import triton.language as tl
-from overflows import A2, FITS, TOOLCHAINS, name_of, required_bits, square
+from overflows import FITS, figures_test, square
 from triton.compiler.errors import MLIRCompilationError
 
 pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning", "ignore::npud.FindingWarning")
@@ -61,8 +61,7 @@ def updates_a_carry_and_adds_the_old(x, y, n):
         carry = updated
 
 
-@pytest.mark.parametrize(
-    ("kernel", "bits"),
+test_each_toolchain_requires_what_its_compiler_does = figures_test(
     [
         (stores_to_one_address, [2097664, 2097664, 2097408]),
         (interleaves, [7340032, 7340032, 7340032]),
@@ -70,11 +69,8 @@ def updates_a_carry_and_adds_the_old(x, y, n):
         (interleaves_under_two_masks, [8388608, 8388608, 8388608]),
         (adds_a_carry_and_updates_it, [8421376, 16809984, 8421376]),
         (updates_a_carry_and_adds_the_old, [FITS, FITS, FITS]),
-    ],
-    ids=name_of,
+    ]
 )
-def test_each_toolchain_requires_what_its_compiler_does(kernel, bits):
-    assert [required_bits(kernel, A2, each) for each in TOOLCHAINS] == bits
 
 
 def test_an_overflow_names_the_variable_whose_broadcast_pads_it():

@@ -72,7 +72,6 @@ static bool fills_with_a_tile(const struct step *step)
            !is_one_number(op_operand(op, 2));
 }
 
-/* CONSTRUCT_COUNT if there is none. */
 static enum construct construct_of(const struct context *context, const struct step *step)
 {
     /* Under the lock no other store is undone, and within the rectangle no lane faults. */
@@ -85,7 +84,7 @@ static enum construct construct_of(const struct context *context, const struct s
         return CONSTRUCT_IRREGULAR_STORE;
     if (fills_with_a_tile(step))
         return CONSTRUCT_TILE_AS_OTHER;
-    return shifts_in_the_sign(step) ? CONSTRUCT_UNSIGNED_SHIFT : CONSTRUCT_COUNT;
+    return shifts_in_the_sign(step) ? CONSTRUCT_UNSIGNED_SHIFT : NO_CONSTRUCT;
 }
 
 static void check_step(struct context *context, const struct step *step)
@@ -98,7 +97,7 @@ static void check_step(struct context *context, const struct step *step)
         return;
 
     enum construct construct = construct_of(context, step);
-    if (construct != CONSTRUCT_COUNT)
+    if (construct != NO_CONSTRUCT)
         report_construct(context, construct, step->op->origin, NULL);
     /* Nearly all dividends are small, so the launch judges them. */
     if (divides_integers_in_f32(step) && support_of(context, CONSTRUCT_WIDE_QUOTIENT) != SUPPORTED)

@@ -119,7 +119,6 @@ static bool is_bool_arithmetic(const struct op *op)
            (op->opcode == OP_SCAN && op_body(op)->first->opcode == OP_ADDI);
 }
 
-/* CONSTRUCT_COUNT if there is none. */
 static enum construct integer_construct(const struct op *op)
 {
     const struct type *first = op->operands.count ? op_operand_type(op, 0) : NULL;
@@ -133,7 +132,7 @@ static enum construct integer_construct(const struct op *op)
     if (is_bool_arithmetic(op))
         return CONSTRUCT_BOOL_ARITHMETIC;
     if (!first || !type_is_integer(first))
-        return CONSTRUCT_COUNT;
+        return NO_CONSTRUCT;
 
     unsigned bits = dtype_bits(first->dtype);
     if (op->opcode == OP_SITOFP && !is_tile(first) && bits <= 16 &&
@@ -143,7 +142,7 @@ static enum construct integer_construct(const struct op *op)
         return CONSTRUCT_INTEGER_SORT;
     if (op->opcode == OP_HISTOGRAM && bits < 32)
         return CONSTRUCT_NARROW_HISTOGRAM;
-    return CONSTRUCT_COUNT;
+    return NO_CONSTRUCT;
 }
 
 static void check_op(void *data, struct op *op)
@@ -157,7 +156,7 @@ static void check_op(void *data, struct op *op)
         report_construct(check->context, CONSTRUCT_F64, op->origin, NULL);
     if (!check->has_fp8 && (check->has_fp8 = needs_fp8(op)))
         report_construct(check->context, CONSTRUCT_FP8, op->origin, NULL);
-    if (construct != CONSTRUCT_COUNT)
+    if (construct != NO_CONSTRUCT)
         report_construct(check->context, construct, op->origin, NULL);
 }
 

@@ -39,7 +39,6 @@ static bool is_broadcast(const struct value_check *check, const struct value *va
     return is_uniform(check, value) && !value_is_uniform_constant(value, &bits);
 }
 
-/* CONSTRUCT_COUNT if there is none. */
 static enum construct construct_of(const struct value_check *check, const struct op *op)
 {
     const struct value *first = op->operands.count ? op_operand(op, 0) : NULL;
@@ -80,7 +79,7 @@ static enum construct construct_of(const struct value_check *check, const struct
     default:
         break;
     }
-    return CONSTRUCT_COUNT;
+    return NO_CONSTRUCT;
 }
 
 static void check_operand(const struct value_check *check, const struct op *op,
@@ -109,7 +108,7 @@ static void check_op(void *data, struct op *op)
     const struct value_check *check = data;
     enum construct construct = construct_of(check, op);
 
-    if (construct != CONSTRUCT_COUNT)
+    if (construct != NO_CONSTRUCT)
         report_construct(check->context, construct, op->origin, NULL);
     if (may_divide_by_zero(check, op))
         op_set_integer(check->context, op, "checks_divisor", true);

@@ -256,7 +256,7 @@ static bool can_join(const struct graph *graph, const struct node *copy, struct 
     return !from->buffer.is_explicit && !from->crosses_stages &&
            from->body->depth >= to->body->depth && !from->is_carried &&
            to->last_read <= storage_of(from)->buffer.first &&
-           (traits_of(graph)->orders_inner_reads || !from->writers.count || from->is_joined ||
+           (traits_of(graph)->orders_inner_reads || !from->writers.count || from->joined ||
             !is_read_in_inner_body(to, from->writers.items[0]));
 }
 
@@ -286,9 +286,8 @@ static void join_arm(struct node *node, struct tile *from, struct tile *to)
 static bool yields_branch(const struct graph *graph, const struct node *node,
                           const struct tile *from, const struct tile *to)
 {
-    return node->reuse == REUSE_JOIN && is_yield(node, to) && from->is_joined &&
-           !from->is_carried && !from->carried && from->body->depth >= to->body->depth &&
-           !is_register_based(graph);
+    return node->reuse == REUSE_JOIN && is_yield(node, to) && from->joined && !from->is_carried &&
+           !from->carried && from->body->depth >= to->body->depth && !is_register_based(graph);
 }
 
 /* Whether an arm of the branch may leave the loop variable as it was. */
@@ -297,10 +296,15 @@ static bool may_keep(const struct tile *branch)
     for (size_t i = 0; i < branch->writers.count; i++) {
         const struct operand *arm = node_operand(branch->writers.items[i], ROLE_READ);
 
-        if (arm && arm->tile->is_joined && !arm->tile->carried)
+        if (arm && arm->tile->joined && !arm->tile->carried)
             return true;
     }
     return false;
+}
+
+static bool is_choice(const struct tile *tile)
+{
+    return tile->joined && tile->joined->is_choice;
 }
 
 /*
@@ -320,7 +324,7 @@ static void extend_arms(const struct graph *graph, const struct nodes *in_order)
         struct tile *arm = storage_of(source->tile);
         source->tile->becomes = variable;
         arm->buffer.last = MAX_OF(arm->buffer.last, storage_of(variable)->buffer.last);
-        if (!traits_of(graph)->merges_arms_in_loops || result_of(node)->is_choice)
+        if (!traits_of(graph)->merges_arms_in_loops || is_choice(result_of(node)))
             continue;
         arm->is_pinned = true;
         if (!may_keep(result_of(node)))
@@ -349,7 +353,7 @@ static void join_copies(const struct graph *graph, struct node *node)
         node->reuse == REUSE_ALIAS || node->reuse == REUSE_EITHER ||
         (node->reuse == REUSE_JOIN && can_join(graph, node, from, to)) ||
         (node->reuse == REUSE_COPY && dies_at(graph, node, from) && from->own_size >= to->own_size);
-    if (node->reuse == REUSE_EITHER && is_register_based(graph) && to->is_joined) {
+    if (node->reuse == REUSE_EITHER && is_register_based(graph) && to->joined) {
         join_arm(node, from, to);
     } else if (node->reuse == REUSE_EITHER) {
         join_branch(node, from, to);

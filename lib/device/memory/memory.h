@@ -82,7 +82,7 @@ static inline bool is_offered_to_cube(const struct graph *graph, const struct no
     return graph->core_type == CORE_MIX &&
            (node->is_offered || node->step.work.access == ACCESS_DISCRETE) &&
            node->step.pipe == PIPE_S && operand->role == ROLE_READ && !operand->axes &&
-           !operand->tile->is_joined;
+           !operand->tile->joined;
 }
 
 /* It broadcasts a loop's variable through a view whose strides the compiler does not know. */
@@ -90,7 +90,8 @@ static inline bool has_unknown_strides(const struct node *node)
 {
     FOR_EACH_OPERAND(operand, node)
     {
-        if (operand->role == ROLE_READ && operand->tile->is_viewed_early && operand->axes &&
+        if (operand->role == ROLE_READ && operand->tile->joined &&
+            operand->tile->joined->is_viewed_early && operand->axes &&
             operand->axes != shape_axes(&node->shape))
             return true;
     }

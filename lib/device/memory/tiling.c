@@ -62,7 +62,7 @@ static void for_each_stage(const struct graph *graph,
 
 static bool is_local(const struct tile *tile, const struct node *writer)
 {
-    return !tile->crosses_stages && !tile->is_joined && tile->body == writer->body &&
+    return !tile->crosses_stages && !tile->joined && tile->body == writer->body &&
            tile->writers.items[0] == writer;
 }
 
@@ -98,7 +98,7 @@ static bool has_results(struct node **nodes, size_t count)
         const struct operand *result = node_operand(nodes[i], ROLE_WRITE);
 
         if (result && result->tile->buffer.space == MEMORY_UB &&
-            (result->tile->crosses_stages || result->tile->is_joined))
+            (result->tile->crosses_stages || result->tile->joined))
             return true;
     }
     return false;

@@ -36,9 +36,9 @@ struct node *emit_transfer(struct selector *selector, const struct access *acces
 
 static bool reads_every_other(const struct access *access)
 {
-    unsigned last = highest_axis(access->varying);
+    axis_set last = access->varying ? AXIS(highest_axis(access->varying)) : 0;
 
-    return access->stride[last] == 2 && !(access->trimmed & AXIS(last));
+    return last & ~access->trimmed && access->stride[highest_axis(last)] == 2;
 }
 
 /* The adapter loads the even or the odd elements by loading them all, whatever the tile's rank. */
@@ -47,11 +47,14 @@ static bool is_paired(const struct access *access)
     return reads_every_other(access) && access->last_term <= 1;
 }
 
-static bool runs_backwards(const struct access *access)
+static enum construct construct_of_strides(const struct access *access)
 {
     int64_t stride = access->varying ? access->stride[highest_axis(access->varying)] : 0;
 
-    return stride < 0 && stride != UNKNOWN_STRIDE;
+    if (stride < 0 && stride != UNKNOWN_STRIDE)
+        return CONSTRUCT_NEGATIVE_STRIDE;
+    return reads_every_other(access) && access->last_term > 1 ? CONSTRUCT_OFFSET_PAIRS
+                                                              : NO_CONSTRUCT;
 }
 
 /* A stride that is known is picked apart at once, so that the padding spreads no further. */
@@ -109,12 +112,10 @@ static struct view read_tile(struct selector *selector, const struct access *acc
                                                      MEMORY_UB, dtype, &memory.shape));
     struct node *load = emit_transfer(selector, access, &memory, false);
 
-    if (!is_looped && access->varying && reads_every_other(access) && !is_paired(access))
-        load->construct = CONSTRUCT_OFFSET_PAIRS;
-    if (!is_looped && runs_backwards(access))
-        load->construct = CONSTRUCT_NEGATIVE_STRIDE;
     if (is_looped)
         make_discrete(selector, access, load, &sources);
+    else
+        load->construct = construct_of_strides(access);
     if (!is_looped && is_picked_apart(selector, access, &memory)) {
         read_strided(selector, access, load, view);
     } else {

@@ -123,14 +123,9 @@ static bool advances_in_while(const struct selector *selector, const struct valu
 
 struct access access_describe(const struct selector *selector, struct access access)
 {
-    uint64_t bits;
-
     access.shape = tile_shape(access.data);
-    access.construct = CONSTRUCT_COUNT;
     read_address(selector, &access);
-    if (access.mask && ((value_is_uniform_constant(access.mask, &bits) && bits) ||
-                        fact_of(selector, access.mask)->pattern.is_full))
-        access.mask = NULL;
+    access.mask = cutting_mask(selector->facts, access.mask);
     if (access.mask) {
         const struct pattern *mask = &fact_of(selector, access.mask)->pattern;
         const struct toolchain *traits = traits_of(selector->graph);

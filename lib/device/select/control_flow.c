@@ -32,10 +32,8 @@ static void make_join(struct selector *selector, struct value *value, struct bod
     struct tile *tile = tile_new(selector->graph, body, is_product ? MEMORY_L0C : MEMORY_UB,
                                  type_is_number(value->type) ? value->type->dtype : DTYPE_I64,
                                  is_product ? &value->type->shape : &shape);
-    tile->is_joined = true;
-    tile->is_viewed_early = fact_of(selector, value)->is_viewed_early;
-    tile->is_choice = fact_of(selector, value)->is_choice;
-    if (fact_of(selector, value)->loses_strides && !is_product)
+    tile->joined = fact_of(selector, value);
+    if (tile->joined->loses_strides && !is_product)
         tile->aligned = AXIS(shape.rank - 1);
     tile->buffer.purpose = purpose;
     tile->buffer.origin = selector->op->origin;
@@ -67,7 +65,7 @@ static void hand_on(struct selector *selector, struct value *from, const struct 
             type_is_number(from->type) ? whole(selector, from) : offsets_of(selector, from);
 
         emit_tile_copy(selector, &shape, source, tile, reuse);
-        if (source.tile && tile->is_choice)
+        if (source.tile && tile->joined->is_choice)
             source.tile->is_pinned = true;
     } else if (product) {
         struct node *copy = emit_tile_copy(selector, &shape, view_of(product), tile, reuse);
@@ -286,8 +284,6 @@ static void note_op(void *data, struct op *op)
 
     selector->has_dot |= op_is_dot(op);
     selector->has_flags |= op->opcode == OP_SYNC_WAIT || op->opcode == OP_SYNC_ALL;
-    if (op->opcode == OP_STORE)
-        note_interleavable(selector, op);
 }
 
 /* MLIR's folder puts each constant that it meets at the very top, so the last comes first. */

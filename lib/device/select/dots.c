@@ -35,12 +35,12 @@ static enum construct construct_of_addend(const struct selector *selector,
     const struct form *form = form_of(selector, addend);
 
     if (!form->product || form->product->buffer.dtype != addend->type->dtype)
-        return CONSTRUCT_COUNT;
+        return NO_CONSTRUCT;
     if (form->slot->body->loop != selector->slot->body->loop)
         return CONSTRUCT_ADDEND_FROM_OUTSIDE;
     return is_made_by(addend, OP_FOR) && fact_of(selector, addend)->uses > 1
                ? CONSTRUCT_SHARED_ACCUMULATOR
-               : CONSTRUCT_COUNT;
+               : NO_CONSTRUCT;
 }
 
 static struct tile *multiply(struct selector *selector, const struct op *dot, struct tile *product,

@@ -117,6 +117,15 @@ static void check_strides(void *data, struct op *op)
     facts[source->id].is_viewed_early |= !source->op && is_updated_after(source, op);
 }
 
+struct value *cutting_mask(const struct fact *facts, struct value *mask)
+{
+    uint64_t bits;
+
+    if (!mask || (value_is_uniform_constant(mask, &bits) && bits))
+        return NULL;
+    return facts[mask->id].pattern.is_full ? NULL : mask;
+}
+
 bool is_handed_on_as_tile(const struct fact *facts, const struct value *value)
 {
     if (shape_count(&value->type->shape) == 1)
@@ -233,6 +242,7 @@ struct fact *find_facts(struct context *context, struct op *kernel)
     }
     find_accumulators(context, kernel, facts);
     find_patterns(context, kernel, facts);
+    find_store_pairs(context, kernel, facts);
     follow_carried(facts, kernel, NULL);
     return facts;
 }

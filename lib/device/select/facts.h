@@ -12,12 +12,10 @@ struct pattern {
     const int64_t *stride; /* by axis; NULL if none varies */
     uint64_t parameters;   /* as in struct work */
     bool is_known;
-    bool is_range;           /* tl.arange plus scalars, which is all that a mask may compare */
-    axis_set bounded;        /* of a mask, the axes that it may cut short */
-    axis_set bounded_late;   /* those of them whose bound is not a constant */
-    bool starts_late;        /* of a mask: it has a lower bound that is not a constant */
-    bool is_open_ended;      /* of a mask: that is its only bound */
-    bool picks_one;          /* of a mask: it tests a range for equality */
+    bool is_range;    /* tl.arange plus scalars, which is all that a mask may compare */
+    axis_set bounded; /* of a mask, the axes that it may cut short */
+    axis_set starts_late, ends_late; /* those of them whose lower or upper bound is not constant */
+    bool picks_one;                  /* of a mask: it tests a range for equality */
     bool is_digit;           /* a range's quotient or remainder by a constant that goes into it */
     bool is_opaque;          /* it is irregular for some other reason than that */
     bool is_full;            /* of a mask: constants alone show that it cuts nothing */
@@ -36,6 +34,12 @@ enum hint {
     HINT_TWO_COPIES = 1 << 1,
     HINT_PAD_ONLY_K = 1 << 2,
     HINT_UNIQUE = 1 << 3,
+};
+
+/* The stores of every other element to one tensor. Two of them, and no more, may become one. */
+struct store_pair {
+    struct op *first, *last;
+    unsigned count;
 };
 
 struct fact {
@@ -57,6 +61,7 @@ struct fact {
     bool follows_carried_tile;
     const struct op *stepping_loop;
 
+    const struct store_pair *pair; /* of the pointers of such a store, or NULL */
     struct fact *chain; /* towards the value that stands for an accumulator's whole chain */
     uint32_t chain_uses;
     bool has_dot, has_bias, leaves_l0c; /* of the chain */
@@ -66,6 +71,10 @@ struct fact {
 struct fact *find_facts(struct context *context, struct op *kernel);
 void find_accumulators(struct context *context, struct op *kernel, struct fact *facts);
 void find_patterns(struct context *context, struct op *kernel, struct fact *facts);
+void find_store_pairs(struct context *context, struct op *kernel, struct fact *facts);
+
+/* The mask of an access, or NULL if it has none or constants show that it leaves out no lane. */
+struct value *cutting_mask(const struct fact *facts, struct value *mask);
 
 /* Regular pointers go through control flow as a base and strides; others as a tile of offsets. */
 bool is_handed_on_as_tile(const struct fact *facts, const struct value *value);

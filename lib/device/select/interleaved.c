@@ -2,41 +2,62 @@
 #include "device/select/addressing.h"
 #include "ir/accessors.h"
 
-/* The stores of every other element to one tensor, either all with a mask or all without. */
-struct candidates {
-    struct op *first, *last;
-    unsigned count;
+struct pairing {
+    struct context *context;
+    struct fact *facts;
+    struct map pairs; /* by tensor, and by whether the stores have a mask */
 };
 
-static bool writes_every_other(const struct access *access)
+static struct value *mask_of(const struct fact *facts, struct op *store)
 {
-    return access->op->opcode == OP_STORE && access->shape.rank &&
-           access->stride[access->shape.rank - 1] == 2 && !access->irregular &&
-           !access->has_irregular_mask && !access->is_hinted;
+    return cutting_mask(facts, access_operands(store).mask);
 }
 
-static struct candidates *candidates_with(struct selector *selector, const struct access *access)
+static bool writes_every_other(const struct fact *facts, struct op *store)
 {
-    struct context *context = selector->graph->context;
-    uint64_t key[] = {access->parameters, access->is_masked};
-    void **known = map_slot(context, &selector->interleavable, key, sizeof key);
+    const struct value *pointer = op_operand(store, 0), *mask = mask_of(facts, store);
+    const struct pattern *pattern = &facts[pointer->id].pattern;
+    axis_set axes = shape_long_axes(value_shape(pointer));
 
-    if (!*known)
-        *known = NEW(context, struct candidates);
-    return *known;
+    return axes && pattern_stride(pattern, highest_axis(axes)) == 2 && !pattern->irregular &&
+           !(mask && facts[mask->id].pattern.irregular) &&
+           !(facts[op_operand(store, 1)->id].hints & HINT_DISCRETE);
 }
 
-void note_interleavable(struct selector *selector, struct op *store)
+static void note_store(void *data, struct op *op)
 {
-    struct access access = access_describe(selector, access_operands(store));
+    struct pairing *pairing = data;
 
-    if (!writes_every_other(&access))
+    if (op->opcode != OP_STORE || !writes_every_other(pairing->facts, op))
         return;
 
-    struct candidates *candidates = candidates_with(selector, &access);
-    if (!candidates->count++)
-        candidates->first = store;
-    candidates->last = store;
+    struct fact *pointer = &pairing->facts[op_operand(op, 0)->id];
+    uint64_t key[] = {pointer->pattern.parameters,
+                      mask_of(pairing->facts, op) || op_axis_list(op, "boundaryCheck")};
+    void **known = map_slot(pairing->context, &pairing->pairs, key, sizeof key);
+    struct store_pair *pair = *known ? *known : NEW(pairing->context, struct store_pair);
+
+    if (!pair->count++)
+        pair->first = op;
+    pair->last = op;
+    pointer->pair = *known = pair;
+}
+
+void find_store_pairs(struct context *context, struct op *kernel, struct fact *facts)
+{
+    op_walk(kernel, note_store, &(struct pairing){.context = context, .facts = facts});
+}
+
+/* The only other store of every other element to the same tensor, or NULL. */
+static struct op *partner_of(const struct selector *selector, const struct op *store)
+{
+    const struct store_pair *pair = fact_of(selector, op_operand(store, 0))->pair;
+
+    if (!pair || pair->count != 2 || (store != pair->first && store != pair->last))
+        return NULL;
+
+    struct op *partner = store == pair->first ? pair->last : pair->first;
+    return fact_of(selector, op_operand(partner, 0))->pair == pair ? partner : NULL;
 }
 
 static bool fill_each_other(const struct selector *selector, const struct access *one,
@@ -77,23 +98,22 @@ static void emit_interleaved(struct selector *selector, const struct access *ear
 
 bool select_interleaved_store(struct selector *selector, struct access *access)
 {
-    const struct candidates *both =
-        writes_every_other(access) ? candidates_with(selector, access) : NULL;
+    struct op *partner = partner_of(selector, access->op);
 
-    if (!both || both->count != 2)
+    if (!partner)
         return false;
 
-    struct op *partner = access->op == both->first ? both->last : both->first;
     struct access other = access_describe(selector, access_operands(partner));
     if (!fill_each_other(selector, access, &other))
         return false;
 
-    axis_set late = access->mask ? fact_of(selector, access->mask)->pattern.bounded_late : 0;
+    const struct pattern *mask = access->mask ? &fact_of(selector, access->mask)->pattern : NULL;
     if (MAX_OF(access->last_term, other.last_term) > 1)
         access->construct = CONSTRUCT_OFFSET_PAIRS;
-    else if (late & AXIS(access->data->type->shape.rank - 1))
+    else if (mask &&
+             (mask->starts_late | mask->ends_late) & AXIS(access->data->type->shape.rank - 1))
         access->construct = CONSTRUCT_BOUNDED_PAIRS;
-    else if (access->op == both->last)
+    else if (access->op == fact_of(selector, access->address)->pair->last)
         emit_interleaved(selector, &other, access);
-    return access->construct == CONSTRUCT_COUNT;
+    return access->construct == NO_CONSTRUCT;
 }

@@ -19,24 +19,33 @@ struct selector at_top(const struct selector *selector)
     return moved;
 }
 
-static struct tile *emit_move(struct selector *selector, const char *name, enum pipe pipe,
-                              struct view from, enum memory_space space, const struct value *value)
+static struct node *move_into(struct selector *selector, const char *name, enum pipe pipe,
+                              struct tile *from, struct tile *to, const struct value *value)
 {
     struct shape shape = tile_shape(value);
-    enum dtype dtype = value->type->dtype;
-    bool leaves_chip = space == MEMORY_WORKSPACE || from.tile->buffer.space == MEMORY_WORKSPACE;
-    struct node *node =
-        emit(selector, name, pipe, leaves_chip ? WORK_TRANSFER : WORK_MOVE, dtype, &shape);
-    struct tile *to = tile_new(selector->graph, node->body, space, dtype,
-                               space == MEMORY_L1 ? &value->type->shape : &shape);
+    enum memory_space space = to->buffer.space;
+    bool leaves_chip = space == MEMORY_WORKSPACE || from->buffer.space == MEMORY_WORKSPACE;
+    struct node *node = emit(selector, name, pipe, leaves_chip ? WORK_TRANSFER : WORK_MOVE,
+                             value->type->dtype, &shape);
 
     if (pipe != PIPE_FIX)
         node->step.half = space == MEMORY_L1 && pipe == PIPE_MTE2 ? HALF_CUBE : HALF_VECTOR;
     node->step.work.writes_memory = space == MEMORY_WORKSPACE;
     node->keeps_whole = pipe == PIPE_MTE3 && fact_of(selector, value)->is_flattened;
-    add_input(selector, node, (struct view){from.tile, shape_axes(&shape)});
+    add_input(selector, node, (struct view){from, shape_axes(&shape)});
     node_add(selector->graph, node, (struct view){to, shape_axes(&shape)}, ROLE_WRITE);
-    from.tile->is_stored = true;
+    from->is_stored = true;
+    return node;
+}
+
+static struct tile *emit_move(struct selector *selector, const char *name, enum pipe pipe,
+                              struct view from, enum memory_space space, const struct value *value)
+{
+    struct shape shape = space == MEMORY_L1 ? value->type->shape : tile_shape(value);
+    struct tile *to =
+        tile_new(selector->graph, selector->slot->body, space, value->type->dtype, &shape);
+
+    move_into(selector, name, pipe, from.tile, to, value);
     to->is_loaded = true;
     return to;
 }
@@ -116,13 +125,8 @@ struct view receive_slice(struct selector *selector, struct value *product, axis
 
 struct node *receive_into(struct selector *selector, struct value *product, struct tile *tile)
 {
-    struct tile *passed = pass_on(selector, product, MEMORY_UB);
-    struct node *load =
-        emit(selector, "load", PIPE_MTE2, WORK_TRANSFER, tile->buffer.dtype, &tile->buffer.shape);
-
-    add_input(selector, load, view_of(passed));
-    node_add(selector->graph, load, view_of(tile), ROLE_WRITE);
-    return load;
+    return move_into(selector, "load", PIPE_MTE2, pass_on(selector, product, MEMORY_UB), tile,
+                     product);
 }
 
 struct view emit_broadcast(struct selector *selector, struct view source, const struct shape *shape)

@@ -36,7 +36,6 @@ struct node *emit(struct selector *selector, const char *name, enum pipe pipe, e
     node->body = selector->slot->body;
     node->shape = *shape;
     node->axis = NO_AXIS;
-    node->construct = CONSTRUCT_COUNT;
     node->depth = 1;
     node->scalar_ops_before = selector->scalar_ops;
     node->is_stepped = is_stepped(selector, node->body->loop);

@@ -110,6 +110,20 @@ static bool always_holds(const struct analysis *analysis, const struct op *op)
            (int64_t)limit.constant;
 }
 
+static void set_bounds(const struct analysis *analysis, const struct op *op, struct pattern *mask)
+{
+    int64_t predicate = bound_of(op).predicate;
+
+    mask->is_full = always_holds(analysis, op);
+    mask->picks_one = predicate == CMP_EQ;
+    mask->bounded = mask->is_full ? 0 : mask->varying;
+    if (operand_first_lane(analysis, op, 0).is_exact &&
+        operand_first_lane(analysis, op, 1).is_exact)
+        return;
+    mask->starts_late = predicate == CMP_SGE || predicate == CMP_EQ ? mask->bounded : 0;
+    mask->ends_late = predicate == CMP_SGE ? 0 : mask->bounded;
+}
+
 /* Later front ends see such a range as rows. Only a quotient may start where a program does. */
 static bool takes_digit(const struct analysis *analysis, const struct op *op)
 {
@@ -141,7 +155,7 @@ static struct pattern lanewise_pattern(const struct analysis *analysis, const st
         pattern.varying |= operand->varying;
         pattern.irregular |= operand->irregular;
         pattern.bounded |= operand->bounded;
-        pattern.bounded_late |= operand->bounded_late;
+        pattern.ends_late |= operand->ends_late;
         pattern.parameters |= operand->parameters;
         pattern.starts_late |= operand->starts_late;
         pattern.is_opaque |= operand->is_opaque;
@@ -170,15 +184,7 @@ static struct pattern lanewise_pattern(const struct analysis *analysis, const st
         pattern.stride = a->stride;
         pattern.is_range = a->is_range && op->opcode == OP_EXTSI;
     } else if (op->opcode == OP_CMPI && is_bound(analysis, op)) {
-        pattern.is_full = always_holds(analysis, op);
-        pattern.picks_one = bound_of(op).predicate == CMP_EQ;
-        pattern.bounded = pattern.is_full ? 0 : pattern.varying;
-        if (!operand_first_lane(analysis, op, 0).is_exact ||
-            !operand_first_lane(analysis, op, 1).is_exact)
-            pattern.bounded_late = pattern.bounded;
-        pattern.starts_late = pattern.bounded_late && (bound_of(op).predicate == CMP_SGE ||
-                                                       bound_of(op).predicate == CMP_EQ);
-        pattern.is_open_ended = pattern.starts_late && !pattern.picks_one;
+        set_bounds(analysis, op, &pattern);
     } else if (op->opcode == OP_ANDI && is_mask) {
         pattern.is_full = a->is_full && b->is_full;
     } else {
@@ -192,6 +198,15 @@ static struct pattern lanewise_pattern(const struct analysis *analysis, const st
     return pattern;
 }
 
+static axis_set moved_axes(axis_set source, const uint8_t *from, axis_set axes)
+{
+    axis_set moved = 0;
+
+    FOR_EACH_AXIS(axis, axes)
+        moved |= source & AXIS(from[axis]) ? AXIS(axis) : 0;
+    return moved;
+}
+
 /* Result axis i is the operand's axis from[i]. */
 static struct pattern moved_pattern(const struct analysis *analysis, const struct op *op,
                                     const uint8_t *from, axis_set axes)
@@ -200,15 +215,14 @@ static struct pattern moved_pattern(const struct analysis *analysis, const struc
     struct pattern pattern = *source;
     int64_t *stride = new_strides(analysis, op_result(op));
 
-    pattern.varying = pattern.irregular = pattern.bounded = pattern.bounded_late = 0;
+    pattern.varying = moved_axes(source->varying, from, axes);
+    pattern.irregular = moved_axes(source->irregular, from, axes);
+    pattern.bounded = moved_axes(source->bounded, from, axes);
+    pattern.starts_late = moved_axes(source->starts_late, from, axes);
+    pattern.ends_late = moved_axes(source->ends_late, from, axes);
     pattern.stride = stride;
-    FOR_EACH_AXIS(axis, axes) {
-        pattern.varying |= source->varying & AXIS(from[axis]) ? AXIS(axis) : 0;
-        pattern.irregular |= source->irregular & AXIS(from[axis]) ? AXIS(axis) : 0;
-        pattern.bounded |= source->bounded & AXIS(from[axis]) ? AXIS(axis) : 0;
-        pattern.bounded_late |= source->bounded_late & AXIS(from[axis]) ? AXIS(axis) : 0;
+    FOR_EACH_AXIS(axis, axes)
         stride[axis] = pattern_stride(source, from[axis]);
-    }
     return pattern;
 }
 
@@ -377,7 +391,7 @@ static void join(struct analysis *analysis, struct value *to, const struct patte
         differs |= stride[axis] != known;
     }
     joined.stride = stride;
-    joined.bounded = joined.bounded_late = joined.varying;
+    joined.bounded = joined.ends_late = joined.varying;
     joined.is_known = true;
     differs |= joined.varying != pattern->varying || joined.irregular != pattern->irregular ||
                joined.parameters != pattern->parameters || joined.is_range != pattern->is_range;

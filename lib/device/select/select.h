@@ -36,7 +36,6 @@ struct selector {
     struct slot *constants;      /* at the top of the kernel */
     uint32_t scalar_ops, writes; /* so far */
     bool has_dot, has_flags;     /* anywhere in the kernel */
-    struct map interleavable;    /* the stores of every other element, by tensor */
 };
 
 /* Makes the graph's nodes. */
@@ -153,11 +152,6 @@ void stage_scalar_store(struct selector *selector, const struct value *value);
 
 /* An irregular tile of pointers goes through control flow as offsets of 64 bits. */
 struct view offsets_of(struct selector *selector, struct value *pointer);
-
-/* ---- interleaved.c ---- */
-
-/* Has to see every store before any is selected. */
-void note_interleavable(struct selector *selector, struct op *store);
 
 /* ---- accesses.c ---- */
 

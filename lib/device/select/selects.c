@@ -46,7 +46,7 @@ static bool is_sliced_product(const struct selector *selector, struct arm arm)
            (!is_coupled(selector) || fact_of(selector, arm.value)->uses == 1);
 }
 
-/* Of a slice that runs from some column to the last. CONSTRUCT_COUNT if it is harmless. */
+/* Of a slice that runs from some column to the last. NO_CONSTRUCT if it is harmless. */
 static enum construct construct_of_open_slice(const struct value *mask, axis_set axes,
                                               bool is_product)
 {
@@ -56,7 +56,7 @@ static enum construct construct_of_open_slice(const struct value *mask, axis_set
         return CONSTRUCT_SLICE_OF_PRODUCT;
     return shape->rank == 2 && shape->extent[1] > 1 && __builtin_popcount(axes) == 1
                ? CONSTRUCT_SLICE_OF_ROW
-               : CONSTRUCT_COUNT;
+               : NO_CONSTRUCT;
 }
 
 /* Under a rectangular mask, a slice of one side is copied over the other. */
@@ -96,7 +96,7 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
     insert->has_dynamic_shape = is_product;
     if (chosen.tile)
         chosen.tile->is_trimmed = true;
-    if (pattern->is_open_ended && trimmed & AXIS(shape.rank - 1))
+    if (pattern->starts_late == bounded && !pattern->ends_late && trimmed & AXIS(shape.rank - 1))
         insert->construct = construct_of_open_slice(mask, axes, is_product);
     if (either) {
         emit_tile_copy(selector, &shape, view_of(result), either, REUSE_EITHER);
