@@ -113,13 +113,20 @@ void *ir_reserve(struct context *context, void *items, size_t count, size_t *cap
     return grown;
 }
 
-/* FNV-1a, with the well-mixed high half folded into the low bits that pick a bucket. */
+/* A word at a time. Each step folds the well-mixed high half into the bits that pick a bucket. */
 static uint64_t hash_bytes(const unsigned char *bytes, size_t size)
 {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    static const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = size, word;
 
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
+    for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = (hash ^ word) * golden_ratio;
+        hash ^= hash >> 32;
+    }
+    for (word = 0; size; size--)
+        word = word << 8 | bytes[size - 1];
+    hash = (hash ^ word) * golden_ratio;
     return hash ^ hash >> 32;
 }
 

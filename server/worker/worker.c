@@ -1,6 +1,7 @@
 #include "server/worker/worker.h"
 
 #include <dirent.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,15 @@
 #include "server/worker/orders.h"
 #include "server/worker/sandbox.h"
 #include "wire/message.h"
+
+/*
+ * The highest values to which glibc raises these by itself. It does so only once a large block is
+ * freed, so until then each compile would have to fault its arena's pages in again.
+ */
+enum {
+    MMAP_THRESHOLD = 32 << 20,
+    TRIM_THRESHOLD = 2 * MMAP_THRESHOLD,
+};
 
 struct terms {
     unsigned long threads, memory_mib;
@@ -147,6 +157,8 @@ int worker_main(const char *terms_text)
     signal(SIGHUP, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     closefrom(INHERITED_SOCKET_FD + 1);
+    mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
+    mallopt(M_TRIM_THRESHOLD, TRIM_THRESHOLD);
     list_init(&worker.spaces);
 
     /* Without an executor the worker still compiles, and tells each launch what is wrong. */
