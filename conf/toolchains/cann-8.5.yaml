@@ -18,10 +18,12 @@ constructs:
      reduce-by-choice, integer-product, chained-boolean, later-triton, tuple-index, later-libdevice,
      cuda-libdevice, early-libdevice, allow-tf32, tf32, emulated-precision, overflow-mode-in-to,
      wide-umulhi, scalar-div-rn, descriptor-to-pointers, negative-stride, zero-stride,
-     bitcast-operand, bounded-pairs, shared-start, addend-from-outside]
+     bitcast-operand, bounded-pairs, shared-start, addend-from-outside,
+     product-as-variable, stored-slice]
   doubtful:
     [unsigned-order, cas-beside-dot, address-from-loop, offset-pairs, dot-in-while, dot-from-branch,
-     row-as-accumulator, twin-returns, product-in-condition, stored-choice]
+     row-as-accumulator, twin-returns, product-in-condition, stored-choice,
+     slice-in-recurrence, slice-over-product]
   differs:
     [sum-of-bools, sum-dtype, remainder-by-zero, unsigned-extreme, wide-quotient, unsigned-shift,
      irregular-load, irregular-store, fixpipe-slope, byte-round-trip]

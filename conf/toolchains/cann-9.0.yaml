@@ -15,13 +15,13 @@ constructs:
      bool-arithmetic, integer-sort, integer-gather, atomic-type, tile-as-other, mask-of-bytes,
      mask-rank, dot-chain-in-while, dot-chain-in-for, reduce-by-choice, cuda-libdevice, allow-tf32,
      emulated-precision, odd-sort, float-bitwise-atomic, cas-beside-dot, bitcast-operand,
-     addend-from-outside]
+     addend-from-outside, stored-slice]
   doubtful:
     [bool-extreme, pointer-choice, mask-from-loop, pointer-cast, pointer-width, pointer-tile-op,
      noinline, helper-return, dot-in-while, reduce-of-tiles, chained-boolean, later-triton,
      later-libdevice, row-as-accumulator, shared-with-atomic, product-in-condition,
      atomic-in-condition, twin-returns, zero-stride, slice-of-product, shared-start,
-     shared-accumulator, stored-choice]
+     shared-accumulator, stored-choice, product-over-tile, branch-on-outer-product]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]

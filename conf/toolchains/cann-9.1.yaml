@@ -14,14 +14,14 @@ constructs:
     [f64, fp8, unsigned-cast, unsigned-arithmetic, unsigned-order, small-integer-to-bf16,
      bool-arithmetic, integer-sort, mask-rank, dot-chain-in-while, reduce-by-choice, cuda-libdevice,
      emulated-precision, float-bitwise-atomic, cas-beside-dot, shared-accumulator,
-     shared-start, addend-from-outside]
+     shared-start, addend-from-outside, product-over-tile, product-only-carried, stored-slice]
   doubtful:
     [bool-extreme, integer-gather, atomic-type, pointer-choice, mask-from-loop, pointer-width,
      pointer-tile-op, tile-as-other, mask-of-bytes, noinline, helper-return, dot-in-while,
      reduce-of-tiles, chained-boolean, later-triton, later-libdevice, allow-tf32, odd-sort,
      branch-on-product, row-as-accumulator, shared-with-atomic, twin-returns,
      zero-stride, slice-of-product, slice-of-row, accumulator-as-operand,
-     stored-choice]
+     stored-choice, slice-in-recurrence, slice-over-product, branch-on-outer-product]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]

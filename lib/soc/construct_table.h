@@ -127,6 +127,15 @@
     X(DOT_CHAIN_IN_FOR, "dot-chain-in-for", ALL_CHIPS, \
       "a `for` in which a dot's result is an operand of the next trip's dot, as it is", \
       "unroll the loop with `tl.static_range`") \
+    X(PRODUCT_AS_VARIABLE, "product-as-variable", BEFORE_950, \
+      "a `for` that replaces one of its variables with the result of a dot", \
+      "scale the product, as in `h = tl.dot(a * 2, b) * 0.5`") \
+    X(PRODUCT_OVER_TILE, "product-over-tile", BEFORE_950, \
+      "a `for` that replaces a variable with the result of a dot, unless it starts from zeros", \
+      "scale the product, as in `h = tl.dot(a * 2, b) * 0.5`") \
+    X(PRODUCT_ONLY_CARRIED, "product-only-carried", ONLY_950, \
+      "a `for` that replaces a variable with a dot's result, and has no other use for it", \
+      "scale the product, as in `h = tl.dot(a * 2, b) * 0.5`") \
     X(BITCAST_OPERAND, "bitcast-operand", BEFORE_950, \
       "a bitcast as an operand of a dot", \
       "compute with it first, as in `tl.dot(a * 2, b) * 0.5`") \
@@ -138,6 +147,15 @@
       "compare floats, as in `columns.to(tl.float32) >= start`") \
     X(SLICE_OF_ROW, "slice-of-row", BEFORE_950, \
       "a `tl.where` on one row of a matrix, under `columns[None, :] >= start` alone", \
+      "compare floats, as in `columns.to(tl.float32) >= start`") \
+    X(STORED_SLICE, "stored-slice", ALL_CHIPS, \
+      "a store of a `tl.where` straight on a dot's result, under `range < scalar`", \
+      "compare floats, as in `columns.to(tl.float32) < n`, or give the store the same mask") \
+    X(SLICE_IN_RECURRENCE, "slice-in-recurrence", BEFORE_950, \
+      "a `tl.where` straight on a dot's result, from which the next trip's operand is made", \
+      "compare floats, as in `columns.to(tl.float32) < n`") \
+    X(SLICE_OVER_PRODUCT, "slice-over-product", BEFORE_950, \
+      "a `tl.where` in a `for` that keeps a dot's result except under `range >= start` or `==`", \
       "compare floats, as in `columns.to(tl.float32) >= start`") \
     X(SHARED_ACCUMULATOR, "shared-accumulator", BEFORE_950, \
       "a dot that adds to what a loop of dots has summed, if that sum has another use too", \
@@ -157,6 +175,9 @@
     X(BRANCH_ON_PRODUCT, "branch-on-product", BEFORE_950, \
       "an `if` in a `for` that changes the result of a dot in only one of its arms", \
       "choose with `tl.where`") \
+    X(BRANCH_ON_OUTER_PRODUCT, "branch-on-outer-product", BEFORE_950, \
+      "an `if` in a `for` that leaves the result of a dot before the loop as it is in one arm", \
+      "scale the product, as in `tl.dot(a * 2, b) * 0.5`") \
     X(SHARED_WITH_ATOMIC, "shared-with-atomic", BEFORE_950, \
       "the result of a dot that goes as it is to an atomic, and has another use too", \
       "give the atomic a scaled result, as in `tl.dot(a * 2, b) * 0.5`") \

@@ -80,6 +80,7 @@ enum construct {
 enum construct_chips {
     ALL_CHIPS,
     BEFORE_950,
+    ONLY_950,
 };
 
 struct construct_info {

@@ -230,6 +230,8 @@ static void print_outcomes(enum construct id)
 /* The constructs that some toolchain refuses, or else the others. */
 static void print_constructs(bool refusals)
 {
+    static const char *const marks[] = {[ALL_CHIPS] = "", [BEFORE_950] = " †", [ONLY_950] = " ‡"};
+
     for (enum construct id = NO_CONSTRUCT + 1; id < CONSTRUCT_COUNT; id++) {
         const struct construct_info *construct = &construct_table[id];
         bool is_refused = false;
@@ -240,7 +242,7 @@ static void print_constructs(bool refusals)
             continue;
         printf("- ");
         print_capitalised(construct->description);
-        printf("%s (", construct->chips == BEFORE_950 ? " †" : "");
+        printf("%s (", marks[construct->chips]);
         print_outcomes(id);
         printf(").\n  ");
         print_capitalised(construct->cure);
@@ -255,7 +257,7 @@ static void print_constructs_page(void)
          "update-interface`. -->\n\n"
          "Each entry has a construct, the error or [finding](errors.md#findings) that it draws,\n"
          "and what to write instead. It holds for every toolchain unless it names some.\n"
-         "Entries marked † do not apply to the 950 family.\n\n"
+         "Entries marked † do not apply to the 950 family, and those marked ‡ apply only to it.\n\n"
          "## Refusals\n\n"
          "A refusal that is known to hold is an error, on the line of your kernel. With\n"
          "`permissive=true` or `NPUD_PERMISSIVE=1` it becomes a finding, and the kernel runs.\n"

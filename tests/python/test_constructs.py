@@ -97,6 +97,21 @@ def test_950_has_unsigned_casts():
 
 
 @triton.jit
+def keeps_the_last_product(x, out, n):
+    i = tl.arange(0, 16)[:, None] * 16 + tl.arange(0, 16)[None, :]
+    last = tl.zeros((16, 16), tl.float32)
+    for t in range(n):
+        last = tl.dot(tl.load(x + t + i), tl.load(x + i))
+    tl.store(out + i, last)
+
+
+def test_only_the_950_refuses_a_product_that_is_only_carried():
+    assert not findings(keeps_the_last_product, ones(300), ones(256), 3)
+    with pytest.raises(MLIRCompilationError, match="no other use"):
+        keeps_the_last_product[(1,)](ones(300), ones(256), 3, arch="Ascend910_9589")
+
+
+@triton.jit
 def cuda_function(x, out):
     tl.store(out, cuda_library.isnan(tl.load(x)).to(tl.float32))
 

@@ -21,6 +21,7 @@ SOC = "Ascend910B3"
 
 def real_stage(function, signature, path):
     import oracle
+    from records import OWN_DEFAULTS
     from triton._C.libtriton import ir
     from triton.backends import backends
     from triton.backends.compiler import GPUTarget
@@ -39,7 +40,9 @@ def real_stage(function, signature, path):
             os._exit(1)
     if os.wait()[1]:
         return "front end"
-    printed = oracle.run_compiler(str(path), SOC)
+    printed = oracle.run_compiler(
+        str(path), SOC, *OWN_DEFAULTS.get((Path(sys.prefix).name, SOC), [])
+    )
     if not printed or "unregistered dialect" in printed:  # The adapter left an op as it was.
         return "adapter"
     return "back end" if oracle.verdict(printed).startswith("failed") else ""

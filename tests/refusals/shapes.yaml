@@ -701,3 +701,72 @@ stored_choice: |
 stored_choice_cured: |
   a = tl.load(x + square); c = tl.dot(tl.load(x + n + square) * 2, tl.load(y + square)) * 0.5
   tl.store(out + square, tl.where(n > 4, a, c))
+
+# Loops that replace a variable with a product.
+product_over_zeros: |
+  c = tl.zeros((16, 16), tl.float32)
+  for t in range(n): c = tl.dot(tl.load(x + t + square), tl.load(y + t + square))
+  tl.store(out + square, c)
+product_over_tile: |
+  c = tl.load(y + square)
+  for t in range(n): c = tl.dot(tl.load(x + t + square), c * 2)
+  tl.store(out + square, c)
+product_over_tile_cured: |
+  c = tl.load(y + square)
+  for t in range(n): c = tl.dot(tl.load(x + t + square) * 2, c * 2) * 0.5
+  tl.store(out + square, c)
+narrowed_product_over_tile: |
+  c = tl.load(y + square).to(tl.float16)
+  for t in range(n): c = tl.dot(tl.load(x + t + square).to(tl.float16), c).to(tl.float16)
+  tl.store(out + square, c)
+two_products_over_zeros: |
+  c = tl.zeros((16, 16), tl.float32)
+  for t in range(n):
+    a = tl.load(x + t + square); b = tl.load(y + t + square); c = tl.dot(a, b) + tl.dot(b, a)
+  tl.store(out + square, c)
+chain_over_operand: |
+  c = tl.load(y + square)
+  for t in range(n): c = tl.dot(tl.dot(c, tl.load(x + t + square)), tl.load(y + t + square))
+  tl.store(out + square, c)
+
+# Rectangular masks on products.
+stored_slice: |
+  c = tl.dot(tl.load(x + square), tl.load(y + square))
+  tl.store(out + square, tl.where(tl.arange(0, 16)[None, :] < n, c, 0.0))
+stored_slice_over_product: |
+  c = tl.dot(tl.load(x + square), tl.load(y + square))
+  tl.store(out + square, tl.where(tl.arange(0, 16)[None, :] < n, 0.0, c))
+stored_slice_cured: |
+  c = tl.dot(tl.load(x + square), tl.load(y + square))
+  tl.store(out + square, tl.where(tl.arange(0, 16)[None, :].to(tl.float32) < n, c, 0.0))
+stored_slice_under_its_mask: |
+  c = tl.dot(tl.load(x + square), tl.load(y + square)); m = tl.arange(0, 16)[None, :] < n
+  tl.store(out + square, tl.where(m, c, 0.0), m)
+slice_in_recurrence: |
+  c = tl.load(y + square); m = tl.arange(0, 16)[None, :] < n
+  for t in range(n): c += tl.where(m, tl.dot(c * 2, tl.load(x + t + square)), 0.0)
+  tl.store(out + square, c)
+slice_in_recurrence_cured: |
+  c = tl.load(y + square); m = tl.arange(0, 16)[None, :].to(tl.float32) < n
+  for t in range(n): c += tl.where(m, tl.dot(c * 2, tl.load(x + t + square)), 0.0)
+  tl.store(out + square, c)
+slice_over_product: |
+  c = tl.zeros((16, 16), tl.float32); m = tl.arange(0, 16)[None, :] >= n
+  for t in range(n): c += tl.where(m, 0.0, tl.dot(tl.load(x + t + square), tl.load(y + t + square)))
+  tl.store(out + square, c)
+slice_over_product_cured: |
+  c = tl.zeros((16, 16), tl.float32); m = tl.arange(0, 16)[None, :].to(tl.float32) >= n
+  for t in range(n): c += tl.where(m, 0.0, tl.dot(tl.load(x + t + square), tl.load(y + t + square)))
+  tl.store(out + square, c)
+branch_on_outer_product: |
+  c = tl.dot(tl.load(x + square), tl.load(y + square))
+  for t in range(n):
+    v = c
+    if n > 2: v += tl.load(x + t + square)
+    tl.store(out + t + square, v)
+branch_on_outer_product_cured: |
+  c = tl.dot(tl.load(x + square) * 2, tl.load(y + square)) * 0.5
+  for t in range(n):
+    v = c
+    if n > 2: v += tl.load(x + t + square)
+    tl.store(out + t + square, v)

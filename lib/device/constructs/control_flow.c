@@ -118,9 +118,27 @@ struct flow_check {
     struct context *context;
     const struct value *variable; /* of a loop */
     const struct value **source;  /* by value id: the last such variable that it depends on */
+    unsigned *uses, *dot_uses; /* by value id; the second as a dot's operand, transposed or not */
     bool has_dot;
     const struct op *first_cas;
 };
+
+static const struct value *untransposed(const struct value *value)
+{
+    while (is_made_by(value, OP_TRANS))
+        value = op_operand(value->op, 0);
+    return value;
+}
+
+static void count_uses(void *data, struct op *op)
+{
+    const struct flow_check *check = data;
+
+    for (size_t i = 0; i < op->operands.count; i++) {
+        check->uses[op_operand(op, i)->id]++;
+        check->dot_uses[untransposed(op_operand(op, i))->id] += op->opcode == OP_DOT && i < 2;
+    }
+}
 
 static void follow_variable(void *data, struct op *op)
 {
@@ -152,6 +170,51 @@ static bool adds_dot_to(const struct value *next, const struct value *carried)
     return false;
 }
 
+/* How many dots of `block` the value is the sum of; or 0 if anything else is added to them. */
+static unsigned count_products(const struct value *value, const struct block *block)
+{
+    unsigned count = 0;
+
+    while (!value_is_zero(value)) {
+        const struct op *dot = dot_behind(value);
+
+        if (!dot || dot->block != block || (dot != value->op && !value_is_zero(op_operand(dot, 2))))
+            return 0;
+        count++;
+        value = dot == value->op ? op_operand(dot, 2)
+                                 : op_operand(value->op, op_operand(value->op, 0)->op == dot);
+    }
+    return count;
+}
+
+/*
+ * InlineFixpipe moves a fixpipe whose result is only handed round out of the loop. The variable is
+ * then in L0C, which its first value cannot be copied to.
+ */
+static void check_replaced(struct flow_check *check, const struct op *loop, size_t index)
+{
+    const struct block *body = op_body(loop);
+    const struct value *next = op_operand(body->last, index),
+                       *carried = body->args.items[1 + index];
+    const struct value *product = is_made_by(next, OP_TRUNCF) ? op_operand(next->op, 0) : next;
+    unsigned count = count_products(product, body);
+
+    if (!count)
+        return;
+
+    struct origin origin = product->op->origin;
+    bool is_operand = check->dot_uses[carried->id] && product == next;
+
+    report_construct(check->context, CONSTRUCT_PRODUCT_AS_VARIABLE, origin, NULL);
+    if (count > 1 || !value_is_zero(op_operand(loop, 3 + index)))
+        report_construct(check->context,
+                         is_operand ? CONSTRUCT_DOT_CHAIN_IN_FOR : CONSTRUCT_PRODUCT_OVER_TILE,
+                         origin, NULL);
+    if (check->uses[next->id] == 1 && check->uses[product->id] == 1 &&
+        (count > 1 || !has_operand_from(check, dot_behind(product), carried)))
+        report_construct(check->context, CONSTRUCT_PRODUCT_ONLY_CARRIED, origin, NULL);
+}
+
 /* The result lies in L0C, and an operand or a bias in L1. */
 static void check_for(struct flow_check *check, const struct op *loop)
 {
@@ -163,6 +226,7 @@ static void check_for(struct flow_check *check, const struct op *loop)
         const struct op *dot = dot_behind(next);
         bool accumulates = adds_dot_to(next, carried);
 
+        check_replaced(check, loop, i);
         if ((accumulates || is_made_by(next, OP_DOT)) &&
             (op_operand(dot, 0) == carried || op_operand(dot, 1) == carried))
             report_construct(check->context, CONSTRUCT_DOT_CHAIN_IN_FOR, next->op->origin, NULL);
@@ -184,8 +248,12 @@ static void check_if(struct context *context, const struct op *branch)
                 continue;
             report_construct(context, CONSTRUCT_DOT_FROM_BRANCH, dot->origin, NULL);
             /* Pipelining puts the branch on the vector core, where the product is not. */
-            if (dot->block == branch->block && op_parent(branch)->opcode == OP_FOR)
+            if (op_parent(branch)->opcode != OP_FOR)
+                continue;
+            if (dot->block == branch->block)
                 report_construct(context, CONSTRUCT_BRANCH_ON_PRODUCT, branch->origin, NULL);
+            else if (dot->block == op_parent(branch)->block)
+                report_construct(context, CONSTRUCT_BRANCH_ON_OUTER_PRODUCT, branch->origin, NULL);
         }
     }
 }
@@ -224,11 +292,8 @@ static void check_reduce(struct context *context, const struct op *op)
     }
 }
 
-/* Transposed or not. */
 static bool is_bitcast(const struct value *value)
 {
-    while (is_made_by(value, OP_TRANS))
-        value = op_operand(value->op, 0);
     return is_made_by(value, OP_TT_BITCAST) || is_made_by(value, OP_BITCAST);
 }
 
@@ -236,7 +301,8 @@ static void check_dot(struct context *context, const struct op *dot)
 {
     if (is_made_by(op_operand(dot, 0), OP_WHILE) || is_made_by(op_operand(dot, 1), OP_WHILE))
         report_construct(context, CONSTRUCT_DOT_IN_WHILE, dot->origin, NULL);
-    if (is_bitcast(op_operand(dot, 0)) || is_bitcast(op_operand(dot, 1)))
+    if (is_bitcast(untransposed(op_operand(dot, 0))) ||
+        is_bitcast(untransposed(op_operand(dot, 1))))
         report_construct(context, CONSTRUCT_BITCAST_OPERAND, dot->origin, NULL);
 }
 
@@ -279,8 +345,11 @@ void check_control_flow(struct context *context, struct op *kernel)
 {
     struct flow_check check = {.context = context,
                                .source =
-                                   NEW_ARRAY(context, const struct value *, context->value_count)};
+                                   NEW_ARRAY(context, const struct value *, context->value_count),
+                               .uses = NEW_ARRAY(context, unsigned, context->value_count),
+                               .dot_uses = NEW_ARRAY(context, unsigned, context->value_count)};
 
+    op_walk(kernel, count_uses, &check);
     op_walk(kernel, check_op, &check);
     /* The back end leaves a copy of it in the cube half, which has no UB. */
     if (check.has_dot && check.first_cas)

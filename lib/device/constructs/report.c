@@ -12,7 +12,9 @@ static void refuse(struct context *context, enum construct construct, struct ori
 
 enum support support_of(const struct context *context, enum construct construct)
 {
-    if (construct_table[construct].chips == BEFORE_950 && context->target->soc->family == SOC_950)
+    bool is_950 = context->target->soc->family == SOC_950;
+
+    if (construct_table[construct].chips == (is_950 ? BEFORE_950 : ONLY_950))
         return SUPPORTED;
     return context->target->toolchain->support[construct];
 }

@@ -287,6 +287,9 @@ static void select_store(struct selector *selector, const struct access *access)
     store->keeps_whole = store->has_dynamic_shape = is_slice;
     if (is_shared_product && access->op->opcode == OP_ATOMIC_RMW)
         store->construct = CONSTRUCT_SHARED_WITH_ATOMIC;
+    if ((access->op->opcode == OP_STORE || is_coupled(selector)) && !access->has_irregular_mask &&
+        !memory.is_transposed && inserts_into_l0c(selector, access->data, access->mask))
+        store->construct = CONSTRUCT_STORED_SLICE;
 
     /* An exchange keeps what it has read until it has written. */
     if (old.tile && op_integer(access->op, "atomic_rmw_op", 0) == ATOMIC_EXCHANGE)

@@ -142,6 +142,7 @@ static void inherit_carried(struct fact *facts, const struct op *op, const struc
             const struct fact *operand = &facts[op_operand(op, j)->id];
 
             result->follows_carried_tile |= operand->follows_carried_tile;
+            result->follows_carried_floats |= operand->follows_carried_floats;
             if (operand->stepping_loop == loop && op_is(op, PURE | ELEMENTWISE))
                 result->stepping_loop = loop;
         }
@@ -157,6 +158,8 @@ static void follow_carried(struct fact *facts, struct op *owner, const struct op
                 const struct value *arg = block->args.items[j];
 
                 facts[arg->id].follows_carried_tile = arg->type->shape.rank;
+                facts[arg->id].follows_carried_floats =
+                    arg->type->shape.rank && type_is_float(arg->type);
                 facts[arg->id].stepping_loop = is_handed_on_as_tile(facts, arg) ? NULL : loop;
             }
             FOR_EACH_OP(op, block) {
@@ -217,6 +220,16 @@ static void follow_cube_users(struct fact *facts, const struct op *op)
         facts[op_operand(op, i)->id].may_reach_cube |= !is_tile_op && !is_whole_store;
 }
 
+static void follow_next_trip(struct fact *facts, const struct op *op)
+{
+    bool feeds = op->opcode == OP_YIELD ? op_parent(op)->opcode == OP_FOR
+                                        : op->results.count && !op_is_dot(op) &&
+                                              facts[op_result(op)->id].feeds_next_trip;
+
+    for (size_t i = 0; feeds && i < op->operands.count; i++)
+        facts[op_operand(op, i)->id].feeds_next_trip = true;
+}
+
 static void follow_users(struct fact *facts, struct op *owner)
 {
     for (unsigned i = 0; i < owner->region_count; i++) {
@@ -225,6 +238,7 @@ static void follow_users(struct fact *facts, struct op *owner)
                 follow_users(facts, op);
                 follow_expansion(facts, op);
                 follow_cube_users(facts, op);
+                follow_next_trip(facts, op);
             }
         }
     }

@@ -49,6 +49,7 @@ struct fact {
     unsigned hints;
     unsigned cube_pieces; /* from hivm.tile_mix_cube_num, or 0 */
     bool feeds_dot;
+    bool feeds_next_trip;   /* a for hands on what is computed from it without a dot */
     bool may_reach_cube;    /* not only vector instructions take it, and all that it becomes */
     unsigned expanded_rank; /* the most axes that tt.expand_dims gives it, or what it becomes */
     bool is_regrouped;      /* a reshape splits one of its axes, or one of what it becomes */
@@ -58,7 +59,7 @@ struct fact {
     bool is_choice;         /* the result of an `if` that only picks one of two earlier values */
 
     /* What it is computed from: a tile that a loop carries, and a scalar that this loop does. */
-    bool follows_carried_tile;
+    bool follows_carried_tile, follows_carried_floats;
     const struct op *stepping_loop;
 
     const struct store_pair *pair; /* of the pointers of such a store, or NULL */

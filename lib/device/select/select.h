@@ -137,6 +137,13 @@ struct arm {
 struct view choose(struct selector *selector, struct value *mask, axis_set axes, enum dtype dtype,
                    struct arm chosen, struct arm otherwise);
 
+/*
+ * Whether a store of the value makes InlineFixpipe put a fixpipe after its tl.where. The copy under
+ * the mask would then be from L0C to L0C, which no instruction does.
+ */
+bool inserts_into_l0c(const struct selector *selector, const struct value *value,
+                      const struct value *store_mask);
+
 /* As whole(), for a reader that takes only the lanes under `mask`, which may be NULL. */
 struct view whole_under(struct selector *selector, struct value *value, const struct value *mask);
 

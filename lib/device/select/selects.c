@@ -46,16 +46,39 @@ static bool is_sliced_product(const struct selector *selector, struct arm arm)
            (!is_coupled(selector) || fact_of(selector, arm.value)->uses == 1);
 }
 
-/* Of a slice that runs from some column to the last. NO_CONSTRUCT if it is harmless. */
-static enum construct construct_of_open_slice(const struct value *mask, axis_set axes,
-                                              bool is_product)
+static bool is_in_for(const struct selector *selector)
 {
-    const struct shape *shape = &mask->type->shape;
+    return op_parent(selector->op)->opcode == OP_FOR;
+}
 
-    if (is_product)
+static bool is_lone_product(const struct selector *selector, const struct value *value)
+{
+    return form_of(selector, value)->product && fact_of(selector, value)->uses == 1;
+}
+
+static enum construct construct_of_slice(const struct selector *selector, const struct value *mask,
+                                         axis_set axes, const struct arm arms[2])
+{
+    const struct pattern *pattern = &fact_of(selector, mask)->pattern;
+    const struct shape *shape = &mask->type->shape;
+    bool is_product = is_sliced_product(selector, arms[0]);
+    bool runs_to_last_column =
+        pattern->starts_late == pattern->bounded && !pattern->ends_late && pattern->bounded &&
+        highest_axis(pattern->bounded) == highest_axis(axes_unpack(axes, shape_long_axes(shape)));
+
+    if (runs_to_last_column && is_product)
         return CONSTRUCT_SLICE_OF_PRODUCT;
-    return shape->rank == 2 && shape->extent[1] > 1 && __builtin_popcount(axes) == 1
-               ? CONSTRUCT_SLICE_OF_ROW
+    if (runs_to_last_column && shape->rank == 2 && shape->extent[1] > 1 &&
+        __builtin_popcount(axes) == 1)
+        return CONSTRUCT_SLICE_OF_ROW;
+    if (!is_in_for(selector))
+        return NO_CONSTRUCT;
+    if (pattern->starts_late && arms[1].value && form_of(selector, arms[1].value)->product)
+        return CONSTRUCT_SLICE_OVER_PRODUCT;
+    return is_product && is_lone_product(selector, arms[0].value) &&
+                   fact_of(selector, arms[0].value)->follows_carried_floats &&
+                   fact_of(selector, arms[0].value)->feeds_next_trip
+               ? CONSTRUCT_SLICE_IN_RECURRENCE
                : NO_CONSTRUCT;
 }
 
@@ -96,8 +119,7 @@ static struct view select_slice(struct selector *selector, struct value *mask, a
     insert->has_dynamic_shape = is_product;
     if (chosen.tile)
         chosen.tile->is_trimmed = true;
-    if (pattern->starts_late == bounded && !pattern->ends_late && trimmed & AXIS(shape.rank - 1))
-        insert->construct = construct_of_open_slice(mask, axes, is_product);
+    insert->construct = construct_of_slice(selector, mask, axes, arms);
     if (either) {
         emit_tile_copy(selector, &shape, view_of(result), either, REUSE_EITHER);
         return view_of(either);
@@ -158,6 +180,22 @@ static bool is_slice(const struct selector *selector, const struct pattern *mask
 
     return choices->slices_selects && !mask->irregular &&
            (is_simple || choices->toolchain->slices_any_box);
+}
+
+bool inserts_into_l0c(const struct selector *selector, const struct value *value,
+                      const struct value *store_mask)
+{
+    if (!is_made_by(value, OP_SELECT) || fact_of(selector, value)->uses != 1)
+        return false;
+
+    const struct op *select = value->op;
+    const struct value *mask = op_operand(select, 0);
+    const struct pattern *pattern = &fact_of(selector, mask)->pattern;
+
+    return mask != store_mask && pattern->bounded && !pattern->starts_late &&
+           is_slice(selector, pattern, value->type->dtype) &&
+           (is_lone_product(selector, op_operand(select, 1)) ||
+            is_lone_product(selector, op_operand(select, 2)));
 }
 
 /* A slice that is taken from where it has just been inserted is the inserted one. */
