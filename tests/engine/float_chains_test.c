@@ -1,7 +1,7 @@
 /*
- * A property test. Random arithmetic on f32, with 16-bit loads, broadcasts, masks, sums and
- * splits, must give the same bits in a chain as op by op, in every instruction set that this CPU
- * has.
+ * A property test. Random arithmetic on f32, with narrow loads and stores, broadcasts, masks, sums
+ * and splits, must give the same bits in a chain as op by op, in every instruction set that this
+ * CPU has.
  */
 #include <math.h>
 #include <stdio.h>
@@ -155,6 +155,49 @@ static struct term random_operand(struct scope *scope)
     }
 }
 
+/* A NaN's payload would show in f16, so each becomes the same one first. */
+static struct term narrow(struct generator *generator, struct term tile, enum dtype dtype)
+{
+    const struct shape *shape = &generator->shape;
+
+    if (dtype == DTYPE_I8) {
+        tile = write_op(generator, 32, "arith.fptosi %%%d : %s to %s", tile.id, floats(shape),
+                        integers(generator, 32));
+        return write_op(generator, 8, "arith.trunci %%%d : %s to %s", tile.id,
+                        integers(generator, 32), integers(generator, 8));
+    }
+    if (dtype == DTYPE_F16) {
+        const struct term nan =
+            write_op(generator, 32, "arith.constant dense<0x7FC00000> : %s", floats(shape));
+        const struct term is_nan = write_op(generator, 1, "arith.cmpf uno, %%%d, %%%d : %s",
+                                            tile.id, tile.id, floats(shape));
+
+        tile = write_op(generator, 32, "arith.select %%%d, %%%d, %%%d : %s, %s", is_nan.id, nan.id,
+                        tile.id, integers(generator, 1), floats(shape));
+    }
+    return write_op(generator, 16, "arith.truncf %%%d : %s to %s", tile.id, floats(shape),
+                    tile_of(shape, dtype_name(dtype)));
+}
+
+/* Into that part of the output, which is f32 but may be taken for a narrower type. */
+static void store(struct generator *generator, struct term tile, int64_t part)
+{
+    static const enum dtype types[] = {DTYPE_F32, DTYPE_F32, DTYPE_F16, DTYPE_BF16, DTYPE_I8};
+    const enum dtype dtype = types[pick(generator, 0, COUNT_OF(types) - 1)];
+    const int64_t start = part * ELEMENTS * (int64_t)(sizeof(float) / dtype_size(dtype));
+    char pointer[32], tensor[16];
+
+    sprintf(pointer, "!tt.ptr<%s>", dtype_name(dtype));
+    sprintf(tensor, "%d",
+            write_op(generator, 0, "tt.bitcast %%out : !tt.ptr<f32> -> %s", pointer).id);
+
+    const struct term to = pointers_into(generator, tensor, dtype_name(dtype), start);
+    if (dtype != DTYPE_F32)
+        tile = narrow(generator, tile, dtype);
+    buffer_printf(&generator->ir, "tt.store %%%d, %%%d : %s\n", to.id, tile.id,
+                  tile_of(&generator->shape, pointer));
+}
+
 static void generate(struct generator *generator)
 {
     static const char *const ops[] = {"addf", "subf", "mulf", "divf", "maxnumf"};
@@ -176,10 +219,7 @@ static void generate(struct generator *generator)
                                       ops[pick(generator, 0, COUNT_OF(ops) - 1)], a.id, b.id,
                                       floats(&generator->shape)));
         }
-
-        const struct term to = pointers_into(generator, "out", "f32", stores * ELEMENTS);
-        buffer_printf(&generator->ir, "tt.store %%%d, %%%d : %s\n", to.id, any_term(&scope, 32).id,
-                      tile_of(&generator->shape, "!tt.ptr<f32>"));
+        store(generator, any_term(&scope, 32), stores);
     }
     buffer_puts(&generator->ir, "tt.return\n}\n");
 }

@@ -74,9 +74,11 @@ ALWAYS_INLINE uint32_t round_off(uint32_t bits, unsigned dropped)
     return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
 }
 
+#define BF16_NAN 0x7fffU
+
 ALWAYS_INLINE uint32_t F32_to_bf16(float value)
 {
-    return isnan(value) ? 0x7fffU : round_off(F32_bits(value), 16);
+    return isnan(value) ? BF16_NAN : round_off(F32_bits(value), 16);
 }
 
 #define DEFINE_SATURATION(T)                                                              \

@@ -91,7 +91,6 @@ DEFINE_LANES(unordered, float, I32_t, -(I32_t)isunordered(a, b))
 DEFINE_LANES(larger, float, float, LARGER(F32))
 DEFINE_LANES(smaller, float, float, SMALLER(F32))
 DEFINE_LANES(rounded_to_bf16, float, I32_t, F32_to_bf16(a))
-/* clang-format on */
 
 /* `sign` makes the bound one from below. */
 #define DEFINE_BOUND(op, plain, sign)                                          \
@@ -104,11 +103,11 @@ DEFINE_LANES(rounded_to_bf16, float, I32_t, F32_to_bf16(a))
             op##_F32_AS_FIRST_FIXED(stage, ports, lane, EACH_VECTOR(KEPT, _)); \
     }
 
-                                        DEFINE_BOUND(MAXNUMF, greater, 1)
-                                            DEFINE_BOUND(MINNUMF, lesser, -1)
+DEFINE_BOUND(MAXNUMF, greater, 1)
+DEFINE_BOUND(MINNUMF, lesser, -1)
 
-    /* The reciprocal of a power of two is exact, and a product is several times as quick. */
-    static void divided_by_fixed(STAGE_PARAMS)
+/* The reciprocal of a power of two is exact, and a product is several times as quick. */
+static void divided_by_fixed(STAGE_PARAMS)
 {
     const float divisor = *(const float *)ports->at[stage->in[0].port];
 
@@ -119,6 +118,8 @@ DEFINE_LANES(rounded_to_bf16, float, I32_t, F32_to_bf16(a))
         DIVF_F32_AS_FIRST_FIXED(stage, ports, lane, EACH_VECTOR(KEPT, _));
     }
 }
+
+/* clang-format on */
 
 /* Most blocks have no NaN, and the rest of the rule takes three instructions. */
 #define NOTE_NANS(k, block) (nans |= unordered_of(v##k, READ_F32(k, block)))

@@ -1,5 +1,11 @@
 /* The loop of a pipeline, and the stages that take values into it and out of it. */
+#include "exec/kernels/arithmetic.h"
 #include "exec/kernels/stage.h"
+
+typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
+
+#define AS_FLOATS(k, unused) (floats) v##k
+#define UNROLLED _Pragma("GCC unroll 8")
 
 #define WRITE_I32(k, block) (((unaligned_vector *)(block))[k] = v##k)
 #define WRITE_HALVES(k, block) (((halves *)(block))[k] = lower_half(v##k))
@@ -30,14 +36,57 @@ DEFINE_LOAD(I1)
 DEFINE_STORE(I32)
 DEFINE_STORE(HALVES)
 
-/* These are too few bytes to stream. */
-static void store_I1(STAGE_PARAMS)
+/* Also for i1. These are too few bytes to stream. */
+static void store_bytes(STAGE_PARAMS)
 {
     unaligned_vector *block = BLOCK_OF(out);
 
-    block[0] = pack_booleans(v0, v1, v2, v3);
-    block[1] = pack_booleans(v4, v5, v6, v7);
+    block[0] = pack_bytes(v0 & UINT8_MAX, v1 & UINT8_MAX, v2 & UINT8_MAX, v3 & UINT8_MAX);
+    block[1] = pack_bytes(v4 & UINT8_MAX, v5 & UINT8_MAX, v6 & UINT8_MAX, v7 & UINT8_MAX);
     NEXT(KEPT, _);
+}
+
+#ifdef f32_to_f16
+#define WRITE_AS_F16(k, block) (((halves *)(block))[k] = f32_to_f16(v##k))
+#define STREAM_AS_F16(k, block) stream_halves((halves *)(block) + (k), f32_to_f16(v##k))
+DEFINE_STORE(AS_F16)
+#endif
+
+/* As F32_to_bf16() does for a number. */
+#define ROUNDED(k) ((v##k + INT16_MAX + (v##k >> 16 & 1)) >> 16)
+
+static void store_numbers_as_bf16(STAGE_PARAMS)
+{
+    const vector packed[] = {
+        pack_halves(ROUNDED(0), ROUNDED(1)), pack_halves(ROUNDED(2), ROUNDED(3)),
+        pack_halves(ROUNDED(4), ROUNDED(5)), pack_halves(ROUNDED(6), ROUNDED(7))};
+    unaligned_vector *block = BLOCK_OF(out);
+
+    if (ports->is_streamed[stage->out.port]) {
+        UNROLLED for (size_t k = 0; k < COUNT_OF(packed); k++) stream_vector(block + k, packed[k]);
+    } else {
+        UNROLLED for (size_t k = 0; k < COUNT_OF(packed); k++) block[k] = packed[k];
+    }
+    NEXT(CLEARED, _);
+}
+
+#define IS_NUMBER(k) (vector)((floats)v##k == (floats)v##k)
+#define WITH_ONE_NAN(k, unused) chosen(IS_NUMBER(k), v##k, (BF16_NAN << 16) + (vector){0})
+
+static __attribute__((noinline)) void store_nans_as_bf16(STAGE_PARAMS)
+{
+    store_numbers_as_bf16(stage, ports, lane, EACH_VECTOR(WITH_ONE_NAN, _));
+}
+
+/* Most blocks have no NaN, and one shows in their sum. */
+static void store_AS_BF16(STAGE_PARAMS)
+{
+    const floats all[] = {EACH_VECTOR(AS_FLOATS, _)};
+    const floats sum =
+        ((all[0] + all[1]) + (all[2] + all[3])) + ((all[4] + all[5]) + (all[6] + all[7]));
+
+    (has_any_lane((vector)(sum != sum)) ? store_nans_as_bf16 : store_numbers_as_bf16)(
+        stage, ports, lane, EACH_VECTOR(KEPT, _));
 }
 
 static void copy(STAGE_PARAMS)
@@ -92,11 +141,6 @@ F32_OPERAND_KINDS(DEFINE_F32_LOAD, _)
 
 DEFINE_ALTERNATE_LOAD(load_evens, 0)
 DEFINE_ALTERNATE_LOAD(load_odds, 1)
-
-typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
-
-#define AS_FLOATS(k, unused) (floats) v##k
-#define UNROLLED _Pragma("GCC unroll 8")
 
 /*
  * Adds the block to the totals, `count` vectors at a time, and leaves them at the start of `block`
@@ -173,17 +217,24 @@ static void run(const struct stage *stages, struct ports *ports, const struct bl
 }
 
 /* clang-format off */
-#define BY_TYPE(verb) \
-    {[DTYPE_I1] = FORM(verb##_I1), [DTYPE_I32] = FORM(verb##_I32), [DTYPE_F32] = FORM(verb##_I32), \
+#define BY_TYPE(verb, of_i1) \
+    {[DTYPE_I1] = FORM(of_i1), [DTYPE_I32] = FORM(verb##_I32), [DTYPE_F32] = FORM(verb##_I32), \
      [DTYPE_F16] = FORM(verb##_HALVES), [DTYPE_BF16] = FORM(verb##_HALVES)}
 #define F32_LOAD(KIND, unused) [OPERAND_##KIND] = FORM(load_##KIND),
 
 const struct pipeline_kernels VARIANT(pipeline) = {
     .block_lanes = BLOCK_LANES,
     .ops = VARIANT(op_stages),
-    .loads = BY_TYPE(load),
-    .stores = BY_TYPE(store),
+    .loads = BY_TYPE(load, load_I1),
+    .stores = BY_TYPE(store, store_bytes),
     .f32_loads = {F32_OPERAND_KINDS(F32_LOAD, _)},
+    .narrowing_stores = {
+        [DTYPE_I8] = FORM(store_bytes),
+        [DTYPE_BF16] = FORM(store_AS_BF16),
+#ifdef f32_to_f16
+        [DTYPE_F16] = FORM(store_AS_F16),
+#endif
+    },
     .alternate_loads = {FORM(load_evens), FORM(load_odds)},
     .square = FORM(square),
     .line_sum = FORM(sum_lines),

@@ -117,6 +117,7 @@ struct pipeline_kernels {
     const struct stage_row *ops;
     stage_function *loads[DTYPE_COUNT], *stores[DTYPE_COUNT]; /* for the types of those ops */
     stage_function *f32_loads[OPERAND_KIND_COUNT];
+    stage_function *narrowing_stores[DTYPE_COUNT]; /* of f32 as f16 or bf16, and of i32 as i8 */
     stage_function *alternate_loads[2]; /* of the first or the second of each pair of 32 bits */
     stage_function *square;             /* of f32 */
     stage_function *line_sum;           /* leaves FEW_LINE_PARTIALS totals for each line */

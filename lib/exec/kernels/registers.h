@@ -73,8 +73,23 @@ ALWAYS_INLINE vector widen_bytes(const bytes *from)
 #endif
 #endif
 
-/* The lanes of four vectors, which are each 0 or 1, as bytes. */
-ALWAYS_INLINE vector pack_booleans(vector a, vector b, vector c, vector d)
+/* The lanes of two vectors, which are each below 2^16, in 16 bits. */
+ALWAYS_INLINE vector pack_halves(vector a, vector b)
+{
+#if VECTOR_BYTES == 32
+    return (vector)_mm256_permute4x64_epi64(_mm256_packus_epi32((__m256i)a, (__m256i)b), 0xd8);
+#else
+    const union {
+        halves parts[2];
+        vector whole;
+    } packed = {{narrow_to_halves(a), narrow_to_halves(b)}};
+
+    return packed.whole;
+#endif
+}
+
+/* The lanes of four vectors, which are each below 2^8, as bytes. */
+ALWAYS_INLINE vector pack_bytes(vector a, vector b, vector c, vector d)
 {
 #if VECTOR_BYTES == 64
     const __m512i mixed = _mm512_packus_epi16(_mm512_packus_epi32((__m512i)a, (__m512i)b),

@@ -84,6 +84,29 @@ static void fold_widening(struct stager *stager, struct link *link)
     *link = (struct link){LINK_NONE};
 }
 
+/* The stage that would store this link's result, given its operand; or NULL. */
+static stage_function *narrowing_store_for(const struct stager *stager, const struct link *link)
+{
+    const struct lane_op *op = link->kind == LINK_MAP ? &link->map->op : NULL;
+    const bool narrows = op && dtype_size(stager->values[link->in[0]].dtype) == sizeof(float) &&
+                         (op->opcode == OP_TRUNCF || op->opcode == OP_TRUNCI);
+
+    return narrows ? stager->kernels->pipeline->narrowing_stores[op->result] : NULL;
+}
+
+/* If only the next store needs the narrow value, it does the narrowing. */
+static void fold_narrowing(struct stager *stager, struct link *link)
+{
+    stage_function *store = narrowing_store_for(stager, link);
+    struct link *move = link + 1;
+
+    if (!store || stager->values[link->out].is_kept || move->kind != LINK_MOVE ||
+        move->in[0] != link->out || count_reads(move + 1, stager->end, link->out))
+        return;
+    *move = (struct link){LINK_SINK, .stage = store, .arity = 1, {link->in[0]}, move->out};
+    *link = (struct link){LINK_NONE};
+}
+
 /* Whether anything after `link` wants its result from memory. */
 static bool needs_store(const struct stager *stager, const struct link *link)
 {
@@ -91,10 +114,10 @@ static bool needs_store(const struct stager *stager, const struct link *link)
     bool is_held = true;
 
     while (++link < stager->end) {
-        const bool keeps_accumulator = link->kind != LINK_MAP && link->kind != LINK_FETCH;
+        const bool keeps_accumulator = link->kind == LINK_NONE || link->kind == LINK_MOVE;
 
         if (count_reads(link, link + 1, value) >
-            (is_held && (keeps_accumulator || row_of(stager, link))))
+            (is_held && (keeps_accumulator || link->kind == LINK_SINK || row_of(stager, link))))
             return true;
         is_held &= keeps_accumulator;
     }
@@ -148,7 +171,8 @@ static void add_sink(struct stager *stager, const struct link *link)
 {
     if (stager->accumulator != link->in[0])
         add_load(stager, link->in[0]);
-    *stager->next++ = (struct stage){.run = link->stage};
+    *stager->next++ = (struct stage){link->stage, .out = stager->values[link->out].home};
+    stager->accumulator = NO_VALUE;
 }
 
 static void add_call(struct stager *stager, const struct link *link)
@@ -203,8 +227,10 @@ size_t make_stages(const struct kernels *kernels, struct chain_value *values, st
 {
     struct stager stager = {kernels, values, links, links + link_count, stages, NO_VALUE};
 
-    for (struct link *link = links; link + 1 < stager.end; link++)
+    for (struct link *link = links; link + 1 < stager.end; link++) {
         fold_widening(&stager, link);
+        fold_narrowing(&stager, link);
+    }
     for (const struct link *link = links; link < stager.end; link++) {
         const struct stage_row *row = row_of(&stager, link);
         const enum operand_kind widened = widened_kind(&stager, link);

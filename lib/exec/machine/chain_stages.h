@@ -23,7 +23,7 @@ enum link_kind {
     LINK_MOVE,
     LINK_FETCH, /* its stage reads the operand from memory, and leaves the result in the accumulator
                  */
-    LINK_SINK,  /* its stage reads the accumulator, and there is no result */
+    LINK_SINK,  /* its stage uses up the accumulator, and writes any result to its home */
 };
 
 /* Values are given by their numbers. */

@@ -170,22 +170,28 @@ static const struct instruction *run_join(struct machine *machine,
     return instruction + 1;
 }
 
+/* Element i, without a sign. A constant DTYPE_I32 leaves no test of the type in a loop. */
+ALWAYS_INLINE uint64_t element_at(enum dtype dtype, const void *elements, size_t i)
+{
+    return dtype == DTYPE_I32 ? ((const uint32_t *)elements)[i]
+                              : dtype_load(dtype, (const char *)elements + i * dtype_size(dtype));
+}
+
 /* Returns whether an index was out of range. */
 ALWAYS_INLINE bool gather_sized(const struct machine *machine,
                                 const struct instruction *instruction, size_t size,
-                                enum dtype index_dtype)
+                                enum dtype index_dtype, size_t inner)
 {
     const struct shape domain = instruction->domain;
-    const size_t row_size = domain.extent[INNER] * size, index_size = dtype_size(index_dtype);
+    const size_t row_size = inner * size, count = domain.extent[PART] * inner;
     const char *plane = bytes_of(machine, &instruction->operands[0]);
-    const char *index = bytes_of(machine, &instruction->operands[1]);
+    const void *indexes = bytes_of(machine, &instruction->operands[1]);
     char *out = bytes_of(machine, &instruction->result);
     bool has_strayed = false;
 
     for (size_t outer = 0; outer < domain.extent[OUTER]; outer++) {
-        for (size_t left = domain.extent[PART] * (size_t)domain.extent[INNER], column = 0; left--;
-             index += index_size, out += size) {
-            const uint64_t row = dtype_load(index_dtype, index);
+        for (size_t i = outer * count, column = 0; i < (outer + 1) * count; i++, out += size) {
+            const uint64_t row = element_at(index_dtype, indexes, i);
 
             if (row < domain.extent[WHOLE]) {
                 memcpy(out, plane + row * row_size + column, size);
@@ -206,35 +212,56 @@ static const struct instruction *run_gather(struct machine *machine,
 {
     const size_t size = dtype_size(instruction->result.dtype);
     const enum dtype index_dtype = instruction->operands[1].dtype;
+    const size_t inner = instruction->domain.extent[INNER];
     bool has_strayed;
 
     prefetcher_work(&machine->prefetcher, instruction->count);
-    if (index_dtype == DTYPE_I32 && size == sizeof(uint32_t))
-        has_strayed = gather_sized(machine, instruction, sizeof(uint32_t), DTYPE_I32);
+    if (index_dtype == DTYPE_I32 && size == sizeof(uint32_t) && inner == 1)
+        has_strayed = gather_sized(machine, instruction, sizeof(uint32_t), DTYPE_I32, 1);
+    else if (index_dtype == DTYPE_I32 && size == sizeof(uint32_t))
+        has_strayed = gather_sized(machine, instruction, sizeof(uint32_t), DTYPE_I32, inner);
     else if (index_dtype == DTYPE_I32 && size == sizeof(uint16_t))
-        has_strayed = gather_sized(machine, instruction, sizeof(uint16_t), DTYPE_I32);
+        has_strayed = gather_sized(machine, instruction, sizeof(uint16_t), DTYPE_I32, inner);
     else
-        has_strayed = gather_sized(machine, instruction, size, index_dtype);
+        has_strayed = gather_sized(machine, instruction, size, index_dtype, inner);
     return has_strayed ? check_outside_tile(machine, instruction) : instruction + 1;
 }
 
 /* A value that has no bin is not counted. */
+ALWAYS_INLINE void count_values(const struct machine *machine,
+                                const struct instruction *instruction, enum dtype dtype,
+                                enum dtype bin_dtype)
+{
+    const size_t count = instruction->domain.extent[0], bin_count = instruction->count;
+    const size_t bin_size = dtype_size(bin_dtype);
+    const void *values = bytes_of(machine, &instruction->operands[0]);
+    const uint8_t *mask =
+        instruction->operands[1].storage ? bytes_of(machine, &instruction->operands[1]) : NULL;
+    char *bins = bytes_of(machine, &instruction->result);
+
+    memset(bins, 0, bin_count * bin_size);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t bin = element_at(dtype, values, i);
+
+        if (bin >= bin_count || (mask && !mask[i]))
+            continue;
+        if (bin_dtype == DTYPE_I32)
+            ((uint32_t *)bins)[bin]++;
+        else
+            dtype_store(bin_dtype, bins + bin * bin_size,
+                        dtype_wrap(bin_dtype, element_at(bin_dtype, bins, bin) + 1));
+    }
+}
+
 static const struct instruction *run_histogram(struct machine *machine,
                                                const struct instruction *instruction)
 {
-    enum dtype dtype = instruction->operands[0].dtype, bin_dtype = instruction->result.dtype;
-    const char *values = bytes_of(machine, &instruction->operands[0]);
-    const uint8_t *mask = bytes_of(machine, &instruction->operands[1]);
-    char *bins = bytes_of(machine, &instruction->result);
+    const enum dtype dtype = instruction->operands[0].dtype, bin_dtype = instruction->result.dtype;
 
-    memset(bins, 0, instruction->count * dtype_size(bin_dtype));
-    for (size_t i = 0; i < instruction->domain.extent[0]; i++) {
-        uint64_t value = dtype_load(dtype, values + i * dtype_size(dtype));
-        if (value >= instruction->count || (instruction->operands[1].storage && !mask[i]))
-            continue;
-        char *bin = bins + value * dtype_size(bin_dtype);
-        dtype_store(bin_dtype, bin, dtype_wrap(bin_dtype, dtype_load(bin_dtype, bin) + 1));
-    }
+    if (dtype == DTYPE_I32 && bin_dtype == DTYPE_I32)
+        count_values(machine, instruction, DTYPE_I32, DTYPE_I32);
+    else
+        count_values(machine, instruction, dtype, bin_dtype);
     return instruction + 1;
 }
 
