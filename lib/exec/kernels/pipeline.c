@@ -70,8 +70,12 @@ static void store_numbers_as_bf16(STAGE_PARAMS)
     NEXT(CLEARED, _);
 }
 
-#define IS_NUMBER(k) (vector)((floats)v##k == (floats)v##k)
-#define WITH_ONE_NAN(k, unused) chosen(IS_NUMBER(k), v##k, (BF16_NAN << 16) + (vector){0})
+ALWAYS_INLINE vector is_nan(floats values)
+{
+    return (vector)(values != values); /* NOLINT(misc-redundant-expression) */
+}
+
+#define WITH_ONE_NAN(k, unused) chosen(is_nan((floats)v##k), (BF16_NAN << 16) + (vector){0}, v##k)
 
 static __attribute__((noinline)) void store_nans_as_bf16(STAGE_PARAMS)
 {
@@ -85,8 +89,10 @@ static void store_AS_BF16(STAGE_PARAMS)
     const floats sum =
         ((all[0] + all[1]) + (all[2] + all[3])) + ((all[4] + all[5]) + (all[6] + all[7]));
 
-    (has_any_lane((vector)(sum != sum)) ? store_nans_as_bf16 : store_numbers_as_bf16)(
-        stage, ports, lane, EACH_VECTOR(KEPT, _));
+    if (has_any_lane(is_nan(sum)))
+        store_nans_as_bf16(stage, ports, lane, EACH_VECTOR(KEPT, _));
+    else
+        store_numbers_as_bf16(stage, ports, lane, EACH_VECTOR(KEPT, _));
 }
 
 static void copy(STAGE_PARAMS)
