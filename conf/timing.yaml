@@ -13,7 +13,8 @@ wake_us: 0                    # for each AI core that a launch uses; only A3 sho
 core_start_us: 0.0284         # fitted: from one core's start to the next one's
 kernel_cycles: 1230           # fitted: a core's start on a kernel, with nothing in its caches
 cube_kernel_cycles: 1570      # fitted: the same, in a kernel with dots
-fetch_cycles: 38.4            # fitted: more for each op of the kernel, whose code is not cached yet
+fetch_cycles: 38.4            # fitted: more for each op that it runs, whose code is not cached yet
+unhidden_ops: 64              # a guess: after that many, queued work hides the fetching
 block_cycles: 575             # fitted: the start of each later block
 cube_block_cycles: 493        # fitted: the same, in a kernel with dots
 looped_block_cycles: 35.2     # fitted: the same, under TRITON_ALL_BLOCKS_PARALLEL

@@ -100,10 +100,10 @@ static enum status print_times(struct replay *replay, const struct recording *re
         load_add_place(&load, &replay->program, cycles[place] + replay->model.blocks->overlap);
     for (size_t i = 0; i < COUNT_OF(recording->missed_bytes); i++) {
         load.missed_bytes = recording->missed_bytes[i];
-        printf("%f ", cost_launch_us(&replay->program, &load));
+        printf("%f ", cost_launch_us(header, &load));
     }
-    load = (struct load){.active_cores = load.active_cores};
-    printf("%f %f %f %f\n", cost_launch_us(&replay->program, &load),
+    load = load_when_idle(&load);
+    printf("%f %f %f %f\n", cost_launch_us(header, &load),
            header->timing.launch_us + header->timing.wake_us + header->timing.core_start_us,
            vector_us(replay, recording->waves.programs),
            (double)replay->model.blocks->time / header->timing.mhz);

@@ -14,7 +14,7 @@ RULE_TABLE(ADVICE, FINDING)
 
 double saving_with_load(const struct adviser *adviser, const struct load *load)
 {
-    return adviser->device_us - cost_launch_us(adviser->program, load);
+    return adviser->device_us - cost_launch_us(&adviser->program->header, load);
 }
 
 struct load load_without(const struct adviser *adviser, double cycles)
@@ -68,11 +68,17 @@ static void insert(struct advice_list *list, struct advice advice)
     list->items[at] = advice;
 }
 
+static bool is_timed(const struct adviser *adviser)
+{
+    return rule_table[adviser->rule].least_us > 0;
+}
+
 static struct advice new_advice(const struct adviser *adviser, const char *file, unsigned line,
                                 const char *message)
 {
     struct advice advice = {.rule = adviser->rule,
-                            .message = arena_strndup(adviser->arena, message, strlen(message))};
+                            .message = arena_strndup(adviser->arena, message, strlen(message)),
+                            .is_estimate = is_timed(adviser) && adviser->is_estimate};
     char source[ERROR_SOURCE_SIZE];
 
     if (file) {
@@ -106,8 +112,7 @@ void advise_without_gain(struct adviser *adviser, struct place place, const char
 
 void advise(struct adviser *adviser, struct place place, double saving_us, const char *format, ...)
 {
-    bool is_timed = rule_table[adviser->rule].least_us > 0;
-    double share = is_timed && !adviser->is_estimate ? saving_us / adviser->device_us : 0;
+    double share = is_timed(adviser) && !adviser->is_estimate ? saving_us / adviser->device_us : 0;
     struct buffer message = {0};
     va_list args;
 
@@ -122,7 +127,6 @@ void advise(struct adviser *adviser, struct place place, double saving_us, const
     struct advice advice =
         new_advice(adviser, file_of(adviser, place), place.line, buffer_text(&message));
     advice.share = share;
-    advice.is_estimate = is_timed && adviser->is_estimate;
     insert(adviser->list, advice);
     buffer_release(&message);
 }
@@ -134,7 +138,7 @@ static struct adviser adviser_for(const struct usage *usage, struct arena *arena
     return (struct adviser){
         .usage = usage,
         .program = usage->program,
-        .device_us = cost_launch_us(usage->program, &usage->load),
+        .device_us = cost_launch_us(&usage->program->header, &usage->load),
         .arena = arena,
         .list = list,
     };

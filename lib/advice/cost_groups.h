@@ -30,5 +30,5 @@ const struct cost_groups *cost_groups_of(const struct adviser *adviser);
 static inline bool is_fallback(const struct action *action)
 {
     return action->cause != CAUSE_NONE && action->cause != CAUSE_STRIDED &&
-           action->cause != CAUSE_PERMUTED;
+           action->cause != CAUSE_PERMUTED && action->cause != CAUSE_RECURRENCE;
 }

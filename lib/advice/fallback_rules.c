@@ -3,13 +3,22 @@
 
 #include "advice/cost_groups.h"
 
+#define CONTIGUOUS_ROW \
+    "make the last axis a contiguous row, with a mask in place of a % that wraps round an edge"
+
+enum {
+    BINS_AS_SLOW_AS_SCALAR = 128 /* when each has a compare, a select and a sum */
+};
+
 static const struct remedy {
     enum rule_id rule;
-    const char *rewrite; /* NULL if the cause is for another rule to weigh */
+    const char *rewrite;          /* NULL if the cause is for another rule to weigh */
+    const char *rewrite_of_write; /* where a store or an atomic has another */
 } remedies[CAUSE_COUNT] = {
-    [CAUSE_INTEGER_COMPARE] = {RULE_SCALAR_COMPARE,
-                               "compare as floats, as in i.to(tl.float32) < n, which is exact "
-                               "below 2**24"},
+    [CAUSE_INTEGER_COMPARE] =
+        {RULE_SCALAR_COMPARE,
+         "compare as floats, as in i.to(tl.float32) < n, which is exact below 2**24, but keep the "
+         "integer compare in the masks of loads and stores"},
     [CAUSE_WIDE_INTEGER] = {RULE_SCALAR_OP, "keep tiles in int32, and add any 64-bit base to the "
                                             "pointer as a scalar"},
     [CAUSE_SHIFT_BY_TILE] = {RULE_SCALAR_OP, "shift by a scalar, or multiply by a tile of powers "
@@ -29,10 +38,11 @@ static const struct remedy {
          "for a few bins, compare the values with each bin as floats, and sum the matches"},
     [CAUSE_OUTER_GATHER] = {RULE_SCALAR_OP, "narrow the tile, or gather from its transpose, as in "
                                             "tl.trans(tl.gather(tl.trans(x), tl.trans(i), 1))"},
-    [CAUSE_IRREGULAR_OFFSETS] =
-        {RULE_DISCRETE_ACCESS,
-         "make the last axis a contiguous row, or load the range and pick from it with tl.gather, "
-         "by int32 indexes in which a % b is a - a // b * b"},
+    [CAUSE_IRREGULAR_OFFSETS] = {RULE_DISCRETE_ACCESS,
+                                 CONTIGUOUS_ROW
+                                 "; or load the range and pick from it with tl.gather, whose "
+                                 "indexes should be int32, and have no % either",
+                                 CONTIGUOUS_ROW},
     [CAUSE_SHORT_ROWS] = {RULE_DISCRETE_ACCESS, "widen the tile's rows to a multiple of 32 bytes, "
                                                 "and mask the rest"},
     [CAUSE_DISCRETE_HINT] = {RULE_DISCRETE_ACCESS, "drop the hint if the kernel fits without it"},
@@ -49,18 +59,37 @@ static double needless_cycles(const struct cost_group *group)
            (1 - bytes * group->first->cycles_per_byte / MAX_OF(group->first->cycles, 1));
 }
 
-static void name_fallback(struct adviser *adviser, const struct cost_group *group, double saving_us,
+/* The part of its cycles that work is left with after the rewrite. */
+static double kept_part(const struct action *action)
+{
+    if (action->cause == CAUSE_LAST_AXIS_SCAN)
+        return 1.0 / MAX_OF(action->instructions, 1); /* all rows then take as long as one did */
+    return action->cause == CAUSE_HISTOGRAM ? (double)action->extent / BINS_AS_SLOW_AS_SCALAR : 0;
+}
+
+/* Where the rewrite needs another tile or fewer bins to gain, the line is named without a gain. */
+static void name_fallback(struct adviser *adviser, const struct cost_group *group, double cycles,
                           const char *others)
 {
     const struct action *action = &group->first->action;
     const struct remedy *remedy = &remedies[action->cause];
-    bool is_access = remedy->rule == RULE_DISCRETE_ACCESS;
+    const bool is_access = remedy->rule == RULE_DISCRETE_ACCESS;
+    const bool is_write = action->control.traits & WRITES_MEMORY && remedy->rewrite_of_write;
+    struct buffer text = {0};
 
-    advise(adviser, action->place, saving_us, "%s %" PRIu64 " %s, one at a time%s, because %s; %s",
-           is_access ? "this access moves" : "the scalar unit computes",
-           is_access ? action->instructions : action->elements,
-           action->work == WORK_TRANSFER ? "rows" : "elements", others, cause_text(action->cause),
-           remedy->rewrite);
+    if (!is_worth_saying(adviser, saving_of_cycles(adviser, cycles)))
+        return;
+    buffer_printf(&text, "%s %" PRIu64 " %s, one at a time%s, because %s; %s",
+                  is_access ? "this access moves" : "the scalar unit computes",
+                  is_access ? action->instructions : action->elements,
+                  action->work == WORK_TRANSFER ? "rows" : "elements", others,
+                  cause_text(action->cause), is_write ? remedy->rewrite_of_write : remedy->rewrite);
+    if (kept_part(action) < 1)
+        advise(adviser, action->place, saving_of_cycles(adviser, cycles * (1 - kept_part(action))),
+               "%s", buffer_text(&text));
+    else
+        advise_without_gain(adviser, action->place, "%s", buffer_text(&text));
+    buffer_release(&text);
 }
 
 /*
@@ -86,7 +115,7 @@ void advise_on_fallbacks(struct adviser *adviser)
         double saving_us = saving_of_cycles(adviser, needless_cycles(group));
         struct rest *rest = &rests[cause];
         if (cause != CAUSE_DISCRETE_HINT && is_worth_saying(adviser, saving_us)) {
-            name_fallback(adviser, group, saving_us, "");
+            name_fallback(adviser, group, needless_cycles(group), "");
             continue;
         }
         rest->lines++;
@@ -96,7 +125,7 @@ void advise_on_fallbacks(struct adviser *adviser)
     }
     for (const struct rest *rest = rests; rest < rests + CAUSE_COUNT; rest++) {
         if (rest->costliest)
-            name_fallback(adviser, rest->costliest, saving_of_cycles(adviser, rest->cycles),
+            name_fallback(adviser, rest->costliest, rest->cycles,
                           rest->lines > 1 ? ", here and on other lines" : "");
     }
 }

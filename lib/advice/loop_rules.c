@@ -15,6 +15,7 @@ struct trip {
     const struct action *scalar_access; /* the first */
     const struct action *first_dot, *last_dot;
     bool has_tiles, awaits_vector;
+    bool is_recurrence; /* then a tile of several trips would be scanned by the scalar unit too */
 };
 
 static struct trip trip_of(const struct adviser *adviser, uint32_t id)
@@ -32,6 +33,7 @@ static struct trip trip_of(const struct adviser *adviser, uint32_t id)
         if (action->control.kind != ACTION_WORK)
             continue;
         trip.cycles += operation->cycles;
+        trip.is_recurrence |= action->cause == CAUSE_RECURRENCE;
         trip.has_tiles |= action->elements > 1 && action->work != WORK_SCALAR;
         if (action->work == WORK_SCALAR_ACCESS && !trip.scalar_access)
             trip.scalar_access = action;
@@ -52,7 +54,8 @@ void advise_element_loop(struct adviser *adviser)
         struct trip trip = trip_of(adviser, id);
         double trips = trips_of_each_program(adviser, &trip);
 
-        if (trip.scalar_access && !trip.has_tiles && trips >= LEAST_ELEMENT_TRIPS)
+        if (trip.scalar_access && !trip.has_tiles && !trip.is_recurrence &&
+            trips >= LEAST_ELEMENT_TRIPS)
             advise(adviser, trip.scalar_access->place,
                    saving_of_cycles(adviser, trip.passes * trip.cycles),
                    "each program goes through %.0f trips of a loop that moves single elements on "

@@ -106,7 +106,6 @@ void advise_unshared_vector_work(struct adviser *adviser)
     if (spared > 0 && is_worth_saying(adviser, saving_of_cycles(adviser, spared)))
         advise_without_gain(adviser, header->sharing_obstacle,
                             "one of each block's two vector cores does all the vector work, "
-                            "because the compiler cannot halve this line; store tiles of even "
-                            "size at a base plus strides, to a tensor that the kernel does not "
-                            "read, or move the line to a kernel of its own");
+                            "because of this line: %s",
+                            adviser->program->text + header->sharing_reason);
 }

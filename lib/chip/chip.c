@@ -162,11 +162,11 @@ static void tell_time(struct chip *chip, const struct program *program, struct w
     load.missed_bytes = l2_admit(l2, (uint64_t)(header->timing.l2_mib * (1 << 20)), footprints,
                                  header->site_count, waves);
     report->usage = (struct usage){program, tally, load, waves.programs};
-    report->device_us = cost_launch_us(program, &load);
+    report->device_us = cost_launch_us(header, &load);
     if (header->version_count > 1) {
         add_places(chip, program, 1, places, &load);
         load_count_flags(&load, program, tally, 1);
-        report->usual_us = cost_launch_us(program, &load);
+        report->usual_us = cost_launch_us(header, &load);
     }
 }
 

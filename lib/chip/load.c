@@ -27,6 +27,27 @@ static void add_transfer(struct load *load, const struct timing *timing,
             (struct largest_operand){distinct, footprint->bytes - distinct, sharing.later_stalls};
 }
 
+/*
+ * Each half fetches the code that it runs once, into a cold cache. When its pipes have enough work
+ * queued, they hide the fetching of the rest.
+ */
+static uint64_t count_fetched_ops(const struct program *program, const struct tally *tally)
+{
+    uint64_t ops[HALF_COUNT] = {0};
+
+    for (uint32_t id = 0; id < program->header.segment_count; id++) {
+        const struct operation *operation = program->operations + program->segments[id].first;
+
+        for (uint32_t left = program->segments[id].count; left--; operation++) {
+            const struct control *control = &operation->action.control;
+
+            ops[control->half] += control->kind == ACTION_WORK && tally->passes[id][control->half];
+        }
+    }
+    return MIN_OF(MAX_OF(ops[HALF_CUBE], ops[HALF_VECTOR]),
+                  (uint64_t)program->header.timing.unhidden_ops);
+}
+
 struct load load_of(const struct program *program, const struct tally *tally,
                     const struct footprint *footprints, const struct waves *waves)
 {
@@ -35,6 +56,7 @@ struct load load_of(const struct program *program, const struct tally *tally,
     unsigned cores = MAX_OF(header->vector_cores, 1);
     struct load load = {
         .active_cores = places * cores,
+        .fetched_ops = count_fetched_ops(program, tally),
         .later_blocks = header->loops_on_core ? 0 : (waves->programs - places) * cores,
         .round_trips = tally->round_trips,
     };
@@ -159,13 +181,20 @@ double cost_queueing_us(const struct schedule_header *header, const struct load 
     return load->later_blocks ? queued_core_us(header, load) - core_us(&header->timing, load) : 0;
 }
 
-double cost_launch_us(const struct program *program, const struct load *load)
+double cost_kernel_cycles(const struct schedule_header *header, const struct load *load)
 {
-    const struct schedule_header *header = &program->header;
+    const struct timing *timing = &header->timing;
+
+    return (header->core_type == CORE_AIV ? timing->kernel_cycles : timing->cube_kernel_cycles) +
+           (double)load->fetched_ops * timing->fetch_cycles;
+}
+
+double cost_launch_us(const struct schedule_header *header, const struct load *load)
+{
     const struct timing *timing = &header->timing;
     unsigned woken = MIN_OF(load->active_cores / MAX_OF(header->vector_cores, 1), header->ai_cores);
-    double start_us =
-        timing->launch_us + woken * timing->wake_us + program->cycles.kernel / timing->mhz;
+    double start_us = timing->launch_us + woken * timing->wake_us +
+                      cost_kernel_cycles(header, load) / timing->mhz;
     /* Cores start one after another, and the first already use what all share. */
     double last_core_us = load->active_cores * timing->core_start_us + queued_core_us(header, load);
 

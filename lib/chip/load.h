@@ -9,6 +9,7 @@ struct load {
     uint64_t cycles;       /* of the core that was busy for longest, were all its data in L2 */
     uint64_t total_cycles; /* of all places together */
     unsigned active_cores; /* of those that count as a block's place */
+    uint64_t fetched_ops;  /* for whose code a core has to wait */
     uint64_t later_blocks; /* that have to be started after the first wave, counted likewise */
     uint64_t flag_sets;    /* by all cores */
 
@@ -46,6 +47,15 @@ uint64_t flags_of_segment(const struct program *program, const struct segment *s
 /* Takes in the cycles of one place, which have the cost of starting a block after each block. */
 void load_add_place(struct load *load, const struct program *program, uint64_t cycles);
 
+/* What is left of a load when its cores start, and then do nothing. */
+static inline struct load load_when_idle(const struct load *load)
+{
+    return (struct load){.active_cores = load->active_cores, .fetched_ops = load->fetched_ops};
+}
+
+/* Before a core runs its first block. */
+double cost_kernel_cycles(const struct schedule_header *header, const struct load *load);
+
 /* How long the busiest core waits for the arguments of its later blocks. */
 double cost_queueing_us(const struct schedule_header *header, const struct load *load);
-double cost_launch_us(const struct program *program, const struct load *load);
+double cost_launch_us(const struct schedule_header *header, const struct load *load);

@@ -21,6 +21,7 @@ static bool is_valid_header(const struct schedule_header *header, size_t size)
            header->grid_place.file < header->text_size &&
            header->pipeline_obstacle.file < header->text_size &&
            header->pipeline_reason < header->text_size &&
+           header->sharing_reason < header->text_size &&
            header->sharing_obstacle.file < header->text_size && timing_is_valid(&header->timing) &&
            size == sizeof *header + segments * sizeof(struct segment) +
                        (uint64_t)header->action_count * sizeof(struct action) + header->text_size;
@@ -85,23 +86,6 @@ static bool is_transfer(const struct action *action)
     return action->site && (action->work == WORK_TRANSFER || is_plain_store);
 }
 
-/* Each half fetches its own code once, since its instruction cache starts cold. */
-static double kernel_cycles(const struct program *program)
-{
-    const struct schedule_header *header = &program->header;
-    const struct timing *timing = &header->timing;
-    uint64_t ops[HALF_COUNT] = {0};
-
-    for (uint32_t id = 0; id < header->segment_count; id++) {
-        const struct operation *operation = program->operations + program->segments[id].first;
-
-        for (uint32_t left = program->segments[id].count; left--; operation++)
-            ops[operation->action.control.half] += operation->action.control.kind == ACTION_WORK;
-    }
-    return (header->core_type == CORE_AIV ? timing->kernel_cycles : timing->cube_kernel_cycles) +
-           (double)MAX_OF(ops[HALF_CUBE], ops[HALF_VECTOR]) * timing->fetch_cycles;
-}
-
 enum status program_load(struct arena *arena, const void *schedule, size_t size,
                          struct program *out_program, struct error *error)
 {
@@ -149,13 +133,10 @@ enum status program_load(struct arena *arena, const void *schedule, size_t size,
         operations,
         transfers,
         text,
-        {.event = (uint32_t)timing->event_cycles,
-         .barrier = (uint32_t)timing->barrier_cycles,
-         .flag = (uint32_t)timing->flag_cycles,
-         .lock = (uint32_t)timing->lock_cycles,
-         .block = (uint32_t)(header.loops_on_core ? timing->looped_block_cycles : block)},
+        {(uint32_t)timing->event_cycles, (uint32_t)timing->barrier_cycles,
+         (uint32_t)timing->flag_cycles, (uint32_t)timing->lock_cycles,
+         (uint32_t)(header.loops_on_core ? timing->looped_block_cycles : block)},
     };
-    out_program->cycles.kernel = kernel_cycles(out_program);
     return STATUS_OK;
 }
 

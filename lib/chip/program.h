@@ -22,7 +22,6 @@ struct program {
     const char *text;
     struct {
         uint32_t event, barrier, flag, lock, block;
-        double kernel; /* before a core runs its first block */
     } cycles;
 };
 

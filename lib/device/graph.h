@@ -222,7 +222,7 @@ struct graph {
     enum core_type core_type;
     bool shares_vector_work;
     const struct node *pipeline_obstacle, *sharing_obstacle;
-    const char *pipeline_reason;
+    const char *pipeline_reason, *sharing_reason;
 };
 
 #define FOR_EACH_OPERAND(each, node)                    \

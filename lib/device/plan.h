@@ -118,8 +118,8 @@ struct plan {
     /* What keeps the first such loop from being pipelined, and the work from being shared; or NULL.
      */
     const struct origin *pipeline_obstacle, *sharing_obstacle;
-    const char *pipeline_reason; /* what is wrong with that line, and any cure */
-    unsigned pipeline_depth;     /* that its loop would have */
+    const char *pipeline_reason, *sharing_reason; /* what is wrong with each, and any cure */
+    unsigned pipeline_depth;                      /* that its loop would have */
 };
 
 /*

@@ -198,8 +198,8 @@ const char *describe_memory(struct context *context, const struct plan *plan, co
                  plan->shares_vector_work ? "split between two cores" : "not split",
                  plan->needed[MEMORY_WORKSPACE]);
     if (plan->sharing_obstacle)
-        text_add(&text, "What is at %s prevents a split.\n",
-                 short_origin(context, *plan->sharing_obstacle));
+        text_add(&text, "What is at %s prevents a split: %s.\n",
+                 short_origin(context, *plan->sharing_obstacle), plan->sharing_reason);
     if (plan->pipeline_obstacle)
         text_add(&text, "A loop is not pipelined, because of what is at %s: %s.\n",
                  short_origin(context, *plan->pipeline_obstacle), plan->pipeline_reason);

@@ -286,6 +286,7 @@ void finish_steps(struct graph *graph, const struct fact *facts, struct plan *pl
     if (graph->pipeline_obstacle)
         plan->pipeline_obstacle = &graph->pipeline_obstacle->step.op->origin;
     plan->pipeline_reason = graph->pipeline_reason;
+    plan->sharing_reason = graph->sharing_reason;
     plan->pipeline_depth = graph->choices->pipeline_depth;
     if (graph->sharing_obstacle)
         plan->sharing_obstacle = &graph->sharing_obstacle->step.op->origin;

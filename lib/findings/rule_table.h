@@ -16,7 +16,7 @@
     ADVICE(SCALAR_COMPARE, "scalar-compare", advise_on_fallbacks, AT_BOTH, 0.10, 0.75, \
            "A compare of i16, i64 or unsigned integers runs on the scalar unit, and under " \
            "`cann-8.5` so does an ordered one of i32; compare as floats, as in " \
-           "`i.to(tl.float32) < n`.") \
+           "`i.to(tl.float32) < n`, except in the masks of loads and stores.") \
     ADVICE(SCALAR_OP, "scalar-op", advise_on_fallbacks, AT_BOTH, 0.10, 0.75, \
            "An op that the vector unit lacks, such as i64 arithmetic, an integer remainder or a " \
            "scan along the last axis, runs one element at a time; the message has a rewrite.") \
@@ -39,9 +39,8 @@
            "the message gives the cause, such as a tile that is computed ahead of the first dot.") \
     ADVICE(UNSHARED_VECTOR_WORK, "unshared-vector-work", advise_unshared_vector_work, AT_LAUNCH, \
            0.20, 5, \
-           "This line keeps a block's two vector cores from taking half of each tile; store " \
-           "tiles of even size at a base plus strides, to a tensor that the kernel does not " \
-           "read, or move the line to a kernel of its own.") \
+           "This line keeps a block's two vector cores from taking half of each tile; the " \
+           "message gives the cause, such as a store to a tensor that the kernel also reads.") \
     ADVICE(SMALL_TRANSFER, "small-transfer", advise_small_transfer, AT_LAUNCH, 0.20, 2, \
            "A vector kernel repeats transfers of at most 2 KiB; use a larger block, or take " \
            "several rows at once.") \

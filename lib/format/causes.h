@@ -18,6 +18,7 @@
     X(IRREGULAR_OFFSETS, "the offsets are not a base plus strides") \
     X(SHORT_ROWS,        "the offsets are irregular, and rows are not a multiple of 32 bytes") \
     X(DISCRETE_HINT,     "the mayDiscretememaccess hint asks for it") \
+    X(RECURRENCE,        "each trip stores what it has made from the last one's result") \
     X(STRIDED,           "the last axis is not known to be contiguous") \
     X(PERMUTED,          "the tile's axes are not in the order of memory")
 /* clang-format on */

@@ -20,7 +20,7 @@
 enum {
     CODE_MAGIC = 0x6475706e, /* "npud" */
     /* Raise this when anything here changes, or a position in the op, dtype or math tables. */
-    CODE_VERSION = 19,
+    CODE_VERSION = 20,
     MAX_FRAME_SIZE = 1 << 30,
     MAX_SLOTS = 1 << 22,
     MAX_OPERANDS = 5,

@@ -142,7 +142,7 @@ struct schedule_header {
 
     struct place grid_place; /* where a program first asks which one it is */
     struct place pipeline_obstacle, sharing_obstacle; /* as in struct plan; line 0 for none */
-    uint32_t pipeline_depth;  /* that the loop would have without that line */
-    uint32_t pipeline_reason; /* in the text */
+    uint32_t pipeline_depth;                  /* that the loop would have without that line */
+    uint32_t pipeline_reason, sharing_reason; /* in the text */
     uint64_t ub_needed, ub_capacity;
 };

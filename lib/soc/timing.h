@@ -13,6 +13,7 @@
     X(kernel_cycles)           \
     X(cube_kernel_cycles)      \
     X(fetch_cycles)            \
+    X(unhidden_ops)            \
     X(block_cycles)            \
     X(cube_block_cycles)       \
     X(looped_block_cycles)     \

@@ -207,6 +207,50 @@ def biasing():
     return [partial(add_bias[(CORES,)], zeros(CORES, 4096), zeros(96), on) for on in (False, True)]
 
 
+@triton.jit
+def multiply_to_edge(a_ptr, out_ptr, n, WRAPS: tl.constexpr):
+    lane = tl.arange(0, 64)
+    column = tl.program_id(0) * 64 + lane[None, :]
+    left = tl.load(a_ptr + lane[:, None] * 64 + lane[None, :])
+    if WRAPS:
+        right = tl.load(a_ptr + lane[:, None] * n + column % n)
+    else:
+        right = tl.load(a_ptr + lane[:, None] * n + column, column < n, other=0.0)
+    tl.store(out_ptr + lane[:, None] * n + column, tl.dot(left, right), column < n)
+
+
+def multiplying_to_edge():
+    given = zeros(64, 1248, dtype=torch.float16), zeros(64, 1248), 1248
+    return [partial(multiply_to_edge[(20,)], *given, wraps) for wraps in (True, False)]
+
+
+@triton.jit
+def scan_rows(x_ptr, ROWS: tl.constexpr, ACROSS: tl.constexpr):
+    row = tl.program_id(0) * ROWS + tl.arange(0, ROWS)[:, None]
+    at = x_ptr + row * 2048 + tl.arange(0, 2048)[None, :]
+    x = tl.load(at)
+    tl.store(at, tl.trans(tl.cumsum(tl.trans(x), 0)) if ACROSS else tl.cumsum(x, 1))
+
+
+def scanning(rows):
+    x = zeros(CORES * rows, 2048)
+    return [partial(scan_rows[(CORES,)], x, rows, across) for across in (False, True)]
+
+
+@triton.jit
+def centre_to_edge(x_ptr, n, AS_FLOATS: tl.constexpr):
+    lane = tl.arange(0, 4096)
+    at, inside = x_ptr + tl.program_id(0) * n + lane, lane < n
+    x = tl.load(at, inside, other=0.0)
+    x = tl.where(lane.to(tl.float32) < n if AS_FLOATS else inside, x - 1, 0)
+    tl.store(at, x / tl.sum(x, 0), inside)
+
+
+def centring():
+    launch = partial(centre_to_edge[(CORES,)], zeros(CORES, 4000), 4000, toolchain="cann-8.5")
+    return [partial(launch, as_floats) for as_floats in (False, True)]
+
+
 def enlarged(grid, trips, width):
     """The rewrite takes its factor from the message."""
 
@@ -245,6 +289,10 @@ REWRITES = [
         lambda: [computing(way, torch.int32) for way in ("gather", "gather in UB")],
     ),
     ("discrete-access", biasing),
+    ("discrete-access", multiplying_to_edge),
+    ("scalar-op", lambda: scanning(2)),
+    ("scalar-op", lambda: scanning(4)),
+    ("scalar-compare", centring),
     ("element-loop", lambda: [doubling(1), doubling(4096)]),
     ("permuted-access", lambda: [summing(False), summing(True)]),
     ("ub-underused", lambda: enlarged(8, 256, 768)),
@@ -278,6 +326,43 @@ def test_four_tiles_of_random_numbers_at_once_give_three_quarters_of_the_gain():
     (before, said), (after, _) = map(run, adding_noise("rand", "rand4x"))
     assert "three quarters" in said["scalar-op"]
     assert 1 - after / before == pytest.approx(0.75 * quoted(said["scalar-op"]), abs=0.1)
+
+
+@triton.jit
+def count_values(x_ptr, out_ptr, BINS: tl.constexpr):
+    counts = tl.histogram(tl.load(x_ptr + tl.arange(0, 4096)), BINS)
+    tl.store(out_ptr + tl.arange(0, BINS), counts)
+
+
+def test_no_gain_is_quoted_where_the_rewrite_needs_another_tile():
+    counting = partial(count_values[(1,)], *zeros(2, 4096, dtype=torch.int32), 256)
+    for launch in scanning(1)[0], counting:
+        assert "%" not in run(launch)[1]["scalar-op"]
+
+
+@triton.jit
+def scatter(x_ptr, place_ptr):
+    places = tl.load(place_ptr + tl.arange(0, 4096))
+    tl.store(x_ptr + places, places)
+
+
+def test_a_scatter_is_not_told_to_gather():
+    places = torch.randperm(4096).int().npu()
+    message = run(lambda: scatter[(1,)](places.clone(), places))[1]["discrete-access"]
+    assert "contiguous row" in message and "tl.gather" not in message
+
+
+@triton.jit
+def decay(x_ptr, n):
+    state = 0.0
+    for at in range(tl.program_id(0) * n, tl.program_id(0) * n + n):
+        state = state * 0.9 + tl.load(x_ptr + at)
+        tl.store(x_ptr + at, state)
+
+
+def test_a_recurrence_is_not_told_to_take_a_tile_of_trips():
+    us, said = run(lambda: decay[(CORES,)](zeros(CORES, 4096), 4096))
+    assert us > 100 and not said
 
 
 def test_every_rule_of_advice_is_tried():
@@ -425,6 +510,21 @@ def test_a_loop_over_rows_is_no_loop_over_their_pieces():
 
 
 @triton.jit
+def square_heads(x_ptr, n, HEAD: tl.constexpr, ROWS: tl.constexpr):
+    head = x_ptr + tl.program_id(0) * n * HEAD + tl.arange(0, HEAD)[None, :]
+    for start in range(0, n, ROWS):
+        rows = start + tl.arange(0, ROWS)
+        x = tl.load(head + rows[:, None] * HEAD)
+        tl.store(head + rows[:, None] * HEAD, x * x)
+
+
+def test_an_overflow_changes_a_tile_and_not_the_length_of_its_rows():
+    with pytest.raises(MLIRCompilationError, match="ROWS=") as raised:
+        square_heads[(1,)](zeros(512, 256), 512, 256, 256)
+    assert "HEAD=" not in str(raised.value)
+
+
+@triton.jit
 def multiply(a_ptr, b_ptr, out_ptr, n, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
     row = tl.program_id(0) * BM + tl.arange(0, BM)[:, None]
     column = tl.program_id(1) * BN + tl.arange(0, BN)[None, :]
@@ -539,3 +639,25 @@ def test_either_cure_shares_the_work_between_the_vector_cores(cure, rows, in_pla
     after, left = run(partial(activate[(120,)], *given, 160, False))
     assert cure in said["unshared-vector-work"] and "unshared-vector-work" not in left
     assert after < 0.8 * before
+
+
+@triton.jit
+def activate_in_turn(a_ptr, out_ptr, LOOPS: tl.constexpr):
+    lane = tl.arange(0, 128)
+    tile = lane[:, None] * 128 + lane[None, :]
+    if LOOPS:
+        for at in range(tl.program_id(0) * 16384, 200 * 16384, 20 * 16384):
+            left = tl.load(a_ptr + at + tile)
+            tl.store(out_ptr + at + tile, tl.erf(tl.dot(left, tl.load(a_ptr + tile))))
+    else:
+        at = tl.program_id(0) * 16384
+        left = tl.load(a_ptr + at + tile)
+        tl.store(out_ptr + at + tile, tl.erf(tl.dot(left, tl.load(a_ptr + tile))))
+
+
+def test_a_program_for_each_tile_shares_what_a_pipelined_loop_does_not():
+    given = zeros(200, 16384, dtype=torch.float16), zeros(200, 16384)
+    before, said = run(partial(activate_in_turn[(20,)], *given, True))
+    after, left = run(partial(activate_in_turn[(200,)], *given, False))
+    assert "a program for each tile" in said["unshared-vector-work"]
+    assert "unshared-vector-work" not in left and after < 0.8 * before

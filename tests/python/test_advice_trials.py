@@ -169,6 +169,30 @@ def test_rows_that_are_reduced_are_not_joined():
 
 
 @triton.jit
+def by_row(x_ptr, out_ptr, WIDTH: tl.constexpr, WHAT: tl.constexpr):
+    row, column = tl.program_id(0), tl.arange(0, WIDTH)
+    at = row * WIDTH + column
+    if WHAT == "halves":
+        first = x_ptr + row * 2 * WIDTH + column
+        x = tl.load(first) * tl.load(first + WIDTH)
+    else:
+        x = tl.load(x_ptr + at)
+    if WHAT == "column":
+        x *= column
+    if WHAT == "row":
+        x *= row
+    if WHAT == "width":
+        x /= WIDTH
+    tl.store(out_ptr + at, x * at)
+
+
+@pytest.mark.parametrize("what", ["halves", "column", "row", "width", "place"])
+def test_a_side_is_changed_only_if_results_cannot_depend_on_it(what):
+    said = run(lambda: by_row[(4096,)](zeros(4096, 256), zeros(4096, 128), 128, what))[1]
+    assert ("tried" in said["small-transfer"]) == (what == "place")
+
+
+@triton.jit
 def increment_there(address, BLOCK: tl.constexpr):
     at = address.to(tl.pointer_type(tl.float32)) + tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     tl.store(at, tl.load(at) + 1)

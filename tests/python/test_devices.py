@@ -138,7 +138,7 @@ def test_running_out_of_memory(monkeypatch):
     monkeypatch.setenv("NPUD_DEVICE_MEMORY_MIB", "3")
     held = torch.ones(2 * MIB, dtype=torch.uint8, device="npu:4")
     assert torch.npu.mem_get_info(4) == (MIB, 3 * MIB)
-    with pytest.raises(torch.OutOfMemoryError, match=r"Tried to allocate 2\.00 MiB"):
+    with pytest.raises(torch.OutOfMemoryError, match=r"Tried to allocate 2\.00 MiB.*_MEMORY_MIB"):
         held + 1
     with pytest.raises(torch.OutOfMemoryError):
         held[:1].expand(1 << 50) + 1

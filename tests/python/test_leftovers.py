@@ -30,6 +30,11 @@ if "fork" in sys.argv and os.fork() == 0:
 for _ in range(int(sys.argv[1])):
     launch.run((1, 1, 1), [cell, int(sys.argv[2])])
 """
+ENDLESS_TASK = """
+import runpy, sys
+sys.argv = ["", "1", str(2**62)]
+runpy.run_path("spin.py")
+"""
 
 
 def wait_until(condition):
@@ -74,6 +79,28 @@ def test_launch_ends_with_a_killed_sweep(jobs):
         wait_until(lambda: jobs() == ["running"])
         sweep.kill()
     wait_until(lambda: not jobs())
+
+
+def test_launch_ends_with_a_killed_profiler(jobs):
+    program = [sys.executable, "-c", LAUNCH, "1", str(2**62)]
+    with subprocess.Popen(
+        [program_path("npuctl"), "profile", "--output=out", *program]
+    ) as profiler:
+        wait_until(lambda: jobs() == ["running"])
+        profiler.kill()
+    wait_until(lambda: not jobs())
+
+
+@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGKILL])
+def test_launch_ends_with_a_stopped_verifier(stop, jobs, tmp_path):
+    (tmp_path / "task.py").write_text(ENDLESS_TASK)
+    (tmp_path / "spin.py").write_text(LAUNCH)
+    command = [sys.executable, "-m", "npud.verify", "--timeout=600", "task.py", "task.py"]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as verifier:
+        wait_until(lambda: jobs() == ["running"])
+        verifier.send_signal(stop)
+    wait_until(lambda: not jobs())
+    assert stop == signal.SIGKILL or not any(tmp_path.glob("npud-verify-*"))
 
 
 def test_clients_say_that_they_wait_for_a_device(jobs):

@@ -120,3 +120,26 @@ def test_the_profiler_lists_the_launches_of_its_active_steps(values, tmp_path):
 
     profile.export_chrome_trace(tmp_path / "trace.json")
     assert len(json.loads((tmp_path / "trace.json").read_text())) == 2
+
+
+@triton.jit
+def square_if(x_ptr, is_wanted, TIMES: tl.constexpr):
+    at = x_ptr + tl.arange(0, 64)
+    x = tl.load(at)
+    if is_wanted > 1:
+        for _ in tl.static_range(TIMES):
+            x *= x
+    tl.store(at, x)
+
+
+def test_code_that_never_runs_takes_no_time():
+    def time_with(times):
+        start, end = (torch.npu.Event(enable_timing=True) for _ in range(2))
+        x = torch.zeros(64).npu()
+        square_if[(1,)](x, 0, times)
+        start.record()
+        square_if[(1,)](x, 0, times)
+        end.record()
+        return start.elapsed_time(end)
+
+    assert time_with(100) == time_with(2)

@@ -1,12 +1,13 @@
 #include "client/npuctl/profile/child.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <npuclient.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,25 +67,38 @@ static enum status pass_options(const struct request *request, struct error *err
     return pass_silences(&request->silenced) ? STATUS_OK : error_out_of_memory(error);
 }
 
-/* Returns 0 or an errno. */
+/* A launch would hold its device if the program outlived a killed npuctl. Returns on failure. */
+static void become_program(const struct request *request, const sigset_t *mask, pid_t parent)
+{
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
+        return;
+    /* With --json, standard output is for the one object. */
+    if (request->json && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+        return;
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    execvp(request->profile.program[0], request->profile.program);
+}
+
+/* Returns 0 or an errno, which the child sends through a pipe that closes as it executes. */
 static int start(const struct request *request, const sigset_t *mask, pid_t *out_pid)
 {
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
+    const pid_t parent = getpid();
+    int ends[2], failure = 0;
 
-    posix_spawn_file_actions_init(&files);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-
-    /* With --json, standard output is for the one object. */
-    int failure =
-        request->json ? posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO) : 0;
-    if (!failure)
-        failure = posix_spawnp(out_pid, request->profile.program[0], &files, &attributes,
-                               request->profile.program, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    *out_pid = fork();
+    if (*out_pid == 0) {
+        become_program(request, mask, parent);
+        failure = errno;
+        (void)!write(ends[1], &failure, sizeof failure);
+        _exit(EXIT_FAILURE);
+    }
+    failure = *out_pid < 0 ? errno : 0;
+    close(ends[1]);
+    if (read(ends[0], &failure, sizeof failure) > 0)
+        waitpid(*out_pid, NULL, 0);
+    close(ends[0]);
     return failure;
 }
 

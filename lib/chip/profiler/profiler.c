@@ -67,14 +67,14 @@ static struct pace limit_of(const struct profiler *profiler, struct pace unstret
 {
     const struct timed_launch *launch = &profiler->launch;
     const struct timing *timing = timing_of(profiler);
-    struct load only_memory = launch->load, no_memory = {.active_cores = launch->load.active_cores};
+    struct load only_memory = launch->load, no_memory = load_when_idle(&launch->load);
     double per_us = timing->mhz * profiler->share, fixed_us = profiler->header.launch_us;
 
     only_memory.cycles = only_memory.flag_sets = 0;
     no_memory.cycles = launch->load.cycles;
     no_memory.flag_sets = launch->load.flag_sets;
-    double memory_us = cost_launch_us(&profiler->program, &only_memory) - fixed_us;
-    double added_us = launch->device_us - cost_launch_us(&profiler->program, &no_memory);
+    double memory_us = cost_launch_us(&profiler->program.header, &only_memory) - fixed_us;
+    double added_us = launch->device_us - cost_launch_us(&profiler->program.header, &no_memory);
     return (struct pace){
         .cycles = (uint64_t)((launch->device_us - fixed_us) * per_us),
         .transfer_cycles = (uint64_t)fmax(memory_us * per_us, (double)unstretched.transfer_cycles +
@@ -110,7 +110,7 @@ static void describe_launch(struct profiler *profiler)
 {
     const struct timed_launch *launch = &profiler->launch;
     const struct timing *timing = timing_of(profiler);
-    struct load idle = {.active_cores = launch->load.active_cores};
+    struct load idle = load_when_idle(&launch->load);
 
     profiler->header = (struct profile_header){
         .version = PROFILE_VERSION,
@@ -118,8 +118,8 @@ static void describe_launch(struct profiler *profiler)
         .bytes = launch->load.bytes,
         .missed_bytes = launch->load.missed_bytes,
         .device_us = launch->device_us,
-        .launch_us = fmin(cost_launch_us(&profiler->program, &idle), launch->device_us),
-        .kernel_cycles = (uint64_t)profiler->program.cycles.kernel,
+        .launch_us = fmin(cost_launch_us(&profiler->program.header, &idle), launch->device_us),
+        .kernel_cycles = (uint64_t)cost_kernel_cycles(&profiler->program.header, &idle),
         .flags_us = (double)launch->load.flag_sets * timing->flag_us,
         .mhz = timing->mhz,
         .hbm_gbps = timing->hbm_gbps,

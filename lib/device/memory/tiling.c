@@ -1,7 +1,21 @@
 /* 1:2 tiling between the two vector cores, and the cutting of pipeline stages into pieces. */
 #include "device/memory/memory.h"
 
-/* One core could otherwise read what the other has already replaced. The 950 halves no atomic. */
+/* With a cure; or NULL. Only cut_vector_stage() both keeps a node whole and gives it pieces. */
+static const char *why_not_halved(const struct graph *graph, const struct node *node)
+{
+    if (node->keeps_whole && node->pieces)
+        return "it ends a stage of a pipelined loop that hands nothing on in UB; launch a program "
+               "for each tile, in place of the loop";
+    if (is_register_based(graph) && node->step.op->opcode == OP_ATOMIC_RMW)
+        return "this chip's compiler halves no atomic; move it to a kernel of its own";
+    if (node->keeps_whole || (node->fails_if_cut && node->split_axis >= 0))
+        return "the compiler cannot halve it; store tiles of even size at a base plus strides, or "
+               "move the line to a kernel of its own";
+    return NULL;
+}
+
+/* One core could otherwise read what the other has already replaced. */
 static bool allows_sharing(struct graph *graph)
 {
     bool is_cautious = traits_of(graph)->splits_cautiously;
@@ -14,14 +28,15 @@ static bool allows_sharing(struct graph *graph)
             return false;
         if (!is_vector_work(node))
             continue;
-        if (node->keeps_whole || (node->fails_if_cut && node->split_axis >= 0) ||
-            (is_register_based(graph) && node->step.op->opcode == OP_ATOMIC_RMW)) {
-            graph->sharing_obstacle = node;
-            return false;
-        }
         *(node->step.work.writes_memory ? &written : &read) |= node->step.work.parameters;
-        if (read & written && is_cautious && !is_register_based(graph)) {
+
+        const char *reason = why_not_halved(graph, node);
+        if (!reason && read & written && is_cautious && !is_register_based(graph))
+            reason =
+                "the kernel both reads and writes this tensor; store to one that it does not read";
+        if (reason) {
             graph->sharing_obstacle = node;
+            graph->sharing_reason = reason;
             return false;
         }
     }

@@ -296,6 +296,24 @@ static void select_store(struct selector *selector, const struct access *access)
         add_input(selector, store, old);
 }
 
+enum {
+    RECURRENCE_STEPS = 5 /* the search grows exponentially with them */
+};
+
+/* Whether a few ops, without a load among them, make the value from a loop's variable. */
+static bool follows_last_trip(const struct value *value, unsigned steps_left)
+{
+    const struct op *op = value->op;
+
+    if (!op)
+        return dtype_is_float(value->type->dtype) && value->block->region->op->opcode != OP_FUNC;
+    for (size_t i = 0; steps_left && op_is(op, PURE) && i < op->operands.count; i++) {
+        if (follows_last_trip(op_operand(op, i), steps_left - 1))
+            return true;
+    }
+    return false;
+}
+
 static void select_scalar_store(struct selector *selector, const struct access *access)
 {
     stage_scalar_store(selector, access->data);
@@ -304,6 +322,8 @@ static void select_scalar_store(struct selector *selector, const struct access *
                              access->data->type->dtype, &access->shape);
 
     node->is_root = true;
+    node->step.cause =
+        follows_last_trip(access->data, RECURRENCE_STEPS) ? CAUSE_RECURRENCE : CAUSE_NONE;
     node->step.work.access = ACCESS_STRUCTURED;
     node->step.work.writes_memory = true;
     node->step.work.parameters = access->parameters;

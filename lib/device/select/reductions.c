@@ -200,12 +200,14 @@ static void scan(struct selector *selector, const struct shape *shape, unsigned 
 
     node->layout = LAYOUT_SCAN;
     node->combiner = combiner;
-    if (dtype == DTYPE_I64 && !is_register_based(selector->graph))
+    if (dtype == DTYPE_I64 && !is_register_based(selector->graph)) {
         fall_to_scalar(node, CAUSE_WIDE_INTEGER);
-    else if (axis == shape->rank - 1 && !is_register_based(selector->graph))
+    } else if (axis == shape->rank - 1 && !is_register_based(selector->graph)) {
         fall_to_scalar(node, CAUSE_LAST_AXIS_SCAN);
-    else /* the library adds each row to the last */
+        node->step.work.instructions = (uint32_t)(shape_count(shape) / shape->extent[axis]);
+    } else { /* the library adds each row to the last */
         node->step.work.instructions = axis < shape->rank - 1 ? shape->extent[axis] : 1;
+    }
     deliver(selector, op_result(selector->op), add_output(selector, node, dtype, shape));
 }
 

@@ -257,6 +257,7 @@ struct byte_span schedule_kernel(struct context *context, const struct synced_pl
     add_text(&scheduler, "");
     header.grid_place = find_grid_place(&scheduler, plan->root.op);
     header.pipeline_reason = add_text(&scheduler, plan->pipeline_reason);
+    header.sharing_reason = add_text(&scheduler, plan->sharing_reason);
     header.pipeline_depth = plan->pipeline_depth;
     if (plan->pipeline_obstacle)
         header.pipeline_obstacle = place_of(&scheduler, *plan->pipeline_obstacle);

@@ -13,7 +13,7 @@ from triton.errors import TritonError
 
 from npud import client, settings
 from npud.backend import absent, arguments, sources
-from npud.frontend import rebuild, tiling
+from npud.frontend import rebuild, tile_sides, tiling
 from npud.frontend.ir.nodes import Operation
 from npud.frontend.ir.types import Type
 
@@ -36,17 +36,9 @@ class _Outcome(NamedTuple):
     findings: set[str]
 
 
-def _ops_in(op: Operation) -> Iterator[Operation]:
-    for region in op.regions:
-        for block in region.blocks:
-            for inner in block.ops:
-                yield inner
-                yield from _ops_in(inner)
-
-
 def _combined_lengths(module: Operation) -> Iterator[int]:
     """Of each axis along which an op combines or moves elements."""
-    for op in _ops_in(module):
+    for op in module.walk():
         if op.name in _AXIS_PROPERTIES:
             axis = int(op.properties[_AXIS_PROPERTIES[op.name]].split()[0])
             yield op.operands[0].type.shape[axis]
@@ -61,7 +53,7 @@ def _element_bytes(tile: Type) -> int:
 
 def _is_elementwise(module: Operation) -> bool:
     """Nothing passes from one element to another, nor from one trip to the next."""
-    loops = (op for op in _ops_in(module) if op.name in ("scf.for", "scf.while"))
+    loops = (op for op in module.walk() if op.name in ("scf.for", "scf.while"))
     return not any(_combined_lengths(module)) and not any(loop.results for loop in loops)
 
 
@@ -133,13 +125,20 @@ class Trials:
         return self._compile(self.kernel.ir, options)
 
     def can_take(self, sizes: Sizes) -> bool:
-        """Not if a program would then reduce over other elements, as with another head size."""
+        """Not if that would change the results, as another head size or length of a row does."""
         steps = {name: size for name, size in sizes.items() if name in self.trip_sides}
+        sides = sizes.keys() & self.program_sides.keys()
         try:
+            if not all(self._is_only_a_cut(name, sizes[name]) for name in sides):
+                return False
             lengths = [*_combined_lengths(self._module_with(sizes))]
             return not lengths or lengths == [*_combined_lengths(self._module_with(steps))]
         except TritonError:
             return False
+
+    def _is_only_a_cut(self, side: str, size: int) -> bool:
+        modules = self._module_with({}), self._module_with({side: size})
+        return tile_sides.is_only_a_cut(*modules, self.program_sides[side], self.axes_cut_by(side))
 
     def compiled_with_sizes(self, sizes: Sizes) -> client.Kernel | None:
         if not self.can_take(sizes):
@@ -151,7 +150,7 @@ class Trials:
         _, line = sources.split(source)
         return [
             tile.shape[-1] * _element_bytes(tile)
-            for op in _ops_in(self._module_with(sizes))
+            for op in self._module_with(sizes).walk()
             if op.name in ("tt.load", "tt.store") and op.location.line == line
             if (tile := (op.results or op.operands[1:])[0].type).shape
         ]

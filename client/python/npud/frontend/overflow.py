@@ -129,10 +129,14 @@ def explain(
     }
     tree = kernel.parse()
     sides = tiling.find_given(tree, sizes, {})
-    rows = {side.name for side in sides if side.role is tiling.Role.WHOLE}
+    rows = {side.name for side in sides if tiling.is_whole_row(tree, side)}
     tiled = {side.name: sizes[side.name] for side in sides if side.name not in rows}
-    fitting = [*_values_that_fit(sizes, shortfall(error), excess_with)]
-    fitting = fitting or [*_values_that_fit_together(tiled, excess_with)]
+    choices = {name: size for name, size in sizes.items() if name not in rows}
+    fitting = (
+        [*_values_that_fit(choices, shortfall(error), excess_with)]
+        or [*_values_that_fit_together(tiled, excess_with)]
+        or [*_values_that_fit({name: sizes[name] for name in rows}, shortfall(error), excess_with)]
+    )
 
     lines = [_without_refuted_estimate(_name_buffers(kernel, error.details), sizes, fitting)]
     for each in fitting:

@@ -65,19 +65,33 @@ class _Kernel:
             users = (targets for targets, value in self._definitions if _names(value) & latest)
             latest = set().union(*users) - seen
 
-    def ids_times(self, name: str) -> Iterator[ast.Call]:
-        """The calls of `program_id` whose results the name multiplies."""
+    def _factors_of(self, name: str) -> Iterator[ast.AST]:
+        """All that the name multiplies."""
         for node in ast.walk(self._tree):
             if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
                 for one, other in itertools.permutations([node.left, node.right]):
                     if ast.unparse(one) == name:
-                        yield from self._ids_in(other)
+                        yield other
+
+    def ids_times(self, name: str) -> Iterator[ast.Call]:
+        """The calls of `program_id` whose results the name multiplies."""
+        for factor in self._factors_of(name):
+            yield from self._ids_in(factor)
 
     def _ids_in(self, node: ast.AST) -> Iterator[ast.Call]:
         yield from _calls(node, "program_id")
         for targets, value in self._definitions:
             if targets & _names(node) and not isinstance(value, ast.BinOp):
                 yield from _calls(value, "program_id")
+
+    def is_pitch(self, name: str) -> bool:
+        """Whether it multiplies a tile of indexes, as the length of a row does."""
+        ranges = (targets for targets, value in self._definitions if any(_calls(value, "arange")))
+        indexes = set().union(*ranges)
+        return any(
+            _names(factor) & indexes or any(_calls(factor, "arange"))
+            for factor in self._factors_of(name)
+        )
 
     def role(self, name: str) -> Role:
         if any(self.ids_times(name)):
@@ -128,6 +142,11 @@ def find_given(
     names = [name for name, size in constants.items() if name in sides and isinstance(size, int)]
     found = find_parameters(tree, names, axes, {})
     return [each._replace(size=max(constants[each.name], 1)) for each in found]
+
+
+def is_whole_row(tree: ast.AST, side: Parameter) -> bool:
+    """Such a side is a size of the data, and not a choice."""
+    return side.role is Role.WHOLE or _Kernel(tree).is_pitch(side.name)
 
 
 def find_grid_axes(tree: ast.AST, name: str) -> set[int]:

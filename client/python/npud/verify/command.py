@@ -131,7 +131,9 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack a name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     request = _request()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(stop) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, signal.default_int_handler)
     exit_code = 0
     for answer, candidate in zip(_answers(request), request.candidates, strict=True):
         named = answer | {"candidate": str(candidate)}

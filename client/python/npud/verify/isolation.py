@@ -2,9 +2,9 @@
 to its process can cost an answer."""
 
 import contextlib
+import ctypes
 import faulthandler
 import json
-import math
 import os
 import re
 import select
@@ -22,11 +22,19 @@ from npud.verify.verdict import Verdict
 _KEPT_OUTPUT_BYTES = 16 << 10  # the last ones
 _POLL_SECONDS = 0.01
 _GRACE_SECONDS = 0.5  # for a child to say where it stands
+_PR_SET_PDEATHSIG = 1
 
 
 class Call(NamedTuple):
     script: Path  # the user's, which a failure is put down to
     function: Callable[[], Verdict]
+
+
+def _end_with(parent: int) -> None:
+    """A launch would otherwise hold its device after the parent is killed."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != parent:
+        os._exit(0)
 
 
 class _Child:
@@ -39,13 +47,13 @@ class _Child:
         self.pipe, write_end = os.pipe()
         os.set_blocking(self.pipe, False)
         sys.stdout.flush()
-        self._pid = os.fork()
+        parent, self._pid = os.getpid(), os.fork()
         if not self._pid:
-            self._serve(call.function, write_end)
+            self._serve(call.function, write_end, parent)
         os.close(write_end)
         self.is_talking = True
 
-    def _serve(self, function: Callable[[], Verdict], output: int) -> NoReturn:
+    def _serve(self, function: Callable[[], Verdict], output: int, parent: int) -> NoReturn:
         try:
             pid = os.getpid()
             os.setsid()
@@ -55,7 +63,8 @@ class _Child:
             sys.stdout = sys.stderr = open(1, "w", 1, "utf-8", "backslashreplace")  # noqa: SIM115
             stack = os.open(self._stack, os.O_WRONLY | os.O_CREAT)
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            signal.alarm(math.ceil(2 * self._timeout) + 5)  # in case the parent is killed
+            signal.signal(signal.SIGHUP, signal.SIG_DFL)
+            _end_with(parent)
             faulthandler.enable(stack)
             faulthandler.register(signal.SIGTERM, stack, chain=True)
             answer = verdict.as_json(function())

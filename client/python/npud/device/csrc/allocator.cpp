@@ -177,12 +177,23 @@ class Pool
         return block.address;
     }
 
+    const char *name_of_limit() const
+    {
+        if (usage.fraction_allowed < 1)
+            return "set_per_process_memory_fraction";
+        return total_bytes(device_) <
+                       int64_t(connection_.npu_device_memory(connection_.client, device_))
+                   ? "NPUD_DEVICE_MEMORY_MIB, which is the host's memory unless it is set"
+                   : "the daemon's setting devices: memory_mib";
+    }
+
     void *reserve(size_t size, std::string *out_reason)
     {
         double allowed = double(total_bytes(device_)) * usage.fraction_allowed;
         double room = allowed - double(usage.allocated_bytes.current) - double(size);
         if (room < 0) {
-            *out_reason = "Tried to allocate " + in_mib(double(size));
+            *out_reason =
+                c10::str("Tried to allocate ", in_mib(double(size)), ", beyond ", name_of_limit());
             return nullptr;
         }
         trim_cache(size_t(room));

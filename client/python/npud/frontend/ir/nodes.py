@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from npud.frontend.ir.types import Type
@@ -69,6 +69,14 @@ class Operation:
 
     def set_result_types(self, result_types: Iterable[Type]) -> None:
         self.results = [Value(type_, self.location, self) for type_ in result_types]
+
+    def walk(self) -> Iterator[Operation]:
+        """The ops within this one, each ahead of those within it."""
+        for region in self.regions:
+            for block in region.blocks:
+                for op in block.ops:
+                    yield op
+                    yield from op.walk()
 
     def add_region(self) -> Region:
         self.regions.append(Region())
