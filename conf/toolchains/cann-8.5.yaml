@@ -48,6 +48,7 @@ traits:
   scalar_reduce_has_scratch: true
   splits_loads: false
   splits_masked_selects: false
+  links_masked_rows: false
   splits_choices: false
   splits_stores_alone: false
   splits_cautiously: false

@@ -46,6 +46,7 @@ traits:
   scalar_reduce_has_scratch: false
   splits_loads: true
   splits_masked_selects: false
+  links_masked_rows: false
   splits_choices: false
   splits_stores_alone: true
   splits_cautiously: false

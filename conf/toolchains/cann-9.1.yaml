@@ -46,6 +46,7 @@ traits:
   scalar_reduce_has_scratch: false
   splits_loads: true
   splits_masked_selects: true
+  links_masked_rows: true
   splits_choices: true
   splits_stores_alone: false
   splits_cautiously: true

@@ -49,6 +49,8 @@
     X(splits_loads, bool) \
     /* Where tl.where is a copy, they can share the work that it copies from. */ \
     X(splits_masked_selects, bool) \
+    /* They see that a masked load which serves as a row and as a column links the two axes. */ \
+    X(links_masked_rows, bool) \
     /* They can share a select by a scalar. */ \
     X(splits_choices, bool) \
     /* Each store is halved along its first axis that nothing reduces, whatever others take. */ \

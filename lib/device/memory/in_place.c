@@ -40,6 +40,25 @@ static bool is_drawn(unsigned draw, const struct node *node, unsigned candidate)
     return candidate == 1 || (draw && (mixed >> 32) % candidate == 0);
 }
 
+/* Whether an operand is one core's half, one piece or one trip's copy of a larger buffer. */
+static bool reads_at_an_offset(const struct node *node)
+{
+    FOR_EACH_OPERAND(operand, node)
+    {
+        const struct tile *tile = operand->tile;
+        int axis = node->split_axis < 0 ? NO_AXIS : operand->tile_axis[node->split_axis];
+
+        if (operand->role != ROLE_READ || !tile->takes_space)
+            continue;
+        if (tile->crosses_stages && tile->writers.items[0]->stage != node->stage)
+            return true;
+        if (axis != NO_AXIS && tile->buffer.shape.rank == (unsigned)__builtin_popcount(operand->axes) &&
+            tile->buffer.shape.extent[axis] > node->shape.extent[node->split_axis])
+            return true;
+    }
+    return false;
+}
+
 static void compute_in_place(const struct graph *graph, struct sharing *sharing, struct node *node,
                              unsigned draw)
 {
@@ -48,7 +67,7 @@ static void compute_in_place(const struct graph *graph, struct sharing *sharing,
     unsigned candidates = 0, choice = 0;
 
     if (!result || !result->tile->takes_space || node->reuse != REUSE_LANEWISE ||
-        (traits_of(graph)->checks_strides_in_place && has_unknown_strides(node)))
+        (traits_of(graph)->checks_strides_in_place && (has_unknown_strides(node) || reads_at_an_offset(node))))
         return;
     FOR_EACH_OPERAND(operand, node)
     {

@@ -21,7 +21,7 @@ struct axis_sets {
 
 struct tile_sets {
     struct set group;
-    bool is_reduced_row; /* the compiler still sees the axis along which it was reduced */
+    axis_set reduced; /* of a vector: where the axis along which it was reduced stood */
     struct axis_sets axes[];
 };
 
@@ -59,7 +59,16 @@ static bool is_broadcast(const struct node *node, const struct operand *operand)
     return is_read(operand) && operand->axes != shape_axes(&node->shape);
 }
 
-static void link_operands(const struct node *node)
+/* A row straight from a masked load, which has the fill of its buffer as a first writer. */
+static bool is_masked_row(const struct node *node, const struct operand *operand)
+{
+    const struct nodes *writers = &operand->tile->writers;
+
+    return is_broadcast(node, operand) && !(operand->axes & AXIS(0)) && writers->count > 1 &&
+           writers->items[0]->step.op->opcode == OP_LOAD;
+}
+
+static void link_operands(const struct toolchain *traits, const struct node *node)
 {
     const struct operand *result = node_operand(node, ROLE_WRITE);
 
@@ -68,6 +77,8 @@ static void link_operands(const struct node *node)
         if (!result || !is_in_ub(result) || !is_in_ub(operand) || !operand->axes)
             continue;
         unite(&sets_of(result->tile)->group, &sets_of(operand->tile)->group);
+        if (!traits->links_masked_rows && is_masked_row(node, operand))
+            continue;
         FOR_EACH_AXIS(axis, operand->axes) {
             struct axis_sets *one = sets_along(result, axis), *other = sets_along(operand, axis);
 
@@ -103,24 +114,25 @@ static void mark_reduced(const struct node *node)
         root_of(&sets->narrow)->is_reduced = root_of(&sets->wide)->is_reduced = true;
 }
 
-/* A broadcast of a reduced row stretches the axis that was reduced. */
-static void follow_reduced_row(const struct node *node)
+/* The compiler keeps a reduced axis, with length 1. A broadcast of the result stretches that one. */
+static void follow_reduced_axis(const struct node *node)
 {
     const struct operand *result = node_operand(node, ROLE_WRITE);
-    bool is_reduced_row = node->layout == LAYOUT_REDUCE && node->shape.rank == 2 && node->axis == 0;
+    axis_set reduced = node->layout == LAYOUT_REDUCE && node->shape.rank == 2 ? AXIS(node->axis) : 0;
 
     if (!result || !is_in_ub(result))
         return;
     FOR_EACH_OPERAND(operand, node)
     {
-        if (operand->role != ROLE_READ || !is_in_ub(operand) ||
-            !sets_of(operand->tile)->is_reduced_row)
-            continue;
-        is_reduced_row |= node->shape.rank == 1 && node->reuse == REUSE_LANEWISE;
-        if (node->shape.rank == 2 && operand->axes == AXIS(1) && sets_along(result, 0))
-            root_of(&sets_along(result, 0)->wide)->is_reduced = true;
+        axis_set own = operand->role == ROLE_READ && is_in_ub(operand) ? sets_of(operand->tile)->reduced : 0;
+        struct axis_sets *stretched = own ? sets_along(result, highest_axis(own)) : NULL;
+
+        if (node->shape.rank == 1 && node->reuse == REUSE_LANEWISE)
+            reduced |= own;
+        if (node->shape.rank == 2 && operand->axes == (shape_axes(&node->shape) & ~own) && stretched)
+            root_of(&stretched->wide)->is_reduced = true;
     }
-    sets_of(result->tile)->is_reduced_row = is_reduced_row;
+    sets_of(result->tile)->reduced = reduced;
 }
 
 static void mark_transposed(const struct node *node)
@@ -166,14 +178,12 @@ static void count_store(const struct operand *source)
 static int first_unreduced_axis(const struct node *store)
 {
     const struct operand *source = node_operand(store, ROLE_READ);
-    int first = NO_AXIS;
 
     FOR_EACH_AXIS(axis, source->axes) {
-        if (sets_along(source, axis) && !root_of(&sets_along(source, axis)->wide)->is_reduced &&
-            (first == NO_AXIS || depth_of(source, axis) < depth_of(source, first)))
-            first = (int)axis;
+        if (sets_along(source, axis) && !root_of(&sets_along(source, axis)->wide)->is_reduced)
+            return (int)axis;
     }
-    return first;
+    return NO_AXIS;
 }
 
 static int choose_axis(const struct node *store)
@@ -209,13 +219,13 @@ bool choose_store_axes(const struct graph *graph, const struct nodes *work, bool
                      sizeof *tile->sets + tile->buffer.shape.rank * sizeof(struct axis_sets));
     }
     for (size_t i = 0; i < work->count; i++)
-        link_operands(work->items[i]);
+        link_operands(traits, work->items[i]);
     if (!traits->splits_loads)
         join_groups(work);
     for (size_t i = 0; i < work->count; i++) {
         mark_reduced(work->items[i]);
         mark_transposed(work->items[i]);
-        follow_reduced_row(work->items[i]);
+        follow_reduced_axis(work->items[i]);
         if (is_outlet(work->items[i]) || work->items[i]->is_offered)
             count_store(node_operand(work->items[i], ROLE_READ));
     }
