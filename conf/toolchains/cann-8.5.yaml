@@ -23,7 +23,7 @@ constructs:
   doubtful:
     [unsigned-order, cas-beside-dot, address-from-loop, offset-pairs, dot-in-while, dot-from-branch,
      row-as-accumulator, twin-returns, product-in-condition, stored-choice,
-     slice-in-recurrence, slice-over-product]
+     slice-in-recurrence, slice-over-product, mixed-branch-in-nest]
   differs:
     [sum-of-bools, sum-dtype, remainder-by-zero, unsigned-extreme, wide-quotient, unsigned-shift,
      irregular-load, irregular-store, fixpipe-slope, byte-round-trip]
@@ -55,6 +55,7 @@ traits:
   orders_inner_reads: false
   merges_arms_in_loops: true
   checks_strides_in_place: false
+  pads_unit_axes: false
   redraws_plan: false
   keeps_transfers_apart: false
 

@@ -21,7 +21,7 @@ constructs:
      noinline, helper-return, dot-in-while, reduce-of-tiles, chained-boolean, later-triton,
      later-libdevice, row-as-accumulator, shared-with-atomic, product-in-condition,
      atomic-in-condition, twin-returns, zero-stride, slice-of-product, shared-start,
-     shared-accumulator, stored-choice, product-over-tile, branch-on-outer-product]
+     shared-accumulator, stored-choice, product-over-tile, branch-on-outer-product, mixed-branch-in-nest]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]
@@ -53,6 +53,7 @@ traits:
   orders_inner_reads: true
   merges_arms_in_loops: false
   checks_strides_in_place: true
+  pads_unit_axes: true
   redraws_plan: true
   keeps_transfers_apart: false
 

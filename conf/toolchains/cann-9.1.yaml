@@ -21,7 +21,8 @@ constructs:
      reduce-of-tiles, chained-boolean, later-triton, later-libdevice, allow-tf32, odd-sort,
      branch-on-product, row-as-accumulator, shared-with-atomic, twin-returns,
      zero-stride, slice-of-product, slice-of-row, accumulator-as-operand,
-     stored-choice, slice-in-recurrence, slice-over-product, branch-on-outer-product]
+     stored-choice, slice-in-recurrence, slice-over-product, branch-on-outer-product,
+     mixed-branch-in-nest, sum-in-two-loops]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]
@@ -53,6 +54,7 @@ traits:
   orders_inner_reads: true
   merges_arms_in_loops: false
   checks_strides_in_place: true
+  pads_unit_axes: true
   redraws_plan: true
   keeps_transfers_apart: true
 

@@ -56,23 +56,26 @@ struct tile {
     struct tile *inserted;  /* of a select, what it has under `inserted_under` */
     const struct value *inserted_under;
     const struct fact *joined; /* of the value that control flow joins in it, or NULL */
-    struct tile *nans;         /* the mask of its NaNs, once an op has asked for it */
+    struct tile *zeros; /* of an accumulator on 950: what replaces it if its loop makes no trip */
+    struct tile *nans;  /* the mask of its NaNs, once an op has asked for it */
 
     bool is_live;
     bool takes_space;
     bool is_pinned; /* a loop or a select hands it on: no result takes it over, nor it an operand */
     bool is_carried; /* by the loop whose body allocates it */
     bool is_constant;
+    bool is_inserted; /* its one element is written into an empty tile by the scalar unit */
     bool is_loaded, is_stored; /* it is the on-chip end of a transfer */
     bool is_in_own_loop;       /* that of a discrete access */
     bool is_unique;            /* mem_unique */
     bool is_unplanned;         /* it is in L0A or L0B */
     bool wants_two_copies;     /* al.multibuffer */
     bool crosses_stages;
-    bool is_operand_fill; /* a scalar written out for an instruction that cannot take it */
-    bool ends_in_pairs;   /* a reshape for tl.split has been moved back over it */
-    bool is_cut;          /* into a pipeline stage's pieces */
-    bool is_trimmed;      /* only the part under a rectangular mask is read */
+    bool is_operand_fill;  /* a scalar written out for an instruction that cannot take it */
+    bool ends_in_pairs;    /* a reshape for tl.split has been moved back over it */
+    bool is_picked_column; /* picked out of a strided load that has an axis of length 1 last */
+    bool is_cut;           /* into a pipeline stage's pieces */
+    bool is_trimmed;       /* only the part under a rectangular mask is read */
 
     struct tile_sets *sets; /* while split axes are found */
     uint64_t least_count;   /* of the elements that it is allocated with, or 0 */
@@ -167,6 +170,7 @@ struct node {
     bool is_range, makes_fractals;
     bool is_transposing; /* of a load: the DMA engine transposes its rows */
     bool is_stepped;     /* it needs a scalar that its loop carries, as an advancing pointer is */
+    bool starts_stage;   /* of a gather: it does not wait for the stage that needs it */
     bool is_untimed;     /* it takes space, and gives no step */
     bool is_offered;     /* of a read of one element: the cube half may need it too */
     bool keeps_whole;    /* the vector cores cannot share the work of a kernel that has it */

@@ -48,6 +48,8 @@ static bool sends_out(const struct node *node)
 /* Loads, views and copies start no stage. They go with the first instruction that needs them. */
 static bool is_instruction(const struct node *node)
 {
+    if (node->starts_stage)
+        return true;
     const struct operand *result = node_operand(node, ROLE_WRITE);
 
     if (node->step.kind != STEP_WORK)

@@ -62,6 +62,7 @@ struct attempt *attempt_plan(const struct planner *planner, struct choices choic
     *graph = (struct graph){.context = planner->context, .choices = &attempt->choices};
     select_instructions(graph, planner->kernel, planner->facts);
     prune(graph);
+    merge_guards_with_zeros(graph);
     if (choices.multibuffer || choices.soc->family == SOC_950)
         pipeline_loops(graph);
     split_tiles(graph);

@@ -178,6 +178,12 @@
     X(BRANCH_ON_OUTER_PRODUCT, "branch-on-outer-product", BEFORE_950, \
       "an `if` in a `for` that leaves the result of a dot before the loop as it is in one arm", \
       "scale the product, as in `tl.dot(a * 2, b) * 0.5`") \
+    X(MIXED_BRANCH_IN_NEST, "mixed-branch-in-nest", BEFORE_950, \
+      "an `if` in two nested loops that adds a dot to one variable, and changes another tile too", \
+      "update the other tile outside the `if`, with `tl.where`") \
+    X(SUM_IN_TWO_LOOPS, "sum-in-two-loops", BEFORE_950, \
+      "a sum of dots that an inner loop adds to, beside another sum, and the outer loop does too", \
+      "keep the outer loop's dots in a variable of their own, and add the two at the end") \
     X(SHARED_WITH_ATOMIC, "shared-with-atomic", BEFORE_950, \
       "the result of a dot that goes as it is to an atomic, and has another use too", \
       "give the atomic a scaled result, as in `tl.dot(a * 2, b) * 0.5`") \

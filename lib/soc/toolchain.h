@@ -67,6 +67,8 @@
     X(redraws_plan, bool) \
     /* Nothing is computed in place beside an operand whose strides are unknown. */ \
     X(checks_strides_in_place, bool) \
+    /* The padding of a column that a strided load gives spreads to the matrices that it meets. */ \
+    X(pads_unit_axes, bool) \
     /* A result that is stored does not take over a loaded operand, if both have two copies. */ \
     X(keeps_transfers_apart, bool)
 /* clang-format on */

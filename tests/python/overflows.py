@@ -11,7 +11,12 @@ from triton.compiler.errors import MLIRCompilationError
 A2, A5 = "Ascend910B3", "Ascend910_9589"
 TOOLCHAINS = "cann-8.5", "cann-9.0", "cann-9.1"
 FITS = 0
-TYPES = {"x": torch.float32, "halves": torch.float16, "indices": torch.int32}
+TYPES = {
+    "x": torch.float32,
+    "halves": torch.float16,
+    "bfloats": torch.bfloat16,
+    "indices": torch.int32,
+}
 
 
 @triton.jit

@@ -255,6 +255,92 @@ def pads_a_gathered_operand(x, y, n):
     tl.store(y + square(256, 16), tl.dot(tile, tl.load(x + square(128, 16))))
 
 
+@triton.jit
+def wrapped_product(x, n, COLUMNS: tl.constexpr, scales=None):
+    start = tl.program_id(0) // n
+    rows, columns = (start + tl.arange(0, 128)) % n, (start + tl.arange(0, COLUMNS)) % n
+    k = tl.arange(0, 128)
+    a, b = x + rows[:, None] * n + k[None, :], x + k[:, None] * n + columns[None, :]
+    total = tl.zeros((128, COLUMNS), tl.float32)
+    for t in range(n):
+        product = tl.dot(tl.load(a, k[None, :] < n - t, 0.0), tl.load(b, k[:, None] < n - t, 0.0))
+        total += product if scales is None else product * tl.load(scales + t + rows)[:, None]
+        a += 128
+        b += n
+    return total
+
+
+@triton.jit
+def multiplies_masked_gathers(halves, y, n):
+    at = tl.arange(0, 128)[:, None] * n + tl.arange(0, 128)[None, :]
+    tl.store(y + at, wrapped_product(halves, n, 128) * 2)
+
+
+@triton.jit
+def pads_with_its_accumulators_zeros(x, y, n):
+    tl.store(y + square(128, 64), wrapped_product(x, n, 64) * 2)
+
+
+@triton.jit
+def gathers_scales_for_a_later_stage(halves, y, n):
+    tl.store(y + square(128, 128), wrapped_product(halves, n, 128, y))
+
+
+@triton.jit
+def transposes_a_load_beside_a_dot(x, y, n):
+    tl.store(y + square(512, 256), tl.exp(tl.trans(tl.load(x + square(256, 512)))))
+    tl.store(y + square(16, 16), tl.dot(tl.load(x + square(16, 16)), tl.load(x + square(16, 16))))
+
+
+@triton.jit
+def scales_bf16_by_a_scalar(bfloats, y, n):
+    at = tl.arange(0, 131072)
+    tl.store(bfloats + n + at, tl.load(bfloats + at) * tl.load(bfloats + 2 * n))
+
+
+@triton.jit
+def adds_up_sums(x, y, n):
+    total = 0.0
+    for t in range(n):
+        total += tl.sum(tl.load(x + t + tl.arange(0, 65536)))
+    tl.store(y, total)
+
+
+@triton.jit
+def hands_on_what_its_stage_uses(x, y, n):
+    total = tl.zeros((128, 128), tl.float32)
+    for t in range(n):
+        weights = tl.exp(tl.load(x + t + square(128, 128)))
+        total += weights * tl.dot(weights * 2, tl.load(x + n + t + square(128, 128)))
+    tl.store(y + square(128, 128), total)
+
+
+@triton.jit
+def widens_before_a_product(halves, y, n):
+    bias = tl.load(halves + square(256, 256)).to(tl.float32)
+    product = tl.dot(tl.load(halves + n + square(256, 16)), tl.load(halves + square(16, 256)))
+    tl.store(y + square(256, 256), bias - product)
+
+
+@triton.jit
+def stores_a_sum_and_normalises_it(halves, y, n):
+    at = square(128, 256)
+    total = tl.load(halves + at).to(tl.float32) + tl.load(halves + n + at)
+    tl.store(halves + 2 * n + at, total)
+    tl.store(halves + 3 * n + at, total / tl.sum(total * total, 1)[:, None])
+
+
+@triton.jit
+def rescales_by_a_running_maximum(x, y, n):
+    most, total = tl.full((128, 128), -1e9, tl.float32), tl.zeros((128, 128), tl.float32)
+    for t in range(n):
+        tile = tl.load(x + t + square(128, 128))
+        higher = tl.maximum(most, tile)
+        total = total * tl.exp(most - higher) + tl.exp(tile - higher)
+        most = higher
+    tl.store(y + square(128, 128), total * most)
+
+
 test_the_950_requires_what_its_compiler_does = figures_test(
     [
         (sums_squares, FITS),
@@ -290,6 +376,16 @@ test_the_950_requires_what_its_compiler_does = figures_test(
         (stores_a_scale_and_its_product, 3145728),
         (masks_rows_by_their_indices, FITS),
         (pads_a_gathered_operand, 2101248),
+        (multiplies_masked_gathers, 2756608),
+        (pads_with_its_accumulators_zeros, 3414016),
+        (gathers_scales_for_a_later_stage, 4993024),
+        (transposes_a_load_beside_a_dot, 2097152),
+        (scales_bf16_by_a_scalar, 2097408),
+        (adds_up_sums, 2097664),
+        (hands_on_what_its_stage_uses, 2101248),
+        (stores_a_sum_and_normalises_it, 3149824),
+        (rescales_by_a_running_maximum, 2097152),
+        (widens_before_a_product, 2621440),
     ],
     A5,
     "cann-9.1",

@@ -144,6 +144,30 @@ def masks_two_triangles(x, y, n):
     tl.store(y + square(128, 128), tl.where(at[:, None] > at[None, :], tile, 1))
 
 
+@triton.jit
+def compares_both_ways(indices, y, n):
+    at = tl.arange(0, 32768)
+    index = tl.load(indices + at)
+    tl.store(y + at, tl.where(index < n, 1.0, 2.0))
+    tl.store(y + n + at, tl.where(index >= n, 3.0, 4.0))
+
+
+@triton.jit
+def flips_and_tests_one_bit(indices, y, n):
+    at = tl.arange(0, 16384)
+    index = tl.load(indices + at)
+    tl.store(indices + n + at, index ^ 4)
+    tl.store(indices + 2 * n + at, (index & 4) + index)
+
+
+@triton.jit
+def masks_by_ones_and_zeros(x, y, n):
+    columns = tl.where(tl.arange(0, 256) < 256, 1, 0).to(tl.int1)
+    rows = tl.arange(0, 256) < n
+    tile = tl.load(x + square(256, 256), columns[None, :] & rows[:, None], 0.0)
+    tl.store(y + square(256, 256), tile * 2)
+
+
 test_each_toolchain_requires_what_its_compiler_does = figures_test(
     [
         (loads_twice, [2097152, 2097152, 2097152]),
@@ -158,6 +182,9 @@ test_each_toolchain_requires_what_its_compiler_does = figures_test(
         (scatters_rows_with_gaps, [4259840, 4259840, 4227072]),
         (rounds_through_halves, [2097152, 4194304, 4194304]),
         (spreads_what_a_while_sums, [FITS, FITS, FITS]),
+        (compares_both_ways, [9961728, 2130688, 2130688]),
+        (flips_and_tests_one_bit, [2097152, 2097152, 2097152]),
+        (masks_by_ones_and_zeros, [2097152, 2097152, 2097152]),
     ]
 )
 

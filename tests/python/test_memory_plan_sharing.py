@@ -89,6 +89,29 @@ def scales_by_column_sums(x, y, n):
     small_dot(x, y)
 
 
+@triton.jit
+def takes_a_vector_both_ways(x, y, n):
+    vector = tl.load(x + tl.arange(0, 256))
+    tile = tl.load(x + n + square(256, 256))
+    tl.store(y + square(256, 256), tile * vector[:, None] + vector[None, :])
+    small_dot(x, y)
+
+
+@triton.jit
+def takes_a_masked_vector_both_ways(x, y, n):
+    vector = tl.load(x + tl.arange(0, 256), tl.arange(0, 256) < n, 0.0)
+    tile = tl.load(x + n + square(256, 256))
+    tl.store(y + square(256, 256), tile * tl.exp(vector[:, None] - vector[None, :]))
+    small_dot(x, y)
+
+
+@triton.jit
+def scales_a_transpose_by_a_scan(x, y, n):
+    sums = tl.cumsum(tl.load(x + tl.arange(0, 512)), 0)
+    tl.store(y + square(512, 256), tl.trans(tl.load(x + square(256, 512))) * sums[:, None])
+    small_dot(x, y)
+
+
 test_each_toolchain_requires_what_its_compiler_does = figures_test(
     [
         (scales_by_a_masked_column, [8536064, 8536064, 8536064]),
@@ -101,5 +124,8 @@ test_each_toolchain_requires_what_its_compiler_does = figures_test(
         (selects_beside_a_triangle, [15745024, 3162624, 3162624]),
         (narrows_a_transpose, [8421376, 4210688, 4210688]),
         (scales_by_column_sums, [8404992, 4202496, 4202496]),
+        (takes_a_vector_both_ways, [2170880, 2138112, 2138112]),
+        (takes_a_masked_vector_both_ways, [4268032, 4268032, 2138112]),
+        (scales_a_transpose_by_a_scan, [8404992, 8404992, 4210688]),
     ]
 )

@@ -61,6 +61,19 @@ def updates_a_carry_and_adds_the_old(x, y, n):
         carry = updated
 
 
+@triton.jit
+def scales_by_a_strided_column_and_stores_it(x, y, n):
+    column = tl.load(x + tl.arange(0, 128) * 16, tl.arange(0, 128) < n, 0.0)
+    tl.store(y + square(128, 512), tl.load(x + n + square(128, 512)) * column[:, None])
+    tl.store(y + n + tl.arange(0, 128) * 16, column * 2)
+
+
+@triton.jit
+def scales_even_elements_by_strided_ones(x, y, n):
+    at = tl.arange(0, 4096)
+    tl.store(y + at, tl.load(x + 2 * at) * tl.load(x + n * at))
+
+
 test_each_toolchain_requires_what_its_compiler_does = figures_test(
     [
         (stores_to_one_address, [2097664, 2097664, 2097408]),
@@ -69,6 +82,8 @@ test_each_toolchain_requires_what_its_compiler_does = figures_test(
         (interleaves_under_two_masks, [8388608, 8388608, 8388608]),
         (adds_a_carry_and_updates_it, [8421376, 16809984, 8421376]),
         (updates_a_carry_and_adds_the_old, [FITS, FITS, FITS]),
+        (scales_by_a_strided_column_and_stores_it, [2162688, 16809984, 16809984]),
+        (scales_even_elements_by_strided_ones, [3145728, 3145728, 3145728]),
     ]
 )
 

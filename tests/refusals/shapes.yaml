@@ -770,3 +770,37 @@ branch_on_outer_product_cured: |
     v = c
     if n > 2: v += tl.load(x + t + square)
     tl.store(out + t + square, v)
+
+# Sums of dots in nested loops.
+mixed_branch_in_nest: |
+  c = tl.zeros((16, 16), tl.float32); v = tl.zeros((16,), tl.float32)
+  for u in range(n):
+    for t in range(n):
+      if u + t < 3:
+        a = tl.load(x + t + square) * 2; c += tl.dot(a, tl.load(y + u + square)); v += tl.sum(a, 1)
+  tl.store(out + square, c / v[:, None])
+mixed_branch_in_nest_cured: |
+  c = tl.zeros((16, 16), tl.float32); v = tl.zeros((16,), tl.float32)
+  for u in range(n):
+    for t in range(n):
+      a = tl.load(x + t + square) * 2; v += tl.where(u + t < 3, tl.sum(a, 1), 0.0)
+      if u + t < 3: c += tl.dot(a, tl.load(y + u + square))
+  tl.store(out + square, c / v[:, None])
+sum_in_two_loops: |
+  c = tl.zeros((16, 16), tl.float32)
+  for u in range(n):
+    s = tl.zeros((16, 16), tl.float32)
+    for t in range(n):
+      a = tl.load(x + t + square); s += tl.dot(a, tl.load(y + t + square))
+      c += tl.dot(a * 2, tl.load(y + u + square))
+    c += tl.dot(s * 2, tl.load(y + u + n + square))
+  tl.store(out + square, c)
+sum_in_two_loops_cured: |
+  c = tl.zeros((16, 16), tl.float32); d = tl.zeros((16, 16), tl.float32)
+  for u in range(n):
+    s = tl.zeros((16, 16), tl.float32)
+    for t in range(n):
+      a = tl.load(x + t + square); s += tl.dot(a, tl.load(y + t + square))
+      c += tl.dot(a * 2, tl.load(y + u + square))
+    d += tl.dot(s * 2, tl.load(y + u + n + square))
+  tl.store(out + square, c + d)

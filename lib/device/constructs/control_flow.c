@@ -38,13 +38,20 @@ static const struct op *dot_behind(const struct value *value)
     return is_made_by(value, OP_DOT) ? value->op : NULL;
 }
 
+static size_t result_index(const struct value *value)
+{
+    size_t index = 0;
+
+    while (value->op->results.items[index] != value)
+        index++;
+    return index;
+}
+
 /* The same, through a for that accumulates the dot's results. */
 static const struct op *product_behind(const struct value *value)
 {
-    for (size_t i = 0; is_made_by(value, OP_FOR) && i < value->op->results.count; i++) {
-        if (value->op->results.items[i] == value)
-            return product_behind(op_operand(op_body(value->op)->last, i));
-    }
+    while (is_made_by(value, OP_FOR))
+        value = op_operand(op_body(value->op)->last, result_index(value));
     return dot_behind(value);
 }
 
@@ -215,6 +222,40 @@ static void check_replaced(struct flow_check *check, const struct op *loop, size
         report_construct(check->context, CONSTRUCT_PRODUCT_ONLY_CARRIED, origin, NULL);
 }
 
+/* Whether a dot makes the result, at the end of either arm if it is an `if`'s. */
+static bool is_product_of_region(const struct op *op, size_t index)
+{
+    for (unsigned i = 0; i < op->region_count; i++) {
+        const struct value *value = op_operand(op->regions[i].first->last, index);
+
+        if (dot_behind(value) ||
+            (is_made_by(value, OP_IF) && is_product_of_region(value->op, result_index(value))))
+            return true;
+    }
+    return false;
+}
+
+static unsigned count_product_results(const struct op *op)
+{
+    unsigned count = 0;
+
+    for (size_t i = 0; i < op->results.count; i++)
+        count += is_product_of_region(op, i);
+    return count;
+}
+
+/* `sum` is a dot, or a sum with one, that an outer loop hands round. */
+static void check_inner_sums(struct context *context, const struct op *sum)
+{
+    for (size_t i = sum->opcode == OP_DOT ? 2 : 0; i < sum->operands.count; i++) {
+        const struct value *addend = op_operand(sum, i);
+
+        if (is_made_by(addend, OP_FOR) && is_product_of_region(addend->op, result_index(addend)) &&
+            count_product_results(addend->op) > 1)
+            report_construct(context, CONSTRUCT_SUM_IN_TWO_LOOPS, sum->origin, NULL);
+    }
+}
+
 /* The result lies in L0C, and an operand or a bias in L1. */
 static void check_for(struct flow_check *check, const struct op *loop)
 {
@@ -227,6 +268,8 @@ static void check_for(struct flow_check *check, const struct op *loop)
         bool accumulates = adds_dot_to(next, carried);
 
         check_replaced(check, loop, i);
+        if (dot)
+            check_inner_sums(check->context, next->op);
         if ((accumulates || is_made_by(next, OP_DOT)) &&
             (op_operand(dot, 0) == carried || op_operand(dot, 1) == carried))
             report_construct(check->context, CONSTRUCT_DOT_CHAIN_IN_FOR, next->op->origin, NULL);
@@ -238,8 +281,22 @@ static void check_for(struct flow_check *check, const struct op *loop)
     }
 }
 
+/* The cube half is left with a copy of the tile, from L1 to L1. */
+static void check_nested_branch(struct context *context, const struct op *branch)
+{
+    const struct op *loop = op_parent(branch);
+    unsigned products = count_product_results(branch), tiles = 0;
+
+    for (size_t i = 0; i < branch->results.count; i++)
+        tiles += type_is_float(branch->results.items[i]->type) &&
+                 branch->results.items[i]->type->shape.rank;
+    if (products && tiles > products && loop->opcode == OP_FOR && op_parent(loop)->opcode == OP_FOR)
+        report_construct(context, CONSTRUCT_MIXED_BRANCH_IN_NEST, branch->origin, NULL);
+}
+
 static void check_if(struct context *context, const struct op *branch)
 {
+    check_nested_branch(context, branch);
     for (unsigned side = 0; side < branch->region_count; side++) {
         for (size_t i = 0; i < branch->results.count; i++) {
             const struct op *dot = product_behind(op_operand(branch->regions[side].first->last, i));

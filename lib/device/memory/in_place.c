@@ -52,7 +52,8 @@ static bool reads_at_an_offset(const struct node *node)
             continue;
         if (tile->crosses_stages && tile->writers.items[0]->stage != node->stage)
             return true;
-        if (axis != NO_AXIS && tile->buffer.shape.rank == (unsigned)__builtin_popcount(operand->axes) &&
+        if (axis != NO_AXIS &&
+            tile->buffer.shape.rank == (unsigned)__builtin_popcount(operand->axes) &&
             tile->buffer.shape.extent[axis] > node->shape.extent[node->split_axis])
             return true;
     }
@@ -67,7 +68,8 @@ static void compute_in_place(const struct graph *graph, struct sharing *sharing,
     unsigned candidates = 0, choice = 0;
 
     if (!result || !result->tile->takes_space || node->reuse != REUSE_LANEWISE ||
-        (traits_of(graph)->checks_strides_in_place && (has_unknown_strides(node) || reads_at_an_offset(node))))
+        (traits_of(graph)->checks_strides_in_place &&
+         (has_unknown_strides(node) || reads_at_an_offset(node))))
         return;
     FOR_EACH_OPERAND(operand, node)
     {

@@ -242,6 +242,16 @@ static bool is_read_in_inner_body(const struct tile *tile, const struct node *wr
     return false;
 }
 
+/* Whether a vector function goes on to use the old value, once it has written the new. */
+static bool is_read_with(const struct tile *old, const struct tile *new)
+{
+    for (size_t i = 0; i < old->readers.count; i++) {
+        if (old->readers.items[i]->function && node_reads(old->readers.items[i], new))
+            return true;
+    }
+    return false;
+}
+
 /* Whether a copy into what a loop hands round can be left out, because its source may live there.
  */
 static bool can_join(const struct graph *graph, const struct node *copy, struct tile *from,
@@ -255,7 +265,7 @@ static bool can_join(const struct graph *graph, const struct node *copy, struct 
     /* The next trip's value may be written once this trip's has been read for the last time. */
     return !from->buffer.is_explicit && !from->crosses_stages &&
            from->body->depth >= to->body->depth && !from->is_carried &&
-           to->last_read <= storage_of(from)->buffer.first &&
+           to->last_read <= storage_of(from)->buffer.first && !is_read_with(to, from) &&
            (traits_of(graph)->orders_inner_reads || !from->writers.count || from->joined ||
             !is_read_in_inner_body(to, from->writers.items[0]));
 }
@@ -369,6 +379,31 @@ static void join_copies(const struct graph *graph, struct node *node)
     }
 }
 
+/*
+ * On 950, all scalars of a type are inserted into one empty tile at the top of the kernel. Each
+ * gets that buffer, unless it still holds another. It then lasts through all the loops round them.
+ */
+static void share_scalar_blocks(const struct nodes *in_order)
+{
+    struct tile *latest[DTYPE_COUNT] = {0};
+
+    for (size_t i = 0; i < in_order->count; i++) {
+        struct tile *tile = result_of(in_order->items[i]);
+        struct tile **shared =
+            tile && tile->is_inserted && tile->takes_space ? &latest[tile->buffer.dtype] : NULL;
+
+        if (!shared || (*shared && (*shared)->last_read >= tile->buffer.first))
+            continue;
+        for (const struct node *loop = tile->body->loop; loop; loop = loop->body->loop) {
+            tile->buffer.first = loop->start;
+            tile->buffer.last = loop->end;
+        }
+        if (*shared)
+            merge_tiles(*shared, tile);
+        *shared = tile;
+    }
+}
+
 struct sharing find_lifetimes(struct graph *graph)
 {
     struct sharing sharing = {0};
@@ -393,6 +428,8 @@ struct sharing find_lifetimes(struct graph *graph)
     for (size_t i = 0; i < sharing.in_order.count; i++)
         join_copies(graph, sharing.in_order.items[i]);
     extend_arms(graph, &sharing.in_order);
+    if (is_register_based(graph))
+        share_scalar_blocks(&sharing.in_order);
     sharing.unshared = NEW_ARRAY(graph->context, struct tile, graph->tiles.count);
     for (size_t i = 0; i < graph->tiles.count; i++)
         sharing.unshared[i] = *graph->tiles.items[i];

@@ -61,7 +61,8 @@ static void pad_sizes(const struct graph *graph, const struct node *node)
 {
     if (node->makes_fractals)
         add_spare_row(result_of(node));
-    if (node->layout == LAYOUT_TRANSPOSE && node->axis != (int)node->shape.rank - 1)
+    if (node->layout == LAYOUT_TRANSPOSE && node->reuse != REUSE_ALIAS &&
+        node->axis != (int)node->shape.rank - 1)
         pad_transpose(node);
     if (narrows_to_bytes(node) && graph->choices->pads_narrowing_casts && !is_register_based(graph))
         pad_narrowing(node);
@@ -85,6 +86,16 @@ static void align_strides(struct tile *tile)
         if (aligned & AXIS(axis) && !has_aligned_stride(tile, axis))
             round_axis(tile, axis + 1, unit);
     }
+}
+
+/* If the elements that are picked out of a load's pairs take a block each, both of a pair do. */
+static void pad_loaded_pairs(const struct node *node)
+{
+    struct tile *pairs = node->layout == LAYOUT_DEINTERLEAVE ? node->operands.items[0].tile : NULL;
+
+    if (pairs && pairs->is_loaded && pairs->writers.items[0]->step.work.fills_gaps &&
+        result_of(node)->aligned & AXIS(node->shape.rank - 1))
+        pairs->least_count = padded_count(pairs) * elements_in_block(pairs->buffer.dtype);
 }
 
 static void pad_to_fractals(struct tile *tile)
@@ -126,6 +137,8 @@ void pad_tiles(struct graph *graph)
     if (!is_register_based(graph))
         pad_pairs(graph);
     mark_strides(graph);
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        pad_loaded_pairs(graph->nodes.items[i]);
     for (size_t i = 0; i < graph->tiles.count; i++) {
         struct tile *tile = graph->tiles.items[i];
 

@@ -18,11 +18,9 @@ struct bubbling {
     bool is_stuck; /* some cut cannot move further back */
 };
 
-/* A cut of unknown size neither enters a gather's loop, nor may it stay outside. */
-static bool is_whole_gather(const struct node *node)
+static bool is_gather(const struct node *node)
 {
-    return node->step.work.access == ACCESS_DISCRETE && node->step.op->opcode == OP_LOAD &&
-           !result_of(node)->is_trimmed;
+    return node->step.work.access == ACCESS_DISCRETE && node->step.op->opcode == OP_LOAD;
 }
 
 /*
@@ -38,7 +36,8 @@ static bool may_stay_whole(const struct bubbling *bubbling, const struct tile *t
     if (writer->is_range)
         return bubbling->remakes_ranges;
     if (writer->step.work.access == ACCESS_DISCRETE)
-        return bubbling->slices_gathered && writer->step.pipe == PIPE_S && is_whole_gather(writer);
+        return bubbling->slices_gathered && writer->step.pipe == PIPE_S && is_gather(writer) &&
+               !tile->crosses_stages;
     return bubbling->slices_gathered && tile->is_loaded && tile->buffer.shape.rank == 1;
 }
 
@@ -92,9 +91,9 @@ static bool can_be_cut(const struct bubbling *bubbling, const struct node *node,
     const struct toolchain *traits = bubbling->traits;
     bool is_load = node->step.work.access && !is_outlet(node);
 
-    /* On 950, each core gathers its own half of the rows. */
-    if (bubbling->slices_gathered && is_whole_gather(node) && node->step.pipe == PIPE_MTE2)
-        return axis == 0;
+    /* On 950, each core gathers its own half of the rows, unless a mask makes that a slice. */
+    if (bubbling->slices_gathered && is_gather(node) && node->step.pipe == PIPE_MTE2)
+        return axis == 0 && !result_of(node)->is_trimmed;
     if (!traits->splits_loads &&
         (is_load || node->layout == LAYOUT_TRANSPOSE || node->reuse == REUSE_EITHER ||
          node->step.op->opcode == OP_MAKE_RANGE))

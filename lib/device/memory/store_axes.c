@@ -114,25 +114,32 @@ static void mark_reduced(const struct node *node)
         root_of(&sets->narrow)->is_reduced = root_of(&sets->wide)->is_reduced = true;
 }
 
-/* The compiler keeps a reduced axis, with length 1. A broadcast of the result stretches that one. */
+/* The compiler keeps a reduced axis, with length 1. A broadcast of the result stretches that one.
+ */
 static void follow_reduced_axis(const struct node *node)
 {
     const struct operand *result = node_operand(node, ROLE_WRITE);
-    axis_set reduced = node->layout == LAYOUT_REDUCE && node->shape.rank == 2 ? AXIS(node->axis) : 0;
+    axis_set reduced =
+        node->layout == LAYOUT_REDUCE && node->shape.rank == 2 ? AXIS(node->axis) : 0;
+    bool is_carried = false;
 
     if (!result || !is_in_ub(result))
         return;
     FOR_EACH_OPERAND(operand, node)
     {
-        axis_set own = operand->role == ROLE_READ && is_in_ub(operand) ? sets_of(operand->tile)->reduced : 0;
+        axis_set own =
+            operand->role == ROLE_READ && is_in_ub(operand) ? sets_of(operand->tile)->reduced : 0;
         struct axis_sets *stretched = own ? sets_along(result, highest_axis(own)) : NULL;
 
         if (node->shape.rank == 1 && node->reuse == REUSE_LANEWISE)
             reduced |= own;
-        if (node->shape.rank == 2 && operand->axes == (shape_axes(&node->shape) & ~own) && stretched)
+        is_carried |= operand->role == ROLE_READ && operand->tile->joined;
+        if (node->shape.rank == 2 && operand->axes == (shape_axes(&node->shape) & ~own) &&
+            stretched)
             root_of(&stretched->wide)->is_reduced = true;
     }
-    sets_of(result->tile)->reduced = reduced;
+    /* A loop's variable keeps its own shape. */
+    sets_of(result->tile)->reduced = is_carried && node->shape.rank == 1 ? 0 : reduced;
 }
 
 static void mark_transposed(const struct node *node)

@@ -131,6 +131,9 @@ static bool spread_marks(const struct graph *graph, const struct node *node)
             if (own != NO_AXIS && tile->aligned & AXIS(own))
                 has_changed |= mark_operands(graph, node, (int)axis);
         }
+        /* Its axis of length 1 is padded, and so is the axis to which that is broadcast. */
+        if (tile->is_picked_column && node->shape.rank == 2 && operand->axes == AXIS(0))
+            has_changed |= mark_operands(graph, node, 1);
     }
     return has_changed;
 }

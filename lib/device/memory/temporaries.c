@@ -200,10 +200,20 @@ static bool sums_a_copy(const struct graph *graph, const struct node *node)
     return source->users.count && source->users.items[source->users.count - 1] != node;
 }
 
+static bool is_read_in_own_stage(const struct tile *tile, const struct node *writer)
+{
+    for (size_t i = 0; i < tile->users.count; i++) {
+        if (tile->users.items[i]->body == writer->body &&
+            tile->users.items[i]->stage == writer->stage)
+            return true;
+    }
+    return false;
+}
+
 /*
  * Where vector ops work on registers, few need any. A sum along a row keeps two totals for each
  * warp, and a scan along the second axis works on a transposed copy. A loop that writes one trip's
- * part of what a stage hands on, among other results, gets a copy of all the parts.
+ * part of what a stage hands on, and uses too, gets a copy of all the parts.
  */
 static void add_register_temporary(struct graph *graph, struct node *node)
 {
@@ -215,7 +225,7 @@ static void add_register_temporary(struct graph *graph, struct node *node)
     else if (node->layout == LAYOUT_SCAN && node->shape.rank == 1 &&
              (node->combiner == OP_ADDF || node->combiner == OP_ADDI))
         count = 2 * round_up(node->shape.extent[0], WARP_SIZE) / WARP_SIZE;
-    else if (node->function && result->crosses_stages && !node->has_own_loop)
+    else if (node->function && result->crosses_stages && is_read_in_own_stage(result, node))
         count = allocated_count(result) * graph->choices->pipeline_depth;
     if (count)
         add_scratch(graph, node, result->buffer.dtype, count);

@@ -88,6 +88,9 @@ static void read_strided(struct selector *selector, const struct access *access,
     struct node *pick = emit(selector, "vdeinterleave", PIPE_V, WORK_GATHER, dtype, shape);
     pick->layout = LAYOUT_DEINTERLEAVE;
     pick->is_opaque = true;
+    result.tile->is_picked_column = traits_of(selector->graph)->pads_unit_axes &&
+                                    !is_paired(access) && shape->rank == 1 &&
+                                    fact_of(selector, access->data)->expanded_rank == 2;
     add_input(selector, pick, view_of(tile));
     node_add(selector->graph, pick, result, ROLE_WRITE);
 }
@@ -123,7 +126,12 @@ static struct view read_tile(struct selector *selector, const struct access *acc
         view.tile->is_loaded = load->step.pipe == PIPE_MTE2;
     }
     view.tile->wants_two_copies = fact_of(selector, access->data)->hints & HINT_TWO_COPIES;
-    return memory.is_transposed ? permute(selector, view, &access->shape, memory.order) : view;
+    if (!memory.is_transposed)
+        return view;
+    view = permute(selector, view, &access->shape, memory.order);
+    if (!is_looped)
+        fuse_into_load(selector, view, memory.order);
+    return view;
 }
 
 /* Only a transfer can leave lanes out. Any other load reads them all, and then selects. */

@@ -101,18 +101,16 @@ static struct view test_nonzero(const struct lanes *lanes, struct view x)
 static struct view maximum_of_operands(const struct lanes *lanes)
 {
     uint32_t one = op_operand(lanes->op, 0)->id, other = op_operand(lanes->op, 1)->id;
-    uint32_t key[] = {MIN_OF(one, other), MAX_OF(one, other)};
-    struct selector *selector = lanes->selector;
-    struct tile *known = *map_slot(selector->graph->context, &selector->maxima, key, sizeof key);
+    struct recipe recipe = {"vmax", {MIN_OF(one, other), MAX_OF(one, other)}};
+    struct view known = recall(lanes->selector, recipe);
 
-    if (!known || !known->body->is_open) {
-        struct view a = lanes_operand(lanes, 0, TAKES_SCALARS);
+    if (known.tile)
+        return known;
 
-        known =
-            lanes_apply(lanes, "vmax", WORK_BINARY, a, lanes_operand(lanes, 1, TAKES_SCALARS)).tile;
-        *map_slot(selector->graph->context, &selector->maxima, key, sizeof key) = known;
-    }
-    return view_of(known);
+    struct view a = lanes_operand(lanes, 0, TAKES_SCALARS);
+    return remember(
+        lanes->selector, recipe,
+        lanes_apply(lanes, "vmax", WORK_BINARY, a, lanes_operand(lanes, 1, TAKES_SCALARS)));
 }
 
 /* The vector unit orders no integers, but it has their maximum, and tests i32 for equality. */
@@ -125,8 +123,13 @@ static struct view compare_by_maximum(const struct lanes *lanes, int64_t order)
     if (is_strict && value_is_zero(op_operand(lanes->op, tested)))
         return test_nonzero(lanes, larger);
 
-    struct view result =
-        lanes_apply(lanes, "vcmp", WORK_COMPARE, larger, lanes_full_operand(lanes, tested));
+    struct view side = lanes_full_operand(lanes, tested);
+    struct recipe recipe = {"vcmp", {(uintptr_t)larger.tile, (uintptr_t)side.tile}};
+    struct view result = recall(lanes->selector, recipe);
+
+    if (!result.tile)
+        result = remember(lanes->selector, recipe,
+                          lanes_apply(lanes, "vcmp", WORK_COMPARE, larger, side));
     return is_strict ? negate(lanes, result) : result;
 }
 

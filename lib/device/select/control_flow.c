@@ -195,7 +195,7 @@ static bool may_make_no_trip(const struct op *loop)
  * length has accumulated, and puts zeros in its place if there was no trip. That is a branch,
  * whose result nothing may take over.
  */
-static void guard_accumulator(struct selector *selector, struct value *result)
+static void guard_accumulator(struct selector *selector, struct value *result, struct value *first)
 {
     struct form *form = form_of(selector, result);
 
@@ -203,6 +203,29 @@ static void guard_accumulator(struct selector *selector, struct value *result)
         return;
     *form = (struct form){.slot = form->slot, .view = in_ub(selector, result)};
     form->view.tile->is_pinned = true;
+    if (value_is_zero(first))
+        form->view.tile->zeros = constant_tile(selector, first);
+}
+
+/*
+ * If the kernel has such zeros for another use, the compiler merges the two. The branch is then a
+ * select between buffers, which the cut between the vector cores does not pass.
+ */
+void merge_guards_with_zeros(struct graph *graph)
+{
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        struct node *node = graph->nodes.items[i];
+
+        for (size_t j = 0, count = node->operands.count; j < count; j++) {
+            struct tile *zeros = node->operands.items[j].tile->zeros;
+
+            if (!zeros || !zeros->is_live || node->operands.items[j].role != ROLE_READ)
+                continue;
+            node->fails_if_cut = true;
+            zeros->takes_space = zeros->is_pinned = zeros->is_operand_fill = true;
+            node_add(graph, node, (struct view){zeros, 0}, ROLE_READ);
+        }
+    }
 }
 
 static void select_control(struct selector *selector)
@@ -226,7 +249,7 @@ static void select_control(struct selector *selector)
     selector->slot = slot;
     selector->op = op;
     for (size_t i = 0; i < op->results.count; i++)
-        guard_accumulator(selector, op->results.items[i]);
+        guard_accumulator(selector, op->results.items[i], op_operand(op, 3 + i));
 }
 
 static void select_op(struct selector *selector)
@@ -302,6 +325,7 @@ void select_instructions(struct graph *graph, struct op *kernel, const struct fa
     struct selector selector = {.graph = graph, .facts = facts, .op = kernel};
 
     selector.forms = NEW_ARRAY(graph->context, struct form, graph->context->value_count);
+    selector.made = NEW(graph->context, struct map);
     op_walk(kernel, note_op, &selector);
     graph->root = new_control(&selector, NULL);
     open_slot(&selector, &graph->root->bodies[0], NULL);

@@ -92,6 +92,7 @@ void make_discrete(struct selector *selector, const struct access *access, struc
     if (looped == shape_axes(&node->shape)) {
         node->axis = NO_AXIS;
         node->step.pipe = PIPE_S;
+        node->starts_stage = is_coupled(selector);
         node->step.work.kind = WORK_SCALAR_ACCESS;
     } else {
         node->axis = MAX_OF(node->axis, (int)highest_axis(looped));

@@ -64,9 +64,14 @@ static bool is_one_run(axis_set axes)
 /* What the instruction was meant to take as a scalar is written out only now. */
 static struct view fill_at_use(const struct lanes *lanes, size_t index)
 {
-    struct selector outside = within_reach(lanes->selector, op_operand(lanes->op, index));
+    const struct value *value = op_operand(lanes->op, index);
+    struct selector outside = within_reach(lanes->selector, value);
+    struct recipe recipe = {"vbrc", {value->id, (uint64_t)lanes->axes << 8 | lanes->dtype}};
+    struct view known = recall(&outside, recipe);
 
-    return emit_fill(&outside, lanes->dtype, &lanes->shape);
+    return known.tile
+               ? known
+               : remember(&outside, recipe, emit_fill(&outside, lanes->dtype, &lanes->shape));
 }
 
 struct view lanes_operand(const struct lanes *lanes, size_t index, enum operands takes)
@@ -101,8 +106,16 @@ struct view lanes_apply(const struct lanes *lanes, const char *name, enum work_k
 struct view lanes_apply_bits(const struct lanes *lanes, const char *name, struct view a,
                              struct view b)
 {
-    return emit_lanewise(lanes->selector, name, WORK_BINARY, a.tile->buffer.dtype, &lanes->shape, a,
-                         b);
+    axis_set all = shape_axes(&lanes->shape);
+    struct recipe recipe = {name, {(uintptr_t)a.tile, (uintptr_t)b.tile}};
+    bool is_whole = a.axes == all && (!b.tile || b.axes == all);
+    struct view result = is_whole ? recall(lanes->selector, recipe) : scalar;
+
+    if (result.tile && shape_equal(&result.tile->buffer.shape, &lanes->shape))
+        return result;
+    result = emit_lanewise(lanes->selector, name, WORK_BINARY, a.tile->buffer.dtype, &lanes->shape,
+                           a, b);
+    return is_whole ? remember(lanes->selector, recipe, result) : result;
 }
 
 struct view lanes_exclusive_or(const struct lanes *lanes, struct view a, struct view b)
@@ -295,6 +308,23 @@ static bool is_cast(const struct op *op)
     return op->operands.count == 1 && !op_is(op, SAME_TYPE) && op->opcode != OP_EXTERN;
 }
 
+/* x + 0, x - 0, x * 1 and x / 1 are x to the compiler's SimplifyOps. Else NULL. */
+static struct value *unchanged_operand(const struct op *op)
+{
+    bool is_sum = op->opcode == OP_ADDF || op->opcode == OP_SUBF;
+
+    if (!is_sum && op->opcode != OP_MULF && op->opcode != OP_DIVF)
+        return NULL;
+    for (size_t side = !op_is(op, COMMUTES); side < 2; side++) {
+        uint64_t bits;
+
+        if (value_is_uniform_constant(op_operand(op, side), &bits) &&
+            dtype_to_double(op_result(op)->type->dtype, bits) == !is_sum)
+            return op_operand(op, !side);
+    }
+    return NULL;
+}
+
 static void select_cast(struct selector *selector)
 {
     const struct op *op = selector->op;
@@ -309,9 +339,12 @@ static void select_cast(struct selector *selector)
         return;
     }
     /* A float that was only widened and is narrowed again can still be loaded straight to L1. */
-    if (op->opcode == OP_TRUNCF && is_made_by(source, OP_EXTF) &&
-        op_operand_type(source->op, 0)->dtype == dtype)
-        to->load = form_of(selector, op_operand(source->op, 0))->load;
+    const struct value *wide = source;
+    while (wide->op && unchanged_operand(wide->op))
+        wide = unchanged_operand(wide->op);
+    if (op->opcode == OP_TRUNCF && is_made_by(wide, OP_EXTF) &&
+        op_operand_type(wide->op, 0)->dtype == dtype)
+        to->load = form_of(selector, op_operand(wide->op, 0))->load;
     to->view = in_ub(selector, source);
     if (!to->view.tile && is_register_based(selector->graph))
         select_scalar_op(selector);
@@ -329,23 +362,6 @@ static void select_cast(struct selector *selector)
         emit_tile_copy(selector, &same->buffer.shape, view_of(to->view.tile), same, REUSE_ALIAS);
         to->view.tile = same;
     }
-}
-
-/* x + 0, x - 0, x * 1 and x / 1 are x to the compiler's SimplifyOps. Else NULL. */
-static struct value *unchanged_operand(const struct op *op)
-{
-    bool is_sum = op->opcode == OP_ADDF || op->opcode == OP_SUBF;
-
-    if (!is_sum && op->opcode != OP_MULF && op->opcode != OP_DIVF)
-        return NULL;
-    for (size_t side = !op_is(op, COMMUTES); side < 2; side++) {
-        uint64_t bits;
-
-        if (value_is_uniform_constant(op_operand(op, side), &bits) &&
-            dtype_to_double(op_result(op)->type->dtype, bits) == !is_sum)
-            return op_operand(op, !side);
-    }
-    return NULL;
 }
 
 /*
@@ -405,6 +421,9 @@ bool select_lanewise(struct selector *selector)
     }
     lanes.shape = shape_select(&full, lanes.axes);
     lanes.dtype = working_type(&lanes);
+
+    if (!is_a2(&lanes))
+        put_bf16_in_blocks(selector);
 
     struct view result = compute(&lanes);
     if (!is_a2(&lanes) && writer_of(result)->step.op == op &&

@@ -193,6 +193,14 @@ struct view whole(struct selector *selector, struct value *value)
     return spread_along(selector, value, shape_axes(&shape));
 }
 
+struct tile *constant_tile(struct selector *selector, struct value *value)
+{
+    struct view view = whole(selector, value);
+    const struct operand *top = node_operand(writer_of(view), ROLE_NOTIONAL);
+
+    return top ? top->tile : view.tile;
+}
+
 struct tile *in_l1(struct selector *selector, struct value *value, unsigned k_axis)
 {
     unsigned hints = fact_of(selector, value)->hints;

@@ -143,6 +143,33 @@ struct view emit_transpose(struct selector *selector, struct view source, const 
     return add_output(selector, node, dtype, shape);
 }
 
+void fuse_into_load(const struct selector *selector, struct view transposed, const uint8_t *order)
+{
+    struct node *node = writer_of(transposed);
+    unsigned rank = node->shape.rank;
+    bool swaps_last_two = order[rank - 1] == rank - 2 && order[rank - 2] == rank - 1;
+
+    for (unsigned axis = 0; axis + 2 < rank; axis++)
+        swaps_last_two &= order[axis] == axis;
+    if (is_coupled(selector) && selector->has_dot && swaps_last_two &&
+        node->operands.items[0].tile->is_loaded)
+        node->reuse = REUSE_ALIAS;
+}
+
+struct view recall(const struct selector *selector, struct recipe recipe)
+{
+    struct tile *known =
+        *map_slot(selector->graph->context, selector->made, &recipe, sizeof recipe);
+
+    return known && known->body->is_open ? view_of(known) : (struct view){0};
+}
+
+struct view remember(const struct selector *selector, struct recipe recipe, struct view result)
+{
+    *map_slot(selector->graph->context, selector->made, &recipe, sizeof recipe) = result.tile;
+    return result;
+}
+
 static struct selector hoisted_to(const struct selector *selector, unsigned depth)
 {
     struct selector moved = *selector;
@@ -244,7 +271,11 @@ struct view convert_as_written(struct selector *selector, struct view view, enum
 
     struct tile *known = find_conversion(view.tile, dtype);
     bool is_source = known && view.tile->writers.count && node_reads(writer_of(view), known);
-    return (struct view){is_source ? known : emit_cast(selector, view.tile, dtype), view.axes};
+    struct tile *cast = is_source ? known : emit_cast(selector, view.tile, dtype);
+
+    if (!is_source && dtype == DTYPE_F32)
+        PUSH(selector->graph->context, cast->converted, view.tile);
+    return (struct view){cast, view.axes};
 }
 
 struct view convert_back(struct selector *selector, struct view view, enum dtype dtype)

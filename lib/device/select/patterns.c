@@ -274,6 +274,21 @@ static bool works_on_integers(const struct op *op)
     return op->operands.count && !type_is_float(op_result(op)->type);
 }
 
+/* The compare in `tl.where(compare, 1, 0) != 0`, which the adapter sees through; else NULL. */
+static const struct value *compare_behind(const struct op *op)
+{
+    if (op->opcode != OP_CMPI || op_integer(op, "predicate", 0) != CMP_NE ||
+        !is_made_by(op_operand(op, 0), OP_SELECT) || !value_is_zero(op_operand(op, 1)))
+        return NULL;
+
+    const struct op *select = op_operand(op, 0)->op;
+    return is_made_by(op_operand(select, 0), OP_CMPI) &&
+                   constant_stride(op_operand(select, 1)) == 1 &&
+                   value_is_zero(op_operand(select, 2))
+               ? op_operand(select, 0)
+               : NULL;
+}
+
 static struct pattern result_pattern(const struct analysis *analysis, const struct op *op,
                                      struct value *result)
 {
@@ -308,6 +323,8 @@ static struct pattern result_pattern(const struct analysis *analysis, const stru
     default:
         if (op->opcode == OP_POISON || value_is_uniform_constant(result, &bits))
             return (struct pattern){0};
+        if (compare_behind(op))
+            return analysis->facts[compare_behind(op)->id].pattern;
         if (op_is(op, ELEMENTWISE) && works_on_integers(op))
             return lanewise_pattern(analysis, op);
         return data_pattern(analysis, result);

@@ -29,6 +29,7 @@ static struct view in_block(struct selector *selector, const struct value *value
         struct node *node = emit_untimed(&outside, "set_value", PIPE_S, dtype);
 
         form->block = add_output(&outside, node, dtype, &node->shape).tile;
+        form->block->is_inserted = true;
     }
     return view_of(form->block);
 }
@@ -62,25 +63,71 @@ static struct tile *block_behind(const struct selector *selector, const struct v
     return block && block->body->is_open ? block : NULL;
 }
 
+/* The scalar behind the op's operand, if that has to be widened from bf16; else NULL. */
+static const struct value *scalar_to_widen(const struct op *op, size_t index)
+{
+    const struct value *value = op_operand(op, index);
+    uint64_t bits;
+
+    while (is_made_by(value, OP_BROADCAST) || is_made_by(value, OP_EXPAND_DIMS))
+        value = op_operand(value->op, 0);
+    if (op->opcode == OP_SELECT || value->type->dtype != DTYPE_BF16 || !is_made_by(value, OP_SPLAT))
+        return NULL;
+    if (value_is_uniform_constant(value, &bits) || is_made_by(op_operand(value->op, 0), OP_TRUNCF))
+        return NULL;
+    return op_operand(value->op, 0);
+}
+
+void put_bf16_in_blocks(struct selector *selector)
+{
+    for (size_t i = 0; i < selector->op->operands.count; i++) {
+        if (scalar_to_widen(selector->op, i))
+            in_block(selector, scalar_to_widen(selector->op, i));
+    }
+}
+
 void read_blocks(struct selector *selector, struct node *node)
 {
     for (size_t i = 0; i < selector->op->operands.count; i++) {
         struct tile *block = block_behind(selector, op_operand(selector->op, i));
         bool is_in_ub =
-            block && node->step.pipe == PIPE_V && block->writers.items[0]->step.pipe == PIPE_V;
+            block && node->step.pipe == PIPE_V &&
+            (block->writers.items[0]->step.pipe == PIPE_V || scalar_to_widen(selector->op, i));
 
         node_add(selector->graph, node, (struct view){block, 0},
                  is_in_ub ? ROLE_READ : ROLE_NOTIONAL);
     }
 }
 
-/* A cast takes its operand through the scalar unit, even from a block. */
-static struct view extract_and_insert(struct selector *selector, struct tile *block)
+/* A block with the value, which has been through the scalar unit, from `block` if that is not NULL.
+ */
+static struct view set_again(struct selector *selector, struct tile *block, enum dtype dtype)
 {
-    struct node *node = emit_untimed(selector, "set_value", PIPE_S, block->buffer.dtype);
+    struct node *node = emit_untimed(selector, "set_value", PIPE_S, dtype);
 
-    add_input(selector, node, view_of(block));
-    return add_output(selector, node, block->buffer.dtype, &node->shape);
+    add_input(selector, node, (struct view){block, 0});
+    return add_output(selector, node, dtype, &node->shape);
+}
+
+/* A cast takes its operand through the scalar unit, as any op does the result of a reduction. */
+static struct view block_operand(struct selector *selector, const struct value *value)
+{
+    struct tile *block = block_behind(selector, value);
+    bool is_cast = op_is(selector->op, WIDENS | NARROWS);
+    const struct node *writer = block ? block->writers.items[0] : NULL;
+    uint64_t bits;
+
+    if (!block && value_is_uniform_constant(value, &bits))
+        return (struct view){0};
+    if (!block && !is_cast)
+        return in_block(selector, value);
+    if (!is_cast && (block->is_inserted || (writer->step.pipe == PIPE_V && !writer->shape.rank)))
+        return view_of(block);
+
+    struct selector outside = block ? *selector : within_reach(selector, value);
+    struct view copy = set_again(&outside, block, value->type->dtype);
+    copy.tile->is_inserted = !is_cast;
+    return copy;
 }
 
 /* Where vector ops work on registers, every float op is one. Others only depend on their operands.
@@ -88,29 +135,25 @@ static struct view extract_and_insert(struct selector *selector, struct tile *bl
 static void compute_in_block(struct selector *selector)
 {
     const struct op *op = selector->op;
-    bool is_vector = type_is_float(op_result(op)->type) && type_is_float(op_operand_type(op, 0));
+    enum dtype dtype = op_result(op)->type->dtype;
+    bool is_vector = dtype_is_float(dtype) && type_is_float(op_operand_type(op, 0));
     struct view inputs[3] = {0};
     bool has_block = false;
-    uint64_t bits;
 
     for (size_t i = 0; i < MIN_OF(op->operands.count, COUNT_OF(inputs)); i++) {
-        inputs[i].tile = block_behind(selector, op_operand(op, i));
+        inputs[i] = is_vector ? block_operand(selector, op_operand(op, i))
+                              : (struct view){block_behind(selector, op_operand(op, i)), 0};
         has_block |= inputs[i].tile != NULL;
-        if (is_vector && !inputs[i].tile && !value_is_uniform_constant(op_operand(op, i), &bits))
-            inputs[i] = in_block(selector, op_operand(op, i));
     }
     if (!is_vector && !has_block)
         return;
-    if (is_vector && has_block && op_is(op, WIDENS | NARROWS))
-        inputs[0] = extract_and_insert(selector, inputs[0].tile);
 
-    struct node *node = emit_untimed(selector, "scalar op", is_vector ? PIPE_V : PIPE_S,
-                                     op_result(op)->type->dtype);
+    struct node *node = emit_untimed(selector, "scalar op", is_vector ? PIPE_V : PIPE_S, dtype);
     node->layout = LAYOUT_LANEWISE;
+    node->is_root = is_vector;
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         add_input(selector, node, inputs[i]);
-    form_of(selector, op_result(op))->block =
-        add_output(selector, node, op_result(op)->type->dtype, &node->shape).tile;
+    form_of(selector, op_result(op))->block = add_output(selector, node, dtype, &node->shape).tile;
 }
 
 void select_scalar_op(struct selector *selector)

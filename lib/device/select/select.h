@@ -30,7 +30,7 @@ struct selector {
     const struct fact *facts;
     struct form *forms;          /* by value id */
     struct map spread;           /* splats and broadcasts that have been written out */
-    struct map maxima;           /* of the pairs of integers that have been compared */
+    struct map *made;            /* the results of instructions that the compiler makes only once */
     struct slot *slot;           /* where new nodes go */
     struct op *op;               /* that they come from */
     struct slot *constants;      /* at the top of the kernel */
@@ -40,6 +40,9 @@ struct selector {
 
 /* Makes the graph's nodes. */
 void select_instructions(struct graph *graph, struct op *kernel, const struct fact *facts);
+
+/* Needs to know which tiles are live. */
+void merge_guards_with_zeros(struct graph *graph);
 
 /* Each does the selector's op, or returns false if that is of another kind. */
 bool select_access(struct selector *selector);
@@ -75,6 +78,18 @@ struct node *emit_tile_copy(struct selector *selector, const struct shape *shape
 /* Result axis i is the source's axis order[i]. */
 struct view emit_transpose(struct selector *selector, struct view source, const struct shape *shape,
                            const uint8_t *order);
+/* Of a transpose that is a load's only user. In a mix kernel on 950, the load does it on the way.
+ */
+void fuse_into_load(const struct selector *selector, struct view transposed, const uint8_t *order);
+/* What tells an instruction from others: its name and operands, as tiles, values or constants. */
+struct recipe {
+    const char *name;
+    uint64_t operands[2];
+};
+
+/* The result of the same instruction, if one is at hand; else no tile. */
+struct view recall(const struct selector *selector, struct recipe recipe);
+struct view remember(const struct selector *selector, struct recipe recipe, struct view result);
 void fall_to_scalar(struct node *node, enum cause cause);
 
 /* The selector, moved out of the loops that do not define `tile`. No tile is defined by none. */
@@ -122,6 +137,8 @@ struct node *receive_into(struct selector *selector, struct value *product, stru
 /* Written out along `axes`, which include those that it varies along. */
 struct view spread_along(struct selector *selector, struct value *value, axis_set axes);
 struct view whole(struct selector *selector, struct value *value);
+/* The one tile at the top of the kernel that all uses of a uniform constant share. */
+struct tile *constant_tile(struct selector *selector, struct value *value);
 
 /* As one side of a dot, whose K is `k_axis` of the value. */
 struct tile *in_l1(struct selector *selector, struct value *value, unsigned k_axis);
@@ -151,6 +168,8 @@ struct view whole_under(struct selector *selector, struct value *value, const st
 
 void select_scalar_op(struct selector *selector);
 
+/* On 950 only a vector op can widen a bf16 scalar that the selector's op takes. */
+void put_bf16_in_blocks(struct selector *selector);
 /* Makes the node depend on the scalars that the selector's op takes. */
 void read_blocks(struct selector *selector, struct node *node);
 void stage_scalar_store(struct selector *selector, const struct value *value);

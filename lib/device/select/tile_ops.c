@@ -112,9 +112,12 @@ static void transpose(struct selector *selector)
         set_result(selector, turn_row(selector, source, &shape));
         return;
     }
-    set_result(selector, view.tile && moves
-                             ? emit_transpose(selector, whole(selector, source), &shape, order)
-                             : view);
+    if (view.tile && moves) {
+        view = emit_transpose(selector, whole(selector, source), &shape, order);
+        if (form_of(selector, source)->load && fact_of(selector, source)->uses == 1)
+            fuse_into_load(selector, view, order);
+    }
+    set_result(selector, view);
 }
 
 static void gather(struct selector *selector)

@@ -287,7 +287,9 @@ static void add_function(struct stretch *stretch, struct units *units, const str
         if (member->loop != loop || stays_in_registers(member))
             continue;
         node->has_own_loop = loop->op_count == 1;
-        node->vector_loop = node->layout == LAYOUT_REDUCE ? node : loop->first_leaf->node;
+        node->vector_loop = node->layout == LAYOUT_REDUCE || member->users & loop->inner_reductions
+                                ? node
+                                : loop->first_leaf->node;
         PUSH(stretch->graph->context, unit.nodes, node);
     }
     PUSH(stretch->graph->context, *units, unit);

@@ -18,16 +18,17 @@ static struct node *only_consumer(const struct tile *tile)
     return consumer;
 }
 
-/* Only masks and broadcasts move into a loop, or past a flag in one. */
-static bool can_reach(const struct node *producer, const struct node *consumer,
-                      const uint32_t *flags_before)
+/* Only masks and broadcasts move into a loop, or past a flag in one. The two vector cores are
+ * the trips of a loop. */
+static bool can_reach(const struct graph *graph, const struct node *producer,
+                      const struct node *consumer, const uint32_t *flags_before)
 {
     const struct tile *result = result_of(producer);
 
     if (result->crosses_stages)
         return false;
     if (result->buffer.dtype == DTYPE_I1 || producer->layout == LAYOUT_BROADCAST ||
-        !consumer->body->loop)
+        !(consumer->body->loop || graph->shares_vector_work))
         return true;
     return producer->body->loop == consumer->body->loop &&
            flags_before[producer->position] == flags_before[consumer->position];
@@ -75,7 +76,7 @@ void fuse_producers(struct graph *graph)
         struct node *consumer =
             is_elementwise(node) && !is_absent(node) ? only_consumer(result_of(node)) : NULL;
 
-        if (consumer && takes_producers(consumer) && can_reach(node, consumer, flags_before))
+        if (consumer && takes_producers(consumer) && can_reach(graph, node, consumer, flags_before))
             fuse_into(graph, node, consumer);
     }
     for (size_t i = 0; graph->choices->outlines_reductions && i < nodes->count; i++)

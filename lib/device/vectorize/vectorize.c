@@ -12,6 +12,8 @@ bool is_vectorizable(const struct node *node)
     switch (node->layout) {
     case LAYOUT_FREE:
         return node->is_range || is_bitcast(node);
+    case LAYOUT_TRANSPOSE:
+        return node->reuse != REUSE_ALIAS;
     case LAYOUT_GATHER:
         return node->shape.rank == 1;
     case LAYOUT_TRANSFER:
