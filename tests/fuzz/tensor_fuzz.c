@@ -22,7 +22,7 @@ static void check_round_trip(const struct tensor_file *file, const struct tensor
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const names[] = {"x.npy", "x.safetensors", "x.bin"};
-    struct arena arena = {0};
+    struct arena arena = {.limit = 64 << 20}; /* far more than any input has data for */
     struct tensor tensor;
     struct error error;
 
@@ -36,6 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(tensor_bytes(&tensor) < size);
         check_round_trip(&file, &tensor, &arena);
     }
+    REQUIRE(!arena.has_run_out);
     arena_release(&arena);
     return 0;
 }

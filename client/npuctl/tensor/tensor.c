@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/sysinfo.h>
 
 #include "base/checked.h"
@@ -90,14 +91,29 @@ enum status tensor_allocate(struct tensor *tensor, struct arena *arena, struct e
     return tensor->data ? STATUS_OK : error_out_of_memory(error);
 }
 
+/* Of a pipe, that is not known. */
+static size_t bytes_left_in(FILE *file)
+{
+    struct stat facts;
+
+    if (fstat(fileno(file), &facts) != 0 || !S_ISREG(facts.st_mode))
+        return SIZE_MAX;
+    return (size_t)MAX_OF(facts.st_size - ftello(file), 0);
+}
+
 enum status tensor_read(FILE *file, enum dtype dtype, const struct shape *shape,
                         struct arena *arena, struct tensor *out_tensor, struct error *error)
 {
-    if (tensor_describe(dtype, shape, out_tensor, error) != STATUS_OK ||
-        tensor_allocate(out_tensor, arena, error) != STATUS_OK)
-        return error_prefix(error, "cannot be loaded: ");
+    size_t size = bytes_left_in(file);
 
-    size_t size = fread(out_tensor->data, 1, tensor_bytes(out_tensor), file);
+    if (tensor_describe(dtype, shape, out_tensor, error) != STATUS_OK)
+        return error_prefix(error, "cannot be loaded: ");
+    /* A damaged header gets no memory for data that is not there. */
+    if (size >= tensor_bytes(out_tensor)) {
+        if (tensor_allocate(out_tensor, arena, error) != STATUS_OK)
+            return error_prefix(error, "cannot be loaded: ");
+        size = fread(out_tensor->data, 1, tensor_bytes(out_tensor), file);
+    }
     if (size != tensor_bytes(out_tensor))
         return error_set(error, STATUS_BAD_INPUT, "ends after %zu of its %zu bytes of data", size,
                          tensor_bytes(out_tensor));
