@@ -46,7 +46,10 @@ traits:
   drops_roundings: true
   exchanges_through_ub: false
   scalar_reduce_has_scratch: true
+  reduces_three_axes: false
+  counts_rows_by_first_axis: true
   splits_loads: false
+  splits_regrouped_loads: false
   splits_masked_selects: false
   links_masked_rows: false
   splits_choices: false

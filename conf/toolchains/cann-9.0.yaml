@@ -44,7 +44,10 @@ traits:
   drops_roundings: false
   exchanges_through_ub: true
   scalar_reduce_has_scratch: false
+  reduces_three_axes: false
+  counts_rows_by_first_axis: false
   splits_loads: true
+  splits_regrouped_loads: false
   splits_masked_selects: false
   links_masked_rows: false
   splits_choices: false

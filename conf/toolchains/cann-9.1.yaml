@@ -45,7 +45,10 @@ traits:
   drops_roundings: false
   exchanges_through_ub: true
   scalar_reduce_has_scratch: false
+  reduces_three_axes: true
+  counts_rows_by_first_axis: false
   splits_loads: true
+  splits_regrouped_loads: true
   splits_masked_selects: true
   links_masked_rows: true
   splits_choices: true

@@ -165,8 +165,9 @@ struct node {
     bool is_root;    /* it has an effect, or gives a scalar */
     bool is_live;
     bool has_dynamic_shape;
-    bool is_opaque;  /* the padding of one operand does not spread to the others */
-    bool is_one_row; /* of a cast: before the last axis there is one of length 1 */
+    bool is_opaque;     /* the padding of one operand does not spread to the others */
+    bool is_one_row;    /* of a cast: before the last axis there is one of length 1 */
+    bool is_one_column; /* of a cast: the last axis has length 1 */
     bool is_range, makes_fractals;
     bool is_transposing; /* of a load: the DMA engine transposes its rows */
     bool is_stepped;     /* it needs a scalar that its loop carries, as an advancing pointer is */

@@ -44,9 +44,15 @@
     X(exchanges_through_ub, bool) \
     /* A reduction of i64 gets scratch space, though it is a scalar loop. */ \
     X(scalar_reduce_has_scratch, bool) \
+    /* A reduction takes three axes at once, and not one matrix after another. */ \
+    X(reduces_three_axes, bool) \
+    /* Where it does not, its scratch space goes by the first of the three, and not the second. */ \
+    X(counts_rows_by_first_axis, bool) \
     /* The vector cores can share loads, ranges, transposes and masked stores, and not only what \
        leads from products to plain stores along one axis. */ \
     X(splits_loads, bool) \
+    /* They can share a load without a mask, or a product, if a reshape splits one of its axes. */ \
+    X(splits_regrouped_loads, bool) \
     /* Where tl.where is a copy, they can share the work that it copies from. */ \
     X(splits_masked_selects, bool) \
     /* They see that a masked load which serves as a row and as a column links the two axes. */ \

@@ -341,6 +341,13 @@ def rescales_by_a_running_maximum(x, y, n):
     tl.store(y + square(128, 128), total * most)
 
 
+@triton.jit
+def normalises_along_the_first_axis(x, y, n):
+    index = tl.arange(0, 32)
+    at = index[:, None, None] * 65536 + index[None, :, None] * 256 + index[None, None, :]
+    tl.store(y + at, tl.softmax(tl.load(x + at)))
+
+
 test_the_950_requires_what_its_compiler_does = figures_test(
     [
         (sums_squares, FITS),
@@ -386,6 +393,7 @@ test_the_950_requires_what_its_compiler_does = figures_test(
         (stores_a_sum_and_normalises_it, 3149824),
         (rescales_by_a_running_maximum, 2097152),
         (widens_before_a_product, 2621440),
+        (normalises_along_the_first_axis, 2129920),
     ],
     A5,
     "cann-9.1",

@@ -112,6 +112,28 @@ def scales_a_transpose_by_a_scan(x, y, n):
     small_dot(x, y)
 
 
+@triton.jit
+def sums_groups_of_a_masked_load(x, y, n):
+    tile = tl.load(x + square(512, 256), tl.arange(0, 512)[:, None] < n, 0.0)
+    tl.store(y + n + square(512, 128), tl.sum(tile.reshape(512, 2, 128), 1))
+    small_dot(x, y)
+
+
+@triton.jit
+def sums_groups_of_a_load(x, y, n):
+    tl.store(y + square(512, 128), tl.sum(tl.load(x + square(512, 256)).reshape(512, 2, 128), 1))
+    small_dot(x, y)
+
+
+@triton.jit
+def stretches_one_column_twice(x, y, n):
+    column = tl.load(x + tl.arange(0, 256))[:, None]
+    first = tl.load(x + n + square(256, 128)) * column
+    tl.store(y + tl.arange(0, 128), tl.sum(first, 0))
+    tl.store(y + n + square(256, 512), tl.load(x + square(256, 512)) * column)
+    small_dot(x, y)
+
+
 test_each_toolchain_requires_what_its_compiler_does = figures_test(
     [
         (scales_by_a_masked_column, [8536064, 8536064, 8536064]),
@@ -127,5 +149,8 @@ test_each_toolchain_requires_what_its_compiler_does = figures_test(
         (takes_a_vector_both_ways, [2170880, 2138112, 2138112]),
         (takes_a_masked_vector_both_ways, [4268032, 4268032, 2138112]),
         (scales_a_transpose_by_a_scan, [8404992, 8404992, 4210688]),
+        (sums_groups_of_a_masked_load, [10485760, 10485760, 10485760]),
+        (sums_groups_of_a_load, [10485760, 10485760, 5242880]),
+        (stretches_one_column_twice, [4268032, 2170880, 2170880]),
     ]
 )

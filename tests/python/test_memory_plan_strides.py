@@ -7,7 +7,7 @@ import pytest
 import torch
 import triton
 import triton.language as tl
-from overflows import FITS, figures_test, square
+from overflows import A2, FITS, TOOLCHAINS, figures_test, required_bits, square
 from triton.compiler.errors import MLIRCompilationError
 
 pytestmark = pytest.mark.filterwarnings("ignore::npud.AdviceWarning", "ignore::npud.FindingWarning")
@@ -74,6 +74,27 @@ def scales_even_elements_by_strided_ones(x, y, n):
     tl.store(y + at, tl.load(x + 2 * at) * tl.load(x + n * at))
 
 
+@triton.jit
+def narrows_a_column_to_bytes(x, y, n):
+    most = tl.max(tl.load(x + square(256, 256)).reshape(256, 2, 128), 2, keep_dims=True)
+    tl.store(y + square(256, 2), (most.to(tl.int32).to(tl.int8) + 1).reshape(256, 2))
+
+
+@triton.jit
+def splits_a_scaled_sum(x, y, n):
+    total = tl.zeros((64, 128), tl.float32)
+    for t in range(n):
+        total += tl.load(x + t + square(64, 128)) * tl.load(x + n + t + tl.arange(0, 64))[:, None]
+    even, odd = total.reshape(64, 64, 2).split()
+    tl.store(y + square(64, 64), even * odd)
+
+
+@triton.jit
+def sums_groups_into_short_rows(x, y, n):
+    sums = tl.sum(tl.load(x + square(256, 256)).reshape(256, 2, 128), 2)
+    tl.store(y + tl.arange(0, 256)[:, None] * n + tl.arange(0, 2)[None, :], sums)
+
+
 test_each_toolchain_requires_what_its_compiler_does = figures_test(
     [
         (stores_to_one_address, [2097664, 2097664, 2097408]),
@@ -84,6 +105,8 @@ test_each_toolchain_requires_what_its_compiler_does = figures_test(
         (updates_a_carry_and_adds_the_old, [FITS, FITS, FITS]),
         (scales_by_a_strided_column_and_stores_it, [2162688, 16809984, 16809984]),
         (scales_even_elements_by_strided_ones, [3145728, 3145728, 3145728]),
+        (narrows_a_column_to_bytes, [8388608, 8388608, 8388608]),
+        (sums_groups_into_short_rows, [2686976, 2166784, 3211264]),
     ]
 )
 
@@ -97,3 +120,8 @@ def test_an_overflow_names_the_variable_whose_broadcast_pads_it():
         MLIRCompilationError, match=rf":{line} a loop's variable is broadcast before"
     ):
         adds_a_carry_and_updates_it.warmup(x, x, 9, grid=(1,))
+
+
+def test_pairs_are_padded_round_a_loop_to_within_a_few_small_tiles():
+    required = [required_bits(splits_a_scaled_sum, A2, each) for each in TOOLCHAINS]
+    assert required == pytest.approx([4243456, 4243456, 3178496], rel=0.01)

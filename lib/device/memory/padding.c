@@ -39,6 +39,11 @@ static void pad_narrowing(const struct node *node)
         unsigned unit = elements_in_block(operand->tile->buffer.dtype);
         int last = (int)shape->rank - 1;
 
+        if (node->is_one_column) {
+            round_axis(operand->tile, last, NARROWING_SIDE);
+            operand->tile->aligned |= AXIS(last);
+            continue;
+        }
         if (node->is_one_row)
             operand->tile->least_count = NARROWING_SIDE * round_up(shape->extent[0], unit);
         else if (last == 0 && shape->extent[0] > NARROWING_SIDE)

@@ -28,7 +28,8 @@ static bool has_pairs(const struct node *node)
 /* Returns whether that marked any operand anew. */
 static bool spread_pairs(const struct node *node)
 {
-    bool is_lanewise = node->reuse == REUSE_LANEWISE || node->layout == LAYOUT_BROADCAST;
+    bool is_lanewise = node->reuse == REUSE_LANEWISE || node->reuse == REUSE_JOIN ||
+                       node->layout == LAYOUT_BROADCAST;
     bool has_changed = false;
 
     if (!is_lanewise || !has_pairs(node))
@@ -85,8 +86,8 @@ void pad_pairs(struct graph *graph)
     bool has_changed = false, is_needed = false;
 
     for (size_t i = 0; i < nodes->count; i++) {
-        if (split_source(nodes->items[i]))
-            has_changed = split_source(nodes->items[i])->ends_in_pairs = true;
+        for (struct tile *tile = split_source(nodes->items[i]); tile; tile = tile->carried)
+            has_changed = tile->ends_in_pairs = true;
     }
     while (has_changed) {
         has_changed = false;

@@ -21,6 +21,8 @@ struct axis_sets {
 
 struct tile_sets {
     struct set group;
+    /* Of a vector: the axis of length 1 that it has as a row, and as a column. */
+    struct set unit[2];
     axis_set reduced; /* of a vector: where the axis along which it was reduced stood */
     struct axis_sets axes[];
 };
@@ -68,6 +70,18 @@ static bool is_masked_row(const struct node *node, const struct operand *operand
            writers->items[0]->step.op->opcode == OP_LOAD;
 }
 
+/* A vector that is stretched along several axes links them. */
+static void link_unit_axis(const struct node *node, const struct operand *result,
+                           const struct operand *operand)
+{
+    if (node->shape.rank != 2 || !is_broadcast(node, operand))
+        return;
+
+    unsigned axis = operand->axes == AXIS(0);
+    if (sets_along(result, axis))
+        unite(&sets_along(result, axis)->wide, &sets_of(operand->tile)->unit[axis]);
+}
+
 static void link_operands(const struct toolchain *traits, const struct node *node)
 {
     const struct operand *result = node_operand(node, ROLE_WRITE);
@@ -79,6 +93,7 @@ static void link_operands(const struct toolchain *traits, const struct node *nod
         unite(&sets_of(result->tile)->group, &sets_of(operand->tile)->group);
         if (!traits->links_masked_rows && is_masked_row(node, operand))
             continue;
+        link_unit_axis(node, result, operand);
         FOR_EACH_AXIS(axis, operand->axes) {
             struct axis_sets *one = sets_along(result, axis), *other = sets_along(operand, axis);
 

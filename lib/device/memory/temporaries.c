@@ -31,6 +31,7 @@ static int64_t count_operands(const struct node *node)
 
 static int64_t for_folded_broadcasts(const struct sizes *sizes)
 {
+    const struct tile *result = result_of(sizes->node);
     unsigned rank = sizes->node->shape.rank;
     int64_t count = 0;
 
@@ -40,7 +41,10 @@ static int64_t for_folded_broadcasts(const struct sizes *sizes)
             count +=
                 up(operand->axes & AXIS(rank - 2) ? sizes->rows : 1, BROADCAST_ROWS) * sizes->block;
     }
-    return count;
+    /* To reach padded pairs a column is stretched along two axes, so it is written out. */
+    return count + (count && result->ends_in_pairs && !is_unpadded(result)
+                        ? (int64_t)padded_count(result)
+                        : 0);
 }
 
 static int64_t for_broadcast(const struct sizes *sizes)
@@ -80,6 +84,12 @@ static int64_t for_reduction(const struct graph *graph, const struct sizes *size
     enum opcode combiner = node->combiner;
     int64_t length = sizes->length, rows = (int64_t)shape_count(&node->shape) / length;
     int64_t extra = combiner == OP_XORI;
+
+    /* Rows whose results have no gaps between them are one matrix. */
+    if (!traits_of(graph)->reduces_three_axes && !is_unpadded(result_of(node)))
+        rows = traits_of(graph)->counts_rows_by_first_axis && node->shape.rank > 1
+                   ? node->shape.extent[0]
+                   : sizes->rows;
 
     if (sizes->is_strided || node->axis != (int)node->shape.rank - 1) {
         bool has_three_axes =

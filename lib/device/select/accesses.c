@@ -115,6 +115,7 @@ static struct view read_tile(struct selector *selector, const struct access *acc
                                                      MEMORY_UB, dtype, &memory.shape));
     struct node *load = emit_transfer(selector, access, &memory, false);
 
+    load->fails_if_cut = resists_regrouping(selector, access->data, access->trimmed);
     if (is_looped)
         make_discrete(selector, access, load, &sources);
     else

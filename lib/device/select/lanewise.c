@@ -352,9 +352,12 @@ static void select_cast(struct selector *selector)
         const struct shape *shape = &source->type->shape;
 
         to->view = convert_as_written(selector, to->view, dtype);
-        if (to->view.tile && dtype == DTYPE_I8 && shape->rank > 1 && tile_shape(source).rank == 1 &&
-            shape->extent[shape->rank - 1] > 1)
-            writer_of(to->view)->is_one_row = true;
+        if (to->view.tile && dtype == DTYPE_I8 && shape->rank > 1) {
+            struct node *cast = writer_of(to->view);
+
+            cast->is_one_column = shape->extent[shape->rank - 1] == 1;
+            cast->is_one_row = !cast->is_one_column && tile_shape(source).rank == 1;
+        }
     } else if (to->view.tile && to->view.tile->buffer.dtype != dtype) {
         struct tile *same = tile_new(selector->graph, selector->slot->body, MEMORY_UB, dtype,
                                      &to->view.tile->buffer.shape);

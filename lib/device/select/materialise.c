@@ -32,6 +32,7 @@ static struct node *move_into(struct selector *selector, const char *name, enum 
         node->step.half = space == MEMORY_L1 && pipe == PIPE_MTE2 ? HALF_CUBE : HALF_VECTOR;
     node->step.work.writes_memory = space == MEMORY_WORKSPACE;
     node->keeps_whole = pipe == PIPE_MTE3 && fact_of(selector, value)->is_flattened;
+    node->fails_if_cut = pipe == PIPE_MTE2 && resists_regrouping(selector, value, false);
     add_input(selector, node, (struct view){from, shape_axes(&shape)});
     node_add(selector->graph, node, (struct view){to, shape_axes(&shape)}, ROLE_WRITE);
     from->is_stored = true;

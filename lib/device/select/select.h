@@ -214,6 +214,14 @@ static inline bool tests_nans_by_bits(const struct selector *selector, enum opco
     return needs_operand_fills(selector) && (opcode == OP_MAXNUMF || opcode == OP_MINNUMF);
 }
 
+/* A reshape that splits an axis moves back into the buffer of a load, which may then stay whole. */
+static inline bool resists_regrouping(const struct selector *selector, const struct value *loaded,
+                                      bool is_masked)
+{
+    return fact_of(selector, loaded)->is_regrouped &&
+           (is_masked || !traits_of(selector->graph)->splits_regrouped_loads);
+}
+
 static inline struct shape tile_shape(const struct value *value)
 {
     return squeezed(&value->type->shape);

@@ -39,6 +39,12 @@ static bool reduces_to_scalar(const struct node *node)
     return node->layout == LAYOUT_REDUCE && node->shape.rank == 1;
 }
 
+/* A fill gives it its first values, just before. */
+static bool reduces_outer_axis(const struct node *node)
+{
+    return node->layout == LAYOUT_REDUCE && node->axis != (int)node->shape.rank - 1;
+}
+
 static bool is_extracted(const struct node *node)
 {
     const struct nodes *users = &result_of(node)->users;
@@ -60,7 +66,7 @@ static bool follows_directly(const struct unit *before, const struct unit *unit)
     return before->is_function && unit->is_function && before->nodes.count < MAX_FUNCTION_RESULTS &&
            last_node(before)->scalar_ops_before >= last_node(unit)->scalar_ops_before &&
            !has_node(before, stands_alone) && !has_node(unit, stands_alone) &&
-           !has_node(unit, reduces_to_scalar);
+           !has_node(unit, reduces_to_scalar) && !has_node(unit, reduces_outer_axis);
 }
 
 static void join_neighbours(struct graph *graph, struct units *units)
