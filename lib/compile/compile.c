@@ -48,6 +48,7 @@ static const struct pass preparation[] = {
     {"check size", check_size},
     {"check types", check_types},
     {"check control flow", check_control_flow},
+    {"check products", check_products},
     {"check addresses", check_addresses},
     {"check values", check_values},
     {"check transfers", check_transfers},

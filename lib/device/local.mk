@@ -11,6 +11,7 @@ lib_libdevice_la_SOURCES = \
 	lib/device/constructs/addresses.c \
 	lib/device/constructs/constructs.h \
 	lib/device/constructs/control_flow.c \
+	lib/device/constructs/products.c \
 	lib/device/constructs/report.c \
 	lib/device/constructs/steps.c \
 	lib/device/constructs/types.c \

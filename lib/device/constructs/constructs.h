@@ -24,6 +24,7 @@ void check_source_notes(struct context *context, struct op *kernel);
 void check_types(struct context *context, struct op *kernel);
 void check_addresses(struct context *context, struct op *kernel);
 void check_control_flow(struct context *context, struct op *kernel);
+void check_products(struct context *context, struct op *kernel);
 void check_values(struct context *context, struct op *kernel);
 
 /* What depends on the instructions that were chosen. */
