@@ -22,7 +22,7 @@ constructs:
      branch-on-product, row-as-accumulator, shared-with-atomic, twin-returns,
      zero-stride, slice-of-product, slice-of-row, accumulator-as-operand,
      stored-choice, slice-in-recurrence, slice-over-product, branch-on-outer-product,
-     mixed-branch-in-nest, sum-in-two-loops]
+     mixed-branch-in-nest, sum-in-two-loops, twin-variables]
   differs:
     [sum-of-bools, sum-dtype, saturation, remainder-by-zero, unsigned-extreme, wide-quotient,
      unsigned-shift, irregular-load, irregular-store, fixpipe-slope, byte-round-trip]

@@ -184,6 +184,9 @@
     X(SUM_IN_TWO_LOOPS, "sum-in-two-loops", BEFORE_950, \
       "a sum of dots that an inner loop adds to, beside another sum, and the outer loop does too", \
       "keep the outer loop's dots in a variable of their own, and add the two at the end") \
+    X(TWIN_VARIABLES, "twin-variables", ALL_CHIPS, \
+      "two variables of a `for` with a dot that end each trip as the same tile", \
+      "use only one of them after the loop") \
     X(SHARED_WITH_ATOMIC, "shared-with-atomic", BEFORE_950, \
       "the result of a dot that goes as it is to an atomic, and has another use too", \
       "give the atomic a scaled result, as in `tl.dot(a * 2, b) * 0.5`") \

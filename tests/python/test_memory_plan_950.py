@@ -348,6 +348,13 @@ def normalises_along_the_first_axis(x, y, n):
     tl.store(y + at, tl.softmax(tl.load(x + at)))
 
 
+@triton.jit
+def counts_its_lanes(x, y, n):
+    at = tl.arange(0, 65536)
+    row = tl.load(x + at, at < n, 0.0)
+    tl.store(y, tl.sum((at < n).to(tl.float32)) + tl.sum(row * row))
+
+
 test_the_950_requires_what_its_compiler_does = figures_test(
     [
         (sums_squares, FITS),
@@ -394,6 +401,7 @@ test_the_950_requires_what_its_compiler_does = figures_test(
         (rescales_by_a_running_maximum, 2097152),
         (widens_before_a_product, 2621440),
         (normalises_along_the_first_axis, 2129920),
+        (counts_its_lanes, 4194816),
     ],
     A5,
     "cann-9.1",

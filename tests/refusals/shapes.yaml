@@ -786,6 +786,18 @@ mixed_branch_in_nest_cured: |
       a = tl.load(x + t + square) * 2; v += tl.where(u + t < 3, tl.sum(a, 1), 0.0)
       if u + t < 3: c += tl.dot(a, tl.load(y + u + square))
   tl.store(out + square, c / v[:, None])
+twin_variables: |
+  old = tl.full((16,), -1e9, tl.float32); new = old; c = tl.zeros((16, 16), tl.float32)
+  for t in range(n):
+    s = tl.dot(tl.load(x + square), tl.load(y + t + square))
+    old = tl.maximum(old, tl.max(s, 1)); new = old; c += tl.exp(s - new[:, None])
+  tl.store(out + square, c); tl.store(out + n + tl.arange(0, 16), new)
+twin_variables_cured: |
+  old = tl.full((16,), -1e9, tl.float32); new = old; c = tl.zeros((16, 16), tl.float32)
+  for t in range(n):
+    s = tl.dot(tl.load(x + square), tl.load(y + t + square))
+    old = tl.maximum(old, tl.max(s, 1)); new = old; c += tl.exp(s - new[:, None])
+  tl.store(out + square, c); tl.store(out + n + tl.arange(0, 16), old)
 sum_in_two_loops: |
   c = tl.zeros((16, 16), tl.float32)
   for u in range(n):

@@ -215,11 +215,36 @@ static void check_inner_sums(struct context *context, const struct op *sum)
     }
 }
 
+static bool is_live_tile(const struct flow_check *check, const struct op *loop, size_t index)
+{
+    const struct value *result = loop->results.items[index];
+
+    return type_is_float(result->type) && result->type->shape.rank &&
+           check->uses[result->id] + check->uses[op_body(loop)->args.items[1 + index]->id];
+}
+
+/* Pipelining gives each tile that is handed round one place among the stages' results. */
+static void check_twins(const struct flow_check *check, const struct op *loop)
+{
+    const struct op *yield = op_body(loop)->last;
+    bool has_dot = false;
+
+    FOR_EACH_OP(op, op_body(loop))
+        has_dot |= op->opcode == OP_DOT;
+    for (size_t i = 0; has_dot && i < yield->operands.count; i++) {
+        for (size_t j = 0; j < i && is_live_tile(check, loop, i); j++) {
+            if (op_operand(yield, i) == op_operand(yield, j) && is_live_tile(check, loop, j))
+                report_construct(check->context, CONSTRUCT_TWIN_VARIABLES, loop->origin, NULL);
+        }
+    }
+}
+
 /* The result lies in L0C, and an operand or a bias in L1. */
 static void check_for(struct flow_check *check, const struct op *loop)
 {
     const struct block *body = op_body(loop);
 
+    check_twins(check, loop);
     for (size_t i = 0; i < loop->results.count; i++) {
         const struct value *next = op_operand(body->last, i), *carried = body->args.items[1 + i];
         const struct value *first = op_operand(loop, 3 + i);

@@ -62,20 +62,49 @@ static bool stays_outlined(const struct node *node)
     return is_several_ops && shape_count(&result_of(node)->buffer.shape) <= MAX_OUTLINED_RESULT;
 }
 
+/* Whether it is made of ranges and scalars alone. */
+static bool reads_no_tile(const struct node *node, const bool *is_from_ranges)
+{
+    FOR_EACH_OPERAND(operand, node)
+    {
+        const struct tile *tile = operand->tile;
+
+        if (operand->role == ROLE_READ && shape_count(&tile->buffer.shape) > 1 &&
+            (tile->writers.count != 1 || !is_from_ranges[tile->writers.items[0]->position]))
+            return false;
+    }
+    return is_elementwise(node) || is_fill(node);
+}
+
+static bool is_reduced(const struct tile *tile)
+{
+    for (size_t i = 0; i < tile->users.count; i++) {
+        if (tile->users.items[i]->layout == LAYOUT_REDUCE)
+            return true;
+    }
+    return false;
+}
+
 void fuse_producers(struct graph *graph)
 {
     const struct nodes *nodes = &graph->nodes;
     uint32_t *flags_before = NEW_ARRAY(graph->context, uint32_t, nodes->count + 1);
+    bool *is_from_ranges = NEW_ARRAY(graph->context, bool, nodes->count);
 
     for (size_t i = 0; i < nodes->count; i++) {
         nodes->items[i]->position = (uint32_t)i;
         flags_before[i + 1] = flags_before[i] + exchanges_flags(nodes->items[i]);
     }
+    for (size_t i = 0; i < nodes->count; i++)
+        is_from_ranges[i] = reads_no_tile(nodes->items[i], is_from_ranges);
     for (size_t i = nodes->count; i-- > 0;) {
         struct node *node = nodes->items[i];
         struct node *consumer =
             is_elementwise(node) && !is_absent(node) ? only_consumer(result_of(node)) : NULL;
 
+        /* A reduction takes its bounds from a tile, so it has to keep one. */
+        if (is_from_ranges[i] && node->shape.rank == 1 && consumer && is_reduced(result_of(node)))
+            continue;
         if (consumer && takes_producers(consumer) && can_reach(graph, node, consumer, flags_before))
             fuse_into(graph, node, consumer);
     }
