@@ -355,6 +355,15 @@ def counts_its_lanes(x, y, n):
     tl.store(y, tl.sum((at < n).to(tl.float32)) + tl.sum(row * row))
 
 
+@triton.jit
+def adds_a_last_dot(halves, y, n):
+    total = tl.zeros((256, 256), tl.float32)
+    for t in range(n):
+        total += tl.dot(tl.load(halves + t + square(256, 32)), tl.load(halves + square(32, 256)))
+    total += tl.dot(tl.load(halves + square(256, 32)), tl.load(halves + n + square(32, 256)))
+    tl.store(y + square(256, 256), total)
+
+
 test_the_950_requires_what_its_compiler_does = figures_test(
     [
         (sums_squares, FITS),
@@ -402,6 +411,7 @@ test_the_950_requires_what_its_compiler_does = figures_test(
         (widens_before_a_product, 2621440),
         (normalises_along_the_first_axis, 2129920),
         (counts_its_lanes, 4194816),
+        (adds_a_last_dot, 2097152),
     ],
     A5,
     "cann-9.1",

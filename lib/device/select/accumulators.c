@@ -56,6 +56,25 @@ static struct fact *chain_of(const struct fact *fact)
     return link;
 }
 
+static bool may_make_no_trip(const struct op *loop)
+{
+    uint64_t bits;
+
+    return loop->opcode == OP_FOR && !(value_is_uniform_constant(op_operand(loop, 0), &bits) &&
+                                       value_is_uniform_constant(op_operand(loop, 1), &bits));
+}
+
+/* What is only handed on, as from an inner loop to an outer one, is guarded further out. */
+static void note_guards(void *data, struct op *op)
+{
+    struct fact *facts = data;
+
+    for (size_t i = 0; i < op->results.count; i++)
+        facts[op->results.items[i]->id].is_guarded = may_make_no_trip(op);
+    for (size_t i = 0; op_is(op, TERMINATOR) && i < op->operands.count; i++)
+        facts[op_operand(op, i)->id].is_guarded = false;
+}
+
 static bool is_chain_link(const struct fact *facts, const struct value *value)
 {
     struct value *addend;
@@ -63,7 +82,7 @@ static bool is_chain_link(const struct fact *facts, const struct value *value)
     if (!value->op)
         return op_is(value->block->region->op, LOOP);
     return op_is_dot(value->op) || fused_dot(facts, value->op, &addend) ||
-           (value->op->region_count && !op_is(value->op, COMBINES));
+           (value->op->region_count && !op_is(value->op, COMBINES) && !facts[value->id].is_guarded);
 }
 
 static void link_chain(struct fact *facts, const struct value *from, const struct value *to)
@@ -160,6 +179,8 @@ bool stays_in_l0c(const struct fact *facts, const struct value *value)
 
 void find_accumulators(struct context *context, struct op *kernel, struct fact *facts)
 {
+    if (context->target->soc->family == SOC_950)
+        op_walk(kernel, note_guards, facts);
     op_walk(kernel, link_accumulators, facts);
     if (context->target->soc->family == SOC_A2) {
         op_walk(kernel, check_loop, facts);

@@ -182,14 +182,6 @@ static void link_results(struct selector *selector, const struct node *loop)
     }
 }
 
-static bool may_make_no_trip(const struct op *loop)
-{
-    uint64_t bits;
-
-    return loop->opcode == OP_FOR && !(value_is_uniform_constant(op_operand(loop, 0), &bits) &&
-                                       value_is_uniform_constant(op_operand(loop, 1), &bits));
-}
-
 /*
  * L0C is only cleared by the first dot. So on 950 the vector half takes what a loop of unknown
  * length has accumulated, and puts zeros in its place if there was no trip. That is a branch,
@@ -199,7 +191,7 @@ static void guard_accumulator(struct selector *selector, struct value *result, s
 {
     struct form *form = form_of(selector, result);
 
-    if (!form->product || fact_of(selector, result)->chain_uses)
+    if (!form->product || !fact_of(selector, result)->is_guarded)
         return;
     *form = (struct form){.slot = form->slot, .view = in_ub(selector, result)};
     form->view.tile->is_pinned = true;
@@ -244,7 +236,7 @@ static void select_control(struct selector *selector)
 
     /* It goes in last, after whatever has been hoisted out of it. */
     PUSH(selector->graph->context, slot->nodes, node);
-    if (selector->graph->choices->soc->family != SOC_950 || !may_make_no_trip(op))
+    if (op->opcode != OP_FOR)
         return;
     selector->slot = slot;
     selector->op = op;
