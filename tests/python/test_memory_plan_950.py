@@ -356,11 +356,34 @@ def counts_its_lanes(x, y, n):
 
 
 @triton.jit
+def large_product(halves, at):
+    return tl.dot(tl.load(halves + at + square(256, 32)), tl.load(halves + square(32, 256)))
+
+
+@triton.jit
 def adds_a_last_dot(halves, y, n):
     total = tl.zeros((256, 256), tl.float32)
     for t in range(n):
-        total += tl.dot(tl.load(halves + t + square(256, 32)), tl.load(halves + square(32, 256)))
-    total += tl.dot(tl.load(halves + square(256, 32)), tl.load(halves + n + square(32, 256)))
+        total += large_product(halves, t)
+    tl.store(y + square(256, 256), total + large_product(halves, n))
+
+
+@triton.jit
+def may_add_a_last_dot(halves, y, n):
+    total = tl.zeros((256, 256), tl.float32)
+    for t in range(8):
+        total += large_product(halves, t)
+    if n > 3:
+        total += large_product(halves, n)
+    tl.store(y + square(256, 256), total)
+
+
+@triton.jit
+def adds_two_dots_a_trip(halves, y, n):
+    total = tl.zeros((256, 256), tl.float32)
+    for t in range(n):
+        total += large_product(halves, t)
+        total += large_product(halves, t + n)
     tl.store(y + square(256, 256), total)
 
 
@@ -412,6 +435,8 @@ test_the_950_requires_what_its_compiler_does = figures_test(
         (normalises_along_the_first_axis, 2129920),
         (counts_its_lanes, 4194816),
         (adds_a_last_dot, 2097152),
+        (may_add_a_last_dot, 2097152),
+        (adds_two_dots_a_trip, 4194304),
     ],
     A5,
     "cann-9.1",

@@ -70,7 +70,7 @@ static void note_guards(void *data, struct op *op)
     struct fact *facts = data;
 
     for (size_t i = 0; i < op->results.count; i++)
-        facts[op->results.items[i]->id].is_guarded = may_make_no_trip(op);
+        facts[op->results.items[i]->id].is_guarded = op->opcode == OP_IF || may_make_no_trip(op);
     for (size_t i = 0; op_is(op, TERMINATOR) && i < op->operands.count; i++)
         facts[op_operand(op, i)->id].is_guarded = false;
 }
@@ -101,13 +101,23 @@ static void link_chain(struct fact *facts, const struct value *from, const struc
     chain->leaves_l0c |= other->leaves_l0c;
 }
 
+/* What a dot, or a sum that takes one in, adds its product to; else NULL. */
+static struct value *addend_of(const struct fact *facts, const struct op *op)
+{
+    struct value *addend = NULL;
+
+    if (op_is_dot(op))
+        return op_operand(op, 2);
+    return op && fused_dot(facts, op, &addend) ? addend : NULL;
+}
+
 static void link_accumulators(void *data, struct op *op)
 {
     struct fact *facts = data;
-    struct value *addend = op_is_dot(op) ? op_operand(op, 2) : NULL;
+    struct value *addend = addend_of(facts, op);
     struct flow flows[2];
 
-    if (addend || fused_dot(facts, op, &addend)) {
+    if (addend) {
         link_chain(facts, addend, op_result(op));
         chain_of(&facts[op_result(op)->id])->has_dot = true;
         facts[addend->id].chain_uses++;
@@ -154,6 +164,17 @@ static void check_loop(void *data, struct op *op)
     }
 }
 
+/* On 950, a loop keeps its accumulator in L0C only if one dot adds to it, as in NormalizeMatmul. */
+static void check_second_dot(void *data, struct op *op)
+{
+    struct fact *facts = data;
+    const struct value *addend = addend_of(facts, op);
+    const struct value *earlier = addend ? addend_of(facts, addend->op) : NULL;
+
+    if (earlier && !earlier->op && is_chain_link(facts, earlier))
+        chain_of(&facts[earlier->id])->leaves_l0c = true;
+}
+
 /* An accumulator has to be in UB if its loop also reads it, or carries it in another shape. */
 static void check_carried(void *data, struct op *op)
 {
@@ -174,7 +195,8 @@ bool stays_in_l0c(const struct fact *facts, const struct value *value)
 {
     const struct fact *chain = chain_of(&facts[value->id]);
 
-    return chain->has_dot && !chain->leaves_l0c;
+    return chain->has_dot && !chain->leaves_l0c &&
+           !(is_made_by(value, OP_IF) && facts[value->id].is_guarded);
 }
 
 void find_accumulators(struct context *context, struct op *kernel, struct fact *facts)
@@ -186,5 +208,7 @@ void find_accumulators(struct context *context, struct op *kernel, struct fact *
         op_walk(kernel, check_loop, facts);
         op_walk(kernel, check_choice, facts);
     }
+    if (context->target->soc->family == SOC_950)
+        op_walk(kernel, check_second_dot, facts);
     op_walk(kernel, check_carried, facts);
 }

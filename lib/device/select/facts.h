@@ -57,7 +57,7 @@ struct fact {
     bool is_viewed_early;   /* a loop's variable that is broadcast before it is updated */
     bool loses_strides;     /* a loop carries it in a buffer whose strides are not known */
     bool is_choice;         /* the result of an `if` that only picks one of two earlier values */
-    bool is_guarded; /* the result of a loop that may make no trip, which the 950 tests for */
+    bool is_guarded;        /* on 950, the result of an `if`, or of a loop that may make no trip */
 
     /* What it is computed from: a tile that a loop carries, and a scalar that this loop does. */
     bool follows_carried_tile, follows_carried_floats;
