@@ -14,8 +14,8 @@ from collections.abc import Callable, Collection
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+import advice_count
 import child
-import kernels
 import times
 from results import FAILED, NOT_RUN, PASSED, SKIPPED, Result, commonest_failures, tally
 from supervisor import Limits, Progress, supervise
@@ -70,7 +70,7 @@ class Suite:
     def run(self, file: str, work: Callable[[Connection], None], limits: Limits) -> Progress:
         if self.options.times:
             work = functools.partial(times.sampled, work)
-        work = functools.partial(kernels.counted, work)
+        work = functools.partial(advice_count.counted, work)
         progress = supervise(file, work, limits, self.log(file))
         self.seconds += progress.seconds
         for kernel, is_advised in progress.kernels:
@@ -157,7 +157,7 @@ def main() -> int:
         print("\nCommonest failures:", *commonest_failures(everything), sep="\n")
     if suite.seconds:
         print("\nWhere the time went:", *times.breakdown(suite.seconds), sep="\n")
-    print(f"\n{kernels.summary(suite.is_advised)}")
+    print(f"\n{advice_count.summary(suite.is_advised)}")
     print(f"{tally(everything)}; results and logs are in {suite.output}")
     return any(result.outcome not in (PASSED, SKIPPED) for result in everything)
 

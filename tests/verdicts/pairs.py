@@ -10,7 +10,7 @@ import torch_npu  # noqa: F401 - gives Triton its Ascend language
 
 # isort: split
 import cube_kernels
-import vector_kernels
+import dotless_kernels
 from triton._C.libtriton import ir
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, make_backend
@@ -19,7 +19,7 @@ RECORD = Path(__file__).with_name("verdicts.csv")
 SOC = "Ascend910B3"
 KERNELS = {
     name: kernel
-    for module in (vector_kernels, cube_kernels)
+    for module in (dotless_kernels, cube_kernels)
     for name, kernel in vars(module).items()
     if "index" in getattr(kernel, "arg_names", ())
 }
