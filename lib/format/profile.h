@@ -12,8 +12,11 @@
 #include "format/hardware.h"
 
 enum {
-    /* Raise it with any change here, or to a table whose rows are stored by position. */
-    PROFILE_VERSION = 3,
+    /*
+     * Released clients read only this version, so neither the layout here may change, nor a table
+     * whose rows are stored by position. A new figure goes in the protocol's Report.
+     */
+    PROFILE_VERSION = 2,
     PROFILE_MAX_BYTES = 48 << 20,
 };
 
@@ -134,7 +137,6 @@ struct profile_header {
     double unplaced_us; /* for sharing the memory or the flags, where no pipe has it */
     double stretch;     /* how much slower the transfers were than those of a lone core from L2 */
     uint64_t kernel_cycles; /* of launch_us, those in which each core starts its first block */
-    double flags_us;        /* that the chip needs to pass on all flags between cores */
 
     double mhz, hbm_gbps, l2_gbps;
     double path_gbps[HALF_COUNT][PIPE_COUNT]; /* one core's to and from global memory, or 0 */
@@ -145,3 +147,5 @@ struct profile_header {
 #undef X
     } counts;
 };
+
+_Static_assert(sizeof(struct profile_header) == 264, "released clients read this layout");

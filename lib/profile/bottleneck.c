@@ -131,15 +131,15 @@ static const char *find_bound(const struct capture *capture, enum pipe pipe, str
     const struct profile_header *header = capture->header;
     double pipe_us = verdict_busiest_us(capture, COUNT_BUSY + pipe);
     double dispatch_us = verdict_busiest_us(capture, COUNT_DISPATCH);
-    double memory_us = verdict_memory_us(capture);
+    double memory_us = verdict_memory_us(capture), flags_us = capture->wire->report->flags_us;
     bool computes = pipe == PIPE_S || pipe == PIPE_V || pipe == PIPE_M;
 
-    if (header->flags_us > cores_us(header)) {
+    if (flags_us > cores_us(header)) {
         buffer_printf(
             out,
             "Passing flags between the cube and vector cores, one at a time for the whole "
             "chip, takes %.0f%% of the launch; larger tiles need fewer. ",
-            percent_of(capture, header->flags_us));
+            percent_of(capture, flags_us));
         name_awaited_line(capture, out);
         return "latency-bound";
     }

@@ -183,6 +183,12 @@ static double imbalance_of(const struct chip_report *timed)
            (double)timed->usage.load.total_cycles;
 }
 
+static double flags_us_of(const struct usage *usage)
+{
+    return usage->program ? (double)usage->load.flag_sets * usage->program->header.timing.flag_us
+                          : 0;
+}
+
 static enum status answer_with_report(struct worker_state *worker, const struct chip_report *timed,
                                       const struct advice_list *advice, struct l2_contents *l2,
                                       const struct buffer *profile, enum status status,
@@ -211,6 +217,7 @@ static enum status answer_with_report(struct worker_state *worker, const struct 
     wire.n_extents = report->extent_count * (sizeof *report->extents / sizeof *wire.extents);
     wire.device_us = timed->device_us;
     wire.imbalance = status == STATUS_OK ? imbalance_of(timed) : 0;
+    wire.flags_us = status == STATUS_OK ? flags_us_of(&timed->usage) : 0;
     wire.touched_bytes = timed->usage.load.first_bytes;
     wire.profile = (ProtobufCBinaryData){profile->size, (uint8_t *)profile->data};
     outcome.report = &wire;

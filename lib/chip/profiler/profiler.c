@@ -120,7 +120,6 @@ static void describe_launch(struct profiler *profiler)
         .device_us = launch->device_us,
         .launch_us = fmin(cost_launch_us(&profiler->program.header, &idle), launch->device_us),
         .kernel_cycles = (uint64_t)cost_kernel_cycles(&profiler->program.header, &idle),
-        .flags_us = (double)launch->load.flag_sets * timing->flag_us,
         .mhz = timing->mhz,
         .hbm_gbps = timing->hbm_gbps,
         .l2_gbps = timing->l2_gbps,
